@@ -1,0 +1,163 @@
+/* How weft_run describes its arguments. Include <weft.h> instead of this file. */
+#ifndef WEFT_ARGUMENTS_H
+#define WEFT_ARGUMENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Kernel images store these numbers, so new types go at the end. */
+typedef enum weft_type {
+    WEFT_TYPE_BOOL,
+    WEFT_TYPE_I8,
+    WEFT_TYPE_U8,
+    WEFT_TYPE_I16,
+    WEFT_TYPE_U16,
+    WEFT_TYPE_I32,
+    WEFT_TYPE_U32,
+    WEFT_TYPE_I64,
+    WEFT_TYPE_U64,
+    WEFT_TYPE_F32,
+    WEFT_TYPE_F64,
+    WEFT_TYPE_STRUCT,     /* a struct, union or other type that is known by its size alone */
+    WEFT_TYPE_VOID,       /* what a void pointer points to: bytes of any type */
+    WEFT_TYPE_POINTER,    /* a bare pointer, of which a launch takes only NULL */
+    WEFT_TYPE_ARRAY,      /* a weft_array */
+    WEFT_TYPE_BUFFER,     /* a weft_buffer * */
+    WEFT_TYPE_LONG_DOUBLE /* converts to a kernel's number, but is no kernel type */
+} weft_type;
+
+typedef enum weft_space {
+    WEFT_SPACE_GLOBAL,
+    WEFT_SPACE_CONSTANT, /* a kernel that could write to it is not launched */
+    WEFT_SPACE_LOCAL     /* one zeroed array for each group */
+} weft_space;
+
+/* An array that stays on the device between launches. */
+typedef struct weft_buffer weft_buffer;
+
+typedef struct weft_array {
+    const void *data;
+    int64_t count;
+    size_t element_size; /* sizeof *data, which is a whole row for a pointer to rows */
+    weft_type type;      /* of the innermost elements */
+    weft_space space;
+    int64_t group_divisor; /* if not 0, the length is count * group size / this, rounded up */
+} weft_array;
+
+typedef struct weft_argument {
+    weft_type type;
+    size_t size;
+    const void *value;
+} weft_argument;
+
+/* A struct member that carries an array into a kernel, which reads `data` and `count`. Give it
+ * weft_span(pointer, count) or weft_buffer_span(buffer). */
+#define WEFT_SPAN(type)                                                                            \
+    struct {                                                                                       \
+        type *data;                                                                                \
+        int64_t count;                                                                             \
+        weft_buffer *weft_buffer_;                                                                 \
+    }
+#define weft_span(pointer, count) {(pointer), (int64_t)(count), NULL}
+#define weft_buffer_span(buffer) {NULL, 0, (buffer)}
+
+#ifndef __cplusplus
+
+/* `count` elements of host memory. Weft moves what the kernel needs, in both directions. */
+#define weft_array(pointer, count)                                                                 \
+    WEFT_ARRAY_(pointer, count, WEFT_IS_CONST_(pointer) ? WEFT_SPACE_CONSTANT : WEFT_SPACE_GLOBAL)
+/* The same, read-only. */
+#define weft_constant(pointer, count) WEFT_ARRAY_(pointer, count, WEFT_SPACE_CONSTANT)
+/* A type and a count with no host memory, for weft_scratch_create. */
+#define weft_elements(type, count) WEFT_ARRAY_((__typeof__(type) *)NULL, count, WEFT_SPACE_GLOBAL)
+/* Local memory of `count` elements, or of group size * multiplier / divisor, rounded up. */
+#define weft_local(type, count) WEFT_ARRAY_((__typeof__(type) *)NULL, count, WEFT_SPACE_LOCAL)
+#define weft_local_per_item(type, multiplier, divisor)                                             \
+    ((weft_array){NULL, (int64_t)(multiplier), sizeof(type),                                       \
+                  WEFT_ELEMENT_TYPE_((__typeof__(type) *)NULL), WEFT_SPACE_LOCAL,                  \
+                  (int64_t)(divisor) > 0 ? (int64_t)(divisor) : -1})
+
+/* The rest is machinery. Each argument is evaluated once. */
+/* clang-format off */
+#define WEFT_NUMBERS_(X)                                                                           \
+    X(bool, BOOL) X(char, I8) X(signed char, I8) X(unsigned char, U8) X(short, I16)                \
+    X(unsigned short, U16) X(int, I32) X(unsigned, U32) X(long, I64) X(unsigned long, U64)         \
+    X(long long, I64) X(unsigned long long, U64) X(float, F32) X(double, F64)                      \
+    X(long double, LONG_DOUBLE)
+
+#define WEFT_VALUE_CASE_(type, tag) type: WEFT_TYPE_##tag,
+#define WEFT_ELEMENT_CASE_(type, tag)                                                              \
+    type *: WEFT_TYPE_##tag, const type *: WEFT_TYPE_##tag,                                        \
+    type (*)[]: WEFT_TYPE_##tag, const type (*)[]: WEFT_TYPE_##tag,
+
+#define WEFT_ELEMENT_TYPE_(pointer)                                                                \
+    __extension__ _Generic((pointer), WEFT_NUMBERS_(WEFT_ELEMENT_CASE_)                            \
+        void *: WEFT_TYPE_VOID, const void *: WEFT_TYPE_VOID, default: WEFT_TYPE_STRUCT)
+#define WEFT_SIZED_(pointer)                                                                       \
+    _Generic((pointer), void *: (char *)0, const void *: (const char *)0, default: (pointer))
+#define WEFT_IS_CONST_(pointer)                                                                    \
+    __builtin_types_compatible_p(__typeof__(*WEFT_SIZED_(pointer)) *,                              \
+                                 const __typeof__(*WEFT_SIZED_(pointer)) *)
+#define WEFT_ARRAY_(pointer, count, space)                                                         \
+    ((weft_array){(pointer), (int64_t)(count), sizeof *WEFT_SIZED_(pointer),                       \
+                  WEFT_ELEMENT_TYPE_(pointer), (space), 0})
+
+#define WEFT_POINTER_CLASS_ 5
+#define WEFT_DECAYED_(x) __typeof__(((void)0, (x)))
+#define WEFT_TAG_(x)                                                                               \
+    {_Generic((x), WEFT_NUMBERS_(WEFT_VALUE_CASE_)                                                 \
+         weft_array: WEFT_TYPE_ARRAY, weft_buffer *: WEFT_TYPE_BUFFER,                             \
+         default: __builtin_classify_type(x) == WEFT_POINTER_CLASS_ ? WEFT_TYPE_POINTER            \
+                                                                    : WEFT_TYPE_STRUCT),           \
+     sizeof(WEFT_DECAYED_(x)), (WEFT_DECAYED_(x)[1]){(x)}},
+
+#define WEFT_TAG_0_(range)
+#define WEFT_TAG_1_(range, x) WEFT_TAG_(x)
+#define WEFT_TAG_2_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_1_(range, __VA_ARGS__)
+#define WEFT_TAG_3_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_2_(range, __VA_ARGS__)
+#define WEFT_TAG_4_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_3_(range, __VA_ARGS__)
+#define WEFT_TAG_5_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_4_(range, __VA_ARGS__)
+#define WEFT_TAG_6_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_5_(range, __VA_ARGS__)
+#define WEFT_TAG_7_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_6_(range, __VA_ARGS__)
+#define WEFT_TAG_8_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_7_(range, __VA_ARGS__)
+#define WEFT_TAG_9_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_8_(range, __VA_ARGS__)
+#define WEFT_TAG_10_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_9_(range, __VA_ARGS__)
+#define WEFT_TAG_11_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_10_(range, __VA_ARGS__)
+#define WEFT_TAG_12_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_11_(range, __VA_ARGS__)
+#define WEFT_TAG_13_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_12_(range, __VA_ARGS__)
+#define WEFT_TAG_14_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_13_(range, __VA_ARGS__)
+#define WEFT_TAG_15_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_14_(range, __VA_ARGS__)
+#define WEFT_TAG_16_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_15_(range, __VA_ARGS__)
+#define WEFT_TAG_17_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_16_(range, __VA_ARGS__)
+#define WEFT_TAG_18_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_17_(range, __VA_ARGS__)
+#define WEFT_TAG_19_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_18_(range, __VA_ARGS__)
+#define WEFT_TAG_20_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_19_(range, __VA_ARGS__)
+#define WEFT_TAG_21_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_20_(range, __VA_ARGS__)
+#define WEFT_TAG_22_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_21_(range, __VA_ARGS__)
+#define WEFT_TAG_23_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_22_(range, __VA_ARGS__)
+#define WEFT_TAG_24_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_23_(range, __VA_ARGS__)
+#define WEFT_TAG_25_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_24_(range, __VA_ARGS__)
+#define WEFT_TAG_26_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_25_(range, __VA_ARGS__)
+#define WEFT_TAG_27_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_26_(range, __VA_ARGS__)
+#define WEFT_TAG_28_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_27_(range, __VA_ARGS__)
+#define WEFT_TAG_29_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_28_(range, __VA_ARGS__)
+#define WEFT_TAG_30_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_29_(range, __VA_ARGS__)
+#define WEFT_TAG_31_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_30_(range, __VA_ARGS__)
+#define WEFT_TAG_32_(range, x, ...) WEFT_TAG_(x) WEFT_TAG_31_(range, __VA_ARGS__)
+#define WEFT_PICK_(range, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16,   \
+    a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, count,         \
+    ...) count
+#define WEFT_COUNT_(...) WEFT_PICK_(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21,   \
+    20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0)
+#define WEFT_FIRST_(first, ...) first
+#define WEFT_RUN_(kernel, ...) WEFT_RUN_COUNTED_(kernel, WEFT_COUNT_(__VA_ARGS__), __VA_ARGS__)
+#define WEFT_RUN_COUNTED_(kernel, count, ...) WEFT_RUN_TAGGED_(kernel, count, __VA_ARGS__)
+#define WEFT_RUN_TAGGED_(kernel, count, ...)                                                       \
+    weft_launch((weft_kernel)(kernel), (weft_range[1]){WEFT_FIRST_(__VA_ARGS__, 0)},               \
+                (weft_argument[]){WEFT_TAG_##count##_(__VA_ARGS__) {WEFT_TYPE_VOID, 0, NULL}},     \
+                count)
+/* clang-format on */
+
+#endif
+#endif

@@ -1,0 +1,11 @@
+/* The process-wide threads that help a caller with its work. There are as many, the caller
+ * included, as WEFT_THREADS says or else as the affinity mask allows. */
+#pragma once
+
+/* The most threads that can be in one job, the caller included. Starts no thread. */
+int pool_thread_count(void);
+
+/* Calls `work` on this thread as worker 0, and on up to `threads - 1` idle pool threads as workers
+ * 1, 2 and so on; returns when all those calls have. Helpers may join late or never, as when
+ * another caller has them, so workers claim their shares from `context` as they go. */
+void pool_run(int threads, void (*work)(void *context, int worker), void *context);

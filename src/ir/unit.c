@@ -1,0 +1,169 @@
+#include "ir/unit.h"
+
+#include "base/error.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char CONTRACT_LAYOUT[] = "e-i64:64-i128:128-n8:16:32:64";
+
+struct job {
+    weft_status (*work)(struct unit *, void *);
+    void *context;
+    struct unit unit;
+    char diagnostic[512];
+};
+
+/* Without a handler, LLVM prints each diagnostic and exits on an error. */
+static void keep_first_error(LLVMDiagnosticInfoRef info, void *context) {
+    struct job *job = context;
+    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError || job->unit.diagnostic)
+        return;
+    char *text = LLVMGetDiagInfoDescription(info);
+    snprintf(job->diagnostic, sizeof job->diagnostic, "%s", text);
+    LLVMDisposeMessage(text);
+    job->unit.diagnostic = job->diagnostic;
+}
+
+static weft_status run_job(struct arena *arena, void *context) {
+    struct job *job = context;
+    job->unit.arena = arena;
+    return job->work(&job->unit, job->context);
+}
+
+weft_status unit_run(weft_status (*work)(struct unit *, void *context), void *context) {
+    LLVMContextRef llvm = LLVMContextCreate();
+    struct job job = {.work = work, .context = context};
+    job.unit = (struct unit){
+        .context = llvm,
+        .module = LLVMModuleCreateWithNameInContext("weft", llvm),
+        .builder = LLVMCreateBuilderInContext(llvm),
+        .void_type = LLVMVoidTypeInContext(llvm),
+        .i1 = LLVMInt1TypeInContext(llvm),
+        .i8 = LLVMInt8TypeInContext(llvm),
+        .i16 = LLVMInt16TypeInContext(llvm),
+        .i32 = LLVMInt32TypeInContext(llvm),
+        .i64 = LLVMInt64TypeInContext(llvm),
+        .f32 = LLVMFloatTypeInContext(llvm),
+        .f64 = LLVMDoubleTypeInContext(llvm),
+        .pointer = LLVMPointerTypeInContext(llvm, 0),
+    };
+    LLVMContextSetDiagnosticHandler(llvm, keep_first_error, &job);
+    LLVMSetDataLayout(job.unit.module, CONTRACT_LAYOUT);
+
+    struct arena arena = {0};
+    weft_status status = arena_guard(&arena, run_job, &job);
+    arena_release(&arena);
+    LLVMDisposeBuilder(job.unit.builder);
+    LLVMContextDispose(llvm); /* with all its modules */
+    return status;
+}
+
+weft_status unit_read_bitcode(struct unit *unit, const void *bitcode, size_t size) {
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bitcode, size, "weft");
+    LLVMModuleRef module;
+    bool failed = LLVMParseBitcodeInContext2(unit->context, buffer, &module);
+    LLVMDisposeMemoryBuffer(buffer);
+    if (failed)
+        return fail(WEFT_ERROR_KERNEL, "cannot read the kernel's bitcode: %s",
+                    unit->diagnostic ? unit->diagnostic : "it is damaged");
+    LLVMDisposeModule(unit->module);
+    unit->module = module;
+    return WEFT_OK;
+}
+
+static weft_status take_buffer(LLVMMemoryBufferRef buffer, struct bytes *bytes) {
+    weft_status status = bytes_copy(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer), bytes);
+    LLVMDisposeMemoryBuffer(buffer);
+    return status;
+}
+
+weft_status unit_write_bitcode(const struct unit *unit, struct bytes *bitcode) {
+    return take_buffer(LLVMWriteBitcodeToMemoryBuffer(unit->module), bitcode);
+}
+
+LLVMValueRef unit_kernel(const struct unit *unit) {
+    return LLVMGetNamedFunction(unit->module, KERNEL_FUNCTION_NAME);
+}
+
+weft_status status_from_llvm(LLVMErrorRef error, const char *action) {
+    if (!error)
+        return WEFT_OK;
+    char *text = LLVMGetErrorMessage(error);
+    weft_status status = fail(WEFT_ERROR_KERNEL, "cannot %s: %s", action, text);
+    LLVMDisposeErrorMessage(text);
+    return status;
+}
+
+static weft_status fail_with_message(const char *action, char *message) {
+    weft_status status = fail(WEFT_ERROR_KERNEL, "cannot %s: %s", action, message);
+    LLVMDisposeMessage(message);
+    return status;
+}
+
+weft_status unit_run_passes(struct unit *unit, const char *pipeline, LLVMTargetMachineRef machine) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(options, false);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, false);
+    LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
+    LLVMErrorRef error = LLVMRunPasses(unit->module, pipeline, machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    return status_from_llvm(error, "optimize the kernel");
+}
+
+static void dispose_machine(void *machine) {
+    LLVMDisposeTargetMachine(machine);
+}
+
+weft_status unit_set_target(struct unit *unit, const char *triple, const char *cpu,
+                            const char *features, LLVMTargetMachineRef *machine) {
+    LLVMTargetRef target;
+    char *message;
+    if (LLVMGetTargetFromTriple(triple, &target, &message))
+        return fail_with_message("find the target", message);
+    *machine = LLVMCreateTargetMachine(target, triple, cpu, features, LLVMCodeGenLevelAggressive,
+                                       LLVMRelocPIC, LLVMCodeModelSmall);
+    arena_defer(unit->arena, dispose_machine, *machine);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(*machine);
+    LLVMSetTarget(unit->module, triple);
+    LLVMSetModuleDataLayout(unit->module, layout);
+    LLVMDisposeTargetData(layout);
+    return WEFT_OK;
+}
+
+weft_status unit_check_well_formed(const struct unit *unit) {
+    char *message;
+    if (LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message))
+        return fail_with_message("compile malformed IR", message);
+    LLVMDisposeMessage(message);
+    return WEFT_OK;
+}
+
+weft_status unit_emit(struct unit *unit, LLVMTargetMachineRef machine, LLVMCodeGenFileType form,
+                      struct bytes *code) {
+    TRY(unit_check_well_formed(unit));
+    char *message;
+    LLVMMemoryBufferRef buffer;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, unit->module, form, &message, &buffer))
+        return fail_with_message("generate code", message);
+    if (unit->diagnostic) {
+        LLVMDisposeMemoryBuffer(buffer);
+        return fail(WEFT_ERROR_KERNEL, "cannot generate code: %s", unit->diagnostic);
+    }
+    return take_buffer(buffer, code);
+}
+
+void unit_dump(const struct unit *unit, const char *stage) {
+    const char *wanted = getenv("WEFT_DUMP");
+    if (!wanted || (strcmp(wanted, stage) != 0 && strcmp(wanted, "all") != 0))
+        return;
+    char *text = LLVMPrintModuleToString(unit->module);
+    fprintf(stderr, "; ---- %s ----\n%s", stage, text);
+    LLVMDisposeMessage(text);
+}

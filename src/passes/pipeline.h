@@ -1,0 +1,33 @@
+/* The steps between a front end and a back end. They know neither the language nor the target. */
+#pragma once
+
+#include "ir/image.h"
+#include "ir/unit.h"
+#include "passes/footprint/footprint.h"
+#include "passes/variant.h"
+
+struct kernel_traits {
+    bool uses_groups; /* it has a barrier, or asks for a local or group id, size or count */
+    bool has_barriers;
+    bool orders_atomics; /* it uses some atomic's result, so atomics acquire and release */
+    bool spins;          /* a loop's way out depends on an atomic's result */
+    uint64_t read[BITS_WORDS(MAX_PARAMETERS)];    /* buffers that it may read */
+    uint64_t written[BITS_WORDS(MAX_PARAMETERS)]; /* or write */
+    uint64_t atomic[BITS_WORDS(MAX_PARAMETERS)];  /* or use an atomic on */
+};
+
+/* A kernel that is verified, simplified and analysed. It does not change after this. */
+struct prepared_kernel {
+    const struct kernel_image *image; /* borrowed */
+    struct kernel_traits traits;
+    struct footprint *footprint;
+    struct bytes bitcode;
+};
+
+weft_status prepare_kernel(const struct kernel_image *image, struct prepared_kernel *kernel);
+void prepared_kernel_release(struct prepared_kernel *kernel);
+
+/* Loads the kernel into an empty unit as the variant's IR, verified for a back end: proved checks
+ * are gone, group sizes are constants, math is inlined, and accesses say what they may alias. */
+weft_status specialize_kernel(struct unit *unit, const struct prepared_kernel *kernel,
+                              const struct variant *variant);

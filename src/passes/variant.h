@@ -1,0 +1,19 @@
+/* What one compilation of a kernel may assume about its launches. A variant is compared and hashed
+ * as bytes, so it has no padding, and what a kernel does not depend on stays zero. */
+#pragma once
+
+#include "base/bits.h"
+#include "ir/limits.h"
+
+enum { MAX_CLAIMS = 2048 };
+
+/* While every buffer is smaller than this, offsets fit in 32 bits with room for a vector's span. */
+#define NARROW_BUFFER_BYTES ((UINT64_C(1) << 31) - (UINT64_C(1) << 24))
+
+struct variant {
+    uint16_t group[3];     /* the group's shape, if the kernel uses groups or has local memory */
+    uint16_t wide_buffers; /* 1 if some buffer has NARROW_BUFFER_BYTES or more */
+    uint64_t local[BITS_WORDS(MAX_PARAMETERS)];   /* buffers that are local memory */
+    uint64_t aliased[BITS_WORDS(MAX_PARAMETERS)]; /* buffers that overlap where one is written */
+    uint64_t proved[BITS_WORDS(MAX_CLAIMS)];      /* see passes/footprint/footprint.h */
+};
