@@ -1,13 +1,16 @@
 # The short way in: CMake does the building, under $(BUILD).
 BUILD ?= build
 
-.PHONY: all programs clean
+.PHONY: all programs test clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
 
 programs: all
 	ninja -C $(BUILD) programs
+
+test: programs
+	tests/run $(BUILD)
 
 $(BUILD)/build.ninja:
 	tools/install-packages

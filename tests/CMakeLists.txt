@@ -25,3 +25,5 @@ foreach(source ${device_tests})
   weft_program(tests/device/${name} SOURCES ${source} DEPENDS ${device_headers}
                FLAGS -fwrapv -ffp-contract=off -pthread -lcmocka)
 endforeach()
+
+weft_program(tests/list_devices SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/list_devices.c)
