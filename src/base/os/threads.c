@@ -1,0 +1,67 @@
+#include "base/os/threads.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Room for the 8,192 processors that Linux can be built for. */
+struct affinity {
+    cpu_set_t sets[8192 / CPU_SETSIZE];
+};
+
+static bool read_affinity(struct affinity *mask) {
+    return sched_getaffinity(getpid(), sizeof *mask, mask->sets) == 0;
+}
+
+int processor_count(void) {
+    struct affinity mask;
+    return read_affinity(&mask) ? CPU_COUNT_S(sizeof mask, mask.sets) : 1;
+}
+
+/* A new thread starts with its creator's signal mask. */
+static bool create_without_signals(pthread_t *thread, const pthread_attr_t *attributes,
+                                   void *(*run)(void *)) {
+    sigset_t blocked, previous;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGFPE);
+    sigdelset(&blocked, SIGILL);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    bool created = pthread_create(thread, attributes, run, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return created;
+}
+
+bool thread_start(void *(*run)(void *), size_t stack_bytes) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    pthread_t thread;
+    bool created = create_without_signals(&thread, &attributes, run);
+    pthread_attr_destroy(&attributes);
+    if (!created)
+        return false;
+
+    struct affinity mask;
+    if (read_affinity(&mask))
+        pthread_setaffinity_np(thread, sizeof mask, mask.sets);
+    pthread_setname_np(thread, "weft");
+    pthread_detach(thread);
+    return true;
+}
+
+void on_fork_in_child(void (*reset)(void)) {
+    pthread_atfork(NULL, NULL, reset);
+}
+
+void word_wait(_Atomic uint32_t *word, uint32_t value) {
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
+}
+
+void word_wake(_Atomic uint32_t *word, int sleepers) {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, sleepers, NULL, NULL, 0);
+}

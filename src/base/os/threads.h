@@ -1,0 +1,26 @@
+/* What the system gives the thread pool. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* How many processors the process's affinity mask allows. At least 1. */
+int processor_count(void);
+
+/* Starts a detached thread that may run on all those processors, whichever the caller is tied to,
+ * and that takes no signal but those of its own faults. False if the system refuses. */
+bool thread_start(void *(*run)(void *), size_t stack_bytes);
+
+/* Has `reset` called in the child of every later fork, where the other threads are gone. */
+void on_fork_in_child(void (*reset)(void));
+
+/* Sleeps if the word holds `value`, until it is woken. It may also return for no reason. */
+void word_wait(_Atomic uint32_t *word, uint32_t value);
+void word_wake(_Atomic uint32_t *word, int sleepers);
+
+/* One step of a busy wait. */
+static inline void processor_relax(void) {
+    __builtin_ia32_pause();
+}
