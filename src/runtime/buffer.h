@@ -1,0 +1,30 @@
+/* Explicit-mode buffers: arrays that stay on a device between launches, and follow the launches
+ * from one device to another. weft_buffer_free frees one. */
+#pragma once
+
+#include "runtime/host.h"
+
+enum buffer_origin {
+    /* Starts as a copy of the host array, in storage of its own on every device. */
+    BUFFER_COPIED,
+    /* Is the host array itself, so that put and get do nothing, until its first launch on a device
+     * with separate memory. From then on it is as if copied. */
+    BUFFER_IN_PLACE,
+    /* Starts as zeros, and has no host array. */
+    BUFFER_SCRATCH,
+};
+
+/* `elements.data` is the host array's handle, which must stay valid while the buffer lives. The
+ * buffer's storage starts on `device`; if that is null it waits for the first use, which only a
+ * copied buffer cannot. */
+weft_status buffer_create(enum buffer_origin origin, weft_array elements, struct device *device,
+                          const struct host_access *access, weft_buffer **buffer);
+
+/* What the buffer was made from. */
+const weft_array *buffer_elements(const weft_buffer *buffer);
+
+/* Each has copied when it returns. Offsets and counts are in elements. */
+weft_status buffer_put(weft_buffer *buffer, const struct host_access *access, int64_t offset,
+                       int64_t count);
+weft_status buffer_get(weft_buffer *buffer, const struct host_access *access, int64_t offset,
+                       int64_t count);

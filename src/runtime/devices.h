@@ -1,0 +1,10 @@
+/* Finds devices by name or by number. */
+#pragma once
+
+#include "backend/backend.h"
+
+/* `name` is spelled as in WEFT_DEVICE, which null stands for. */
+weft_status device_find(const char *name, struct device **device);
+
+/* Numbered as for weft_device_describe. */
+weft_status device_at(int index, struct device **device);
