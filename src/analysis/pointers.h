@@ -1,0 +1,31 @@
+/* Where pointers come from, and which instructions use them. */
+#pragma once
+
+#include "ir/values.h"
+
+/* The address that a load, store, atomic or memset uses; null for any other value. */
+LLVMValueRef accessed_pointer(LLVMValueRef instruction);
+/* What a load, store or atomic moves. */
+LLVMTypeRef accessed_type(LLVMValueRef instruction);
+bool access_reads(LLVMValueRef instruction);
+bool access_writes(LLVMValueRef instruction);
+
+struct address_term {
+    LLVMValueRef index; /* sign-extended if it is narrower than 64 bits */
+    int64_t scale;
+};
+
+/* base + constant + the sum of index * scale, in bytes and modulo 2^64. */
+struct address {
+    LLVMValueRef base; /* anything but a getelementptr */
+    int64_t constant;
+    LIST(struct address_term) terms;
+};
+
+struct address decompose_address(struct unit *unit, LLVMValueRef pointer);
+
+/* The buffers, tables, allocas and other constants that a pointer may be derived from. */
+value_list pointer_roots(struct unit *unit, LLVMValueRef pointer);
+
+/* Whether a pointer is always a root itself, with no offset. */
+bool points_to_start(struct unit *unit, LLVMValueRef pointer);

@@ -1,0 +1,163 @@
+#include "analysis/shape.h"
+
+#include "base/numbers.h"
+#include "ir/values.h"
+
+/* Wide enough for the halves of a word, which LLVM extends by shifting up and down again. */
+#define MAX_STRIDE (INT64_C(1) << 48)
+
+enum {
+    /* A quotient or remainder keeps its pattern across most vectors if its period is this long. */
+    LONG_PERIOD = 32,
+};
+
+static struct shape linear(int64_t stride, unsigned exact_bits) {
+    if (stride < -MAX_STRIDE || stride > MAX_STRIDE)
+        return VARYING_SHAPE;
+    return (struct shape){SHAPE_LINEAR, MIN(exact_bits, 64), stride};
+}
+
+bool shapes_equal(struct shape a, struct shape b) {
+    return a.kind == b.kind && a.exact_bits == b.exact_bits && a.stride == b.stride;
+}
+
+struct shape shape_either(struct shape a, struct shape b) {
+    if (a.kind == SHAPE_UNKNOWN || b.kind == SHAPE_VARYING)
+        return b;
+    if (b.kind == SHAPE_UNKNOWN || a.kind == SHAPE_VARYING || shapes_equal(a, b))
+        return a;
+    if (a.stride == b.stride)
+        return linear(a.stride, MIN(a.exact_bits, b.exact_bits));
+    /* Typically an index and the bound that it is clamped to. */
+    return a.stride && b.stride ? VARYING_SHAPE : linear(a.stride + b.stride, 0);
+}
+
+struct shape shape_likely(struct shape shape) {
+    if (shape.kind == SHAPE_UNKNOWN)
+        return shape;
+    return shape.stride ? linear(shape.stride, 0) : VARYING_SHAPE;
+}
+
+struct shape shape_sum(struct shape a, struct shape b) {
+    if (a.kind == SHAPE_VARYING || b.kind == SHAPE_VARYING)
+        return VARYING_SHAPE;
+    if (a.kind == SHAPE_UNIFORM && b.kind == SHAPE_UNIFORM)
+        return UNIFORM_SHAPE;
+    return linear(a.stride + b.stride, MIN(a.exact_bits, b.exact_bits));
+}
+
+struct shape shape_scaled(struct shape shape, int64_t factor) {
+    int64_t stride;
+    if (shape.kind != SHAPE_LINEAR)
+        return shape;
+    if (!factor || __builtin_mul_overflow(shape.stride, factor, &stride))
+        return VARYING_SHAPE;
+    unsigned gained = shape.exact_bits ? (unsigned)__builtin_ctzll((uint64_t)factor) : 0;
+    return linear(stride, shape.exact_bits + gained);
+}
+
+/* For division by a uniform value, which may be unknown (0). */
+static struct shape quotient_shape(int64_t divisor) {
+    return !divisor || divisor >= LONG_PERIOD ? linear(0, 0) : VARYING_SHAPE;
+}
+
+static struct shape remainder_shape(struct shape dividend, int64_t divisor) {
+    return !divisor || divisor >= LONG_PERIOD ? linear(dividend.stride, 0) : VARYING_SHAPE;
+}
+
+static struct shape shifted_right(struct shape value, int64_t count) {
+    if (count <= 0 || count > 62)
+        return VARYING_SHAPE;
+    int64_t divisor = INT64_C(1) << count;
+    if (value.stride % divisor == 0 && value.exact_bits > count)
+        return linear(value.stride / divisor, value.exact_bits - (unsigned)count);
+    return quotient_shape(divisor);
+}
+
+static struct shape masked(struct shape value, int64_t mask) {
+    if (!mask || mask == -1)
+        return linear(value.stride, 0);
+    unsigned kept = (unsigned)__builtin_ctzll(~(uint64_t)mask);
+    if (kept >= 32)
+        return linear(value.stride, MIN(value.exact_bits, kept));
+    return remainder_shape(value, INT64_C(1) << kept);
+}
+
+/* `a` is linear and `b` is uniform. */
+static struct shape linear_with_uniform(LLVMOpcode opcode, struct shape a, LLVMValueRef b) {
+    int64_t constant = 0;
+    bool is_constant = is_constant_int(b, &constant);
+    switch (opcode) {
+    case LLVMMul: return is_constant ? shape_scaled(a, constant) : VARYING_SHAPE;
+    case LLVMShl:
+        return constant > 0 && constant < 63 ? shape_scaled(a, INT64_C(1) << constant)
+                                             : VARYING_SHAPE;
+    case LLVMLShr:
+    case LLVMAShr: return shifted_right(a, constant);
+    case LLVMXor: return constant == -1 ? shape_scaled(a, -1) : remainder_shape(a, constant);
+    case LLVMAnd: return masked(a, constant);
+    case LLVMSDiv:
+    case LLVMUDiv: return quotient_shape(constant);
+    case LLVMSRem:
+    case LLVMURem: return remainder_shape(a, constant);
+    default: return VARYING_SHAPE;
+    }
+}
+
+static bool is_clamp(LLVMValueRef call) {
+    return calls_intrinsic(call, "llvm.smin") || calls_intrinsic(call, "llvm.smax") ||
+           calls_intrinsic(call, "llvm.umin") || calls_intrinsic(call, "llvm.umax");
+}
+
+static struct shape integer_shape(LLVMValueRef instruction, const struct shape *operands) {
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (opcode == LLVMOr && LLVMGetIsDisjoint(instruction))
+        opcode = LLVMAdd;
+    switch (opcode) {
+    case LLVMAdd: return shape_sum(operands[0], operands[1]);
+    case LLVMSub: return shape_sum(operands[0], shape_scaled(operands[1], -1));
+    case LLVMTrunc:
+    case LLVMSExt:
+    case LLVMZExt:
+    case LLVMFreeze: return operands[0];
+    case LLVMSelect: {
+        struct shape chosen = shape_either(operands[1], operands[2]);
+        return operands[0].kind == SHAPE_UNIFORM ? chosen : shape_likely(chosen);
+    }
+    case LLVMCall:
+        return is_clamp(instruction) ? shape_likely(shape_either(operands[0], operands[1]))
+                                     : VARYING_SHAPE;
+    default: break;
+    }
+    if (!LLVMIsABinaryOperator(instruction))
+        return VARYING_SHAPE;
+    if (operands[0].kind == SHAPE_LINEAR && operands[1].kind == SHAPE_UNIFORM)
+        return linear_with_uniform(opcode, operands[0], LLVMGetOperand(instruction, 1));
+    if ((opcode == LLVMAnd || opcode == LLVMXor) && operands[0].kind == SHAPE_UNIFORM &&
+        operands[1].kind == SHAPE_LINEAR)
+        return linear_with_uniform(opcode, operands[1], LLVMGetOperand(instruction, 0));
+    return VARYING_SHAPE;
+}
+
+struct shape shape_of_operation(LLVMValueRef instruction, const struct shape *operands,
+                                unsigned count) {
+    bool uniform = true, likely_uniform = true;
+    for (unsigned i = 0; i < count; i++) {
+        if (operands[i].kind == SHAPE_UNKNOWN)
+            return operands[i];
+        uniform &= operands[i].kind == SHAPE_UNIFORM;
+        likely_uniform &= operands[i].kind != SHAPE_VARYING && !operands[i].stride;
+    }
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (uniform)
+        return UNIFORM_SHAPE;
+    if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+        return VARYING_SHAPE;
+    if (likely_uniform)
+        return linear(0, 0);
+    unsigned width = LLVMGetIntTypeWidth(type);
+    if (width < 32 || width > 64)
+        return VARYING_SHAPE;
+    struct shape shape = integer_shape(instruction, operands);
+    return shape.kind == SHAPE_LINEAR ? linear(shape.stride, MIN(shape.exact_bits, width)) : shape;
+}
