@@ -1,0 +1,23 @@
+package com.aparapi.internal.engine;
+
+/** A device of the engine. The limits are the same on all of them. */
+public final class EngineDevice {
+    public static final int MAX_GROUP_SIZE = 1024;
+    public static final int MAX_LOCAL_BYTES = 48 * 1024;
+
+    /** As WEFT_DEVICE spells it: "cpu", "cuda:0". */
+    public final String id;
+
+    public final String name;
+    public final boolean isGpu;
+    public final int computeUnits;
+    public final long memoryBytes;
+
+    EngineDevice(String id, String name, boolean isGpu, int computeUnits, long memoryBytes) {
+        this.id = id;
+        this.name = name;
+        this.isGpu = isGpu;
+        this.computeUnits = computeUnits;
+        this.memoryBytes = memoryBytes;
+    }
+}

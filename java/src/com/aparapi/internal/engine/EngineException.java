@@ -1,0 +1,29 @@
+package com.aparapi.internal.engine;
+
+/** Why the engine did not compile, run or move what it was asked to. */
+public final class EngineException extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    /** The native library knows these by their order. */
+    public enum Reason {
+        /** The kernel cannot be compiled. The message names the method, line and construct. */
+        REFUSED,
+        /** The range is not valid, or passes a limit. Nothing has run. */
+        RANGE,
+        /** The device is unknown, absent, failing or out of memory. */
+        DEVICE,
+        /** A work item failed. The cause is the ordinary Java exception. */
+        FAULT
+    }
+
+    private final Reason reason;
+
+    EngineException(int reason, String message, Throwable cause) {
+        super(message, cause);
+        this.reason = Reason.values()[reason];
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+}
