@@ -106,9 +106,16 @@ LLVMValueRef build_pass(struct unit *unit) {
     return call_builtin(unit, BUILTIN_PASS, NULL, NULL);
 }
 
+bool check_always_passes(LLVMValueRef index, LLVMValueRef length) {
+    return LLVMIsAConstantInt(index) && LLVMIsAConstantInt(length) &&
+           LLVMConstIntGetZExtValue(index) < LLVMConstIntGetZExtValue(length);
+}
+
 void build_check(struct unit *unit, unsigned site, LLVMValueRef index, LLVMValueRef length) {
     index = LLVMBuildIntCast2(unit->builder, index, unit->i64, true, "");
     length = LLVMBuildIntCast2(unit->builder, length, unit->i64, true, "");
+    if (check_always_passes(index, length))
+        return;
     call_builtin(unit, BUILTIN_CHECK, NULL, (LLVMValueRef[]){const_i32(unit, site), index, length});
 }
 

@@ -57,6 +57,8 @@ unsigned builtin_selector(LLVMValueRef call);
 /* The type that a built-in other than math has. `value_type` is an atomic's T. */
 LLVMTypeRef builtin_type(const struct unit *unit, enum builtin builtin, LLVMTypeRef value_type);
 
+bool check_always_passes(LLVMValueRef index, LLVMValueRef length);
+
 /* These insert at the unit's builder. */
 LLVMValueRef build_geometry(struct unit *unit, enum builtin builtin, unsigned dimension);
 /* For a dimension that is known only as an i32. Outside 0 to 2, ids are 0 and sizes are 1. */

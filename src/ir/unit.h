@@ -30,6 +30,9 @@ weft_status unit_write_bitcode(const struct unit *unit, struct bytes *bitcode);
 /* The function named KERNEL_FUNCTION_NAME, or null. */
 LLVMValueRef unit_kernel(const struct unit *unit);
 
+/* Named without its option, instcombine aborts unless one round leaves nothing more to do. */
+#define PASS_COMBINE "instcombine<no-verify-fixpoint>"
+
 /* Runs a pipeline, written as for `opt -passes`, with LLVM's own vectorizers off. The machine may
  * be null, for passes that know no target. */
 weft_status unit_run_passes(struct unit *unit, const char *pipeline, LLVMTargetMachineRef machine);

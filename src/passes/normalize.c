@@ -22,6 +22,5 @@ static void merge_exits(struct unit *unit, LLVMValueRef function) {
 weft_status normalize_control_flow(struct unit *unit) {
     TRY(unit_run_passes(unit, "function(lower-switch)", NULL));
     merge_exits(unit, unit_kernel(unit));
-    return unit_run_passes(
-        unit, "function(unreachableblockelim,fix-irreducible,loop-simplify,lcssa)", NULL);
+    return unit_run_passes(unit, "function(fix-irreducible,loop-simplify,lcssa)", NULL);
 }

@@ -1,0 +1,30 @@
+#include "ir/loops.h"
+
+#include "ir/values.h"
+
+struct counted_loop begin_counted_loop(struct unit *unit, LLVMValueRef first, LLVMValueRef end,
+                                       int64_t step) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
+    struct counted_loop loop = {.step = const_int(LLVMTypeOf(first), step)};
+    loop.header = append_block(unit, "loop");
+    LLVMBasicBlockRef body = append_block(unit, "body");
+    loop.exit = append_block(unit, "done");
+    LLVMBuildBr(builder, loop.header);
+
+    LLVMPositionBuilderAtEnd(builder, loop.header);
+    loop.counter = LLVMBuildPhi(builder, LLVMTypeOf(first), "");
+    LLVMAddIncoming(loop.counter, &first, &before, 1);
+    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, loop.counter, end, ""), body,
+                    loop.exit);
+    LLVMPositionBuilderAtEnd(builder, body);
+    return loop;
+}
+
+void end_counted_loop(struct unit *unit, const struct counted_loop *loop) {
+    LLVMValueRef next = LLVMBuildAdd(unit->builder, loop->counter, loop->step, "");
+    LLVMBasicBlockRef latch = LLVMGetInsertBlock(unit->builder);
+    LLVMAddIncoming(loop->counter, &next, &latch, 1);
+    LLVMBuildBr(unit->builder, loop->header);
+    LLVMPositionBuilderAtEnd(unit->builder, loop->exit);
+}

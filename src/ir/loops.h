@@ -1,0 +1,17 @@
+/* Builds counted loops at the unit's builder. */
+#pragma once
+
+#include "ir/unit.h"
+
+struct counted_loop {
+    LLVMValueRef counter; /* inside the loop; after it, the first value that did not run */
+    LLVMValueRef step;
+    LLVMBasicBlockRef header, exit;
+};
+
+/* for (counter = first; counter < end; counter += step), as unsigned. The builder, which is at the
+ * end of a block, is left in the body. */
+struct counted_loop begin_counted_loop(struct unit *unit, LLVMValueRef first, LLVMValueRef end,
+                                       int64_t step);
+/* Leaves the builder after the loop. */
+void end_counted_loop(struct unit *unit, const struct counted_loop *loop);

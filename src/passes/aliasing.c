@@ -1,0 +1,111 @@
+#include "passes/aliasing.h"
+
+#include "analysis/pointers.h"
+#include "base/numbers.h"
+#include "ir/builtins.h"
+
+#include <string.h>
+
+static int parameter_of(const struct kernel_image *image, LLVMValueRef root) {
+    if (!LLVMIsAArgument(root))
+        return NO_PARAMETER;
+    unsigned slot = 0;
+    for (size_t p = 0; p < image->parameter_count; p++) {
+        if (LLVMGetParam(LLVMGetParamParent(root), slot) == root)
+            return (int)p;
+        slot += parameter_slot_count(&image->parameters[p]);
+    }
+    return NO_PARAMETER;
+}
+
+struct buffer_set buffers_of(struct unit *unit, const struct kernel_image *image,
+                             LLVMValueRef pointer) {
+    struct buffer_set set = {0};
+    value_list roots = pointer_roots(unit, pointer);
+    for (size_t r = 0; r < roots.count; r++) {
+        int parameter = parameter_of(image, roots.items[r]);
+        if (parameter == NO_PARAMETER)
+            set.has_other = true;
+        else
+            bits_add(set.members, (size_t)parameter);
+    }
+    return set;
+}
+
+void find_buffer_accesses(struct unit *unit, const struct kernel_image *image,
+                          struct kernel_traits *traits) {
+    value_list all = list_instructions(unit, unit_kernel(unit));
+    for (size_t i = 0; i < all.count; i++) {
+        LLVMValueRef access = all.items[i], pointer = accessed_pointer(access);
+        if (!pointer)
+            continue;
+        struct buffer_set set = buffers_of(unit, image, pointer);
+        for (size_t w = 0; w < COUNT_OF(set.members); w++) {
+            traits->read[w] |= access_reads(access) ? set.members[w] : 0;
+            traits->written[w] |= access_writes(access) ? set.members[w] : 0;
+            traits->atomic[w] |= builtin_called(access) == BUILTIN_ATOMIC ? set.members[w] : 0;
+        }
+    }
+}
+
+static LLVMMetadataRef named_node(const struct unit *unit, const char *name,
+                                  LLVMMetadataRef parent) {
+    LLVMMetadataRef fields[] = {LLVMMDStringInContext2(unit->context, name, strlen(name)), parent,
+                                LLVMValueAsMetadata(const_i64(unit, 0))};
+    return LLVMMDNodeInContext2(unit->context, fields, parent ? 3 : 1);
+}
+
+void set_alias_region(struct unit *unit, LLVMValueRef access, const char *region) {
+    LLVMMetadataRef type = named_node(unit, region, named_node(unit, "weft", NULL));
+    LLVMMetadataRef tag[] = {type, type, LLVMValueAsMetadata(const_i64(unit, 0))};
+    set_metadata(unit, access, "tbaa", LLVMMDNodeInContext2(unit->context, tag, COUNT_OF(tag)));
+}
+
+void copy_alias_region(struct unit *unit, LLVMValueRef from, LLVMValueRef to) {
+    unsigned kind = LLVMGetMDKindIDInContext(unit->context, "tbaa", (unsigned)strlen("tbaa"));
+    LLVMSetMetadata(to, kind, LLVMGetMetadata(from, kind));
+}
+
+/* Null unless the access stays in one buffer, or in buffers that may overlap each other. */
+static const char *region_of(struct unit *unit, const struct kernel_image *image,
+                             const struct variant *variant, const struct buffer_set *set) {
+    const char *region = NULL;
+    for (size_t p = 0; p < image->parameter_count; p++) {
+        if (!bits_has(set->members, p))
+            continue;
+        const char *own = bits_has(variant->aliased, p)
+                              ? "overlapping"
+                              : arena_format(unit->arena, "buffer %zu", p);
+        if (region && strcmp(region, own) != 0)
+            return NULL;
+        region = own;
+    }
+    return region;
+}
+
+static bool never_changes(const struct kernel_traits *traits, const struct variant *variant,
+                          const struct buffer_set *set) {
+    for (size_t w = 0; w < COUNT_OF(set->members); w++)
+        if (set->members[w] & (traits->written[w] | variant->aliased[w] | variant->local[w]))
+            return false;
+    return true;
+}
+
+void describe_aliasing(struct unit *unit, const struct prepared_kernel *kernel,
+                       const struct variant *variant) {
+    value_list all = list_instructions(unit, unit_kernel(unit));
+    for (size_t i = 0; i < all.count; i++) {
+        LLVMValueRef access = all.items[i], pointer = accessed_pointer(access);
+        if (!pointer || (kernel->traits.orders_atomics && builtin_called(access) == BUILTIN_ATOMIC))
+            continue;
+        struct buffer_set set = buffers_of(unit, kernel->image, pointer);
+        if (set.has_other)
+            continue;
+        const char *region = region_of(unit, kernel->image, variant, &set);
+        if (region)
+            set_alias_region(unit, access, region);
+        if (LLVMIsALoadInst(access) && never_changes(&kernel->traits, variant, &set))
+            set_metadata(unit, access, "invariant.load",
+                         LLVMMDNodeInContext2(unit->context, NULL, 0));
+    }
+}
