@@ -27,6 +27,11 @@ bool is_pointer(LLVMValueRef value) {
     return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
 }
 
+bool is_integer_division(LLVMValueRef value) {
+    LLVMOpcode opcode = opcode_of(value);
+    return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
+}
+
 const char *value_name(LLVMValueRef value) {
     size_t length;
     const char *name = LLVMGetValueName2(value, &length);
@@ -117,6 +122,10 @@ LLVMValueRef build_intrinsic(struct unit *unit, const char *name, LLVMTypeRef *o
 
 LLVMValueRef build_simple_intrinsic(struct unit *unit, const char *name, LLVMValueRef *arguments) {
     return build_intrinsic(unit, name, (LLVMTypeRef[]){LLVMTypeOf(arguments[0])}, 1, arguments);
+}
+
+LLVMValueRef build_byte_offset(struct unit *unit, LLVMValueRef pointer, LLVMValueRef offset) {
+    return LLVMBuildGEP2(unit->builder, unit->i8, pointer, &offset, 1, "");
 }
 
 void build_cold_branch(struct unit *unit, LLVMValueRef condition, LLVMBasicBlockRef cold,

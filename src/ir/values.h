@@ -36,6 +36,7 @@ bool is_constant_int(LLVMValueRef value, int64_t *constant);
 /* The opcode of an instruction or a constant expression, or 0 for any other value. */
 LLVMOpcode opcode_of(LLVMValueRef value);
 bool is_pointer(LLVMValueRef value);
+bool is_integer_division(LLVMValueRef value);
 const char *value_name(LLVMValueRef value);
 /* The bytes from one element of an array of this type to the next. */
 uint64_t type_size(const struct unit *unit, LLVMTypeRef type);
@@ -69,6 +70,7 @@ LLVMValueRef build_intrinsic(struct unit *unit, const char *name, LLVMTypeRef *o
                              size_t overload_count, LLVMValueRef *arguments);
 /* For an intrinsic that is overloaded on the type of its first argument alone. */
 LLVMValueRef build_simple_intrinsic(struct unit *unit, const char *name, LLVMValueRef *arguments);
+LLVMValueRef build_byte_offset(struct unit *unit, LLVMValueRef pointer, LLVMValueRef offset);
 /* A conditional branch that rarely takes `cold`, which it does when the condition holds. */
 void build_cold_branch(struct unit *unit, LLVMValueRef condition, LLVMBasicBlockRef cold,
                        LLVMBasicBlockRef hot);

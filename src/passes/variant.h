@@ -17,3 +17,10 @@ struct variant {
     uint64_t aliased[BITS_WORDS(MAX_PARAMETERS)]; /* buffers that overlap where one is written */
     uint64_t proved[BITS_WORDS(MAX_CLAIMS)];      /* see passes/footprint/footprint.h */
 };
+
+static inline bool variant_has_local_memory(const struct variant *variant) {
+    for (size_t w = 0; w < BITS_WORDS(MAX_PARAMETERS); w++)
+        if (variant->local[w])
+            return true;
+    return false;
+}

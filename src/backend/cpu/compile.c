@@ -1,0 +1,71 @@
+/* The CPU's passes, in order. */
+#include "backend/cpu/compile.h"
+
+#include "backend/cpu/barriers.h"
+#include "backend/cpu/driver.h"
+#include "base/error.h"
+#include "base/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char OPTIMIZE[] =
+    "function(mem2reg,instsimplify,adce),always-inline,"
+    "function(sroa,early-cse<memssa>,simplifycfg," PASS_COMBINE ",loop-mssa(loop-rotate,licm),"
+    "early-cse<memssa>," PASS_COMBINE ",adce,simplifycfg)";
+
+static weft_status make_gangs(struct unit *unit, const struct item *item,
+                              const struct cpu_target *target, struct gangs *gangs) {
+    const struct divergence *divergence =
+        analyze_divergence(unit, item->function, item_parameter(item, item->function, ITEM_LANE));
+    *gangs = (struct gangs){.plan = plan_gangs(unit, item, divergence, target)};
+    if (plan_is_scalar(&gangs->plan))
+        divergence = assume_no_divergence(unit, item->function);
+    log_line("%s: %u lanes in %u parts, for %s", item->kernel->image->name,
+             gang_width(gangs->plan.main), gangs->plan.main.parts, target->name);
+
+    gangs->main = vectorize_item(unit, item, divergence, target, gangs->plan.main);
+    if (gangs->plan.has_tail)
+        gangs->tail = vectorize_item(unit, item, divergence, target, gangs->plan.tail);
+    TRY(unit_check_well_formed(unit));
+    if (item->kernel->traits.has_barriers)
+        TRY(cut_at_barriers(unit, item, gangs->main, &gangs->saved_bytes));
+    return WEFT_OK;
+}
+
+weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kernel,
+                          const struct variant *variant, const struct cpu_target *target,
+                          LLVMTargetMachineRef machine, struct code_header *header) {
+    struct item item;
+    TRY(make_item(unit, kernel, variant, &item));
+    unit_dump(unit, "item");
+
+    struct gangs gangs;
+    TRY(make_gangs(unit, &item, target, &gangs));
+    *header = build_driver(unit, &item, &gangs);
+    LLVMDeleteFunction(item.function);
+    unit_dump(unit, "gangs");
+
+    TRY(unit_run_passes(unit, OPTIMIZE, machine));
+    unit_dump(unit, "cpu");
+    return WEFT_OK;
+}
+
+weft_status compile_for_cpu(struct unit *unit, const struct prepared_kernel *kernel,
+                            const struct variant *variant, const struct cpu_target *target,
+                            struct bytes *code) {
+    LLVMTargetMachineRef machine;
+    struct code_header header;
+    struct bytes object;
+    TRY(use_cpu_target(unit, target, &machine));
+    TRY(lower_for_cpu(unit, kernel, variant, target, machine, &header));
+    TRY(unit_emit(unit, machine, LLVMObjectFile, &object));
+
+    *code = (struct bytes){malloc(sizeof header + object.size), sizeof header + object.size};
+    if (code->data) {
+        memcpy(code->data, &header, sizeof header);
+        memcpy(code->data + sizeof header, object.data, object.size);
+    }
+    free(object.data);
+    return code->data ? WEFT_OK : fail_out_of_memory();
+}

@@ -1,0 +1,265 @@
+#include "backend/cpu/driver.h"
+
+#include "base/numbers.h"
+#include "ir/loops.h"
+#include "ir/values.h"
+
+#include <string.h>
+
+struct driver {
+    struct unit *unit;
+    LLVMBuilderRef builder;
+    const struct item *item;
+    const struct gangs *gangs;
+    LLVMValueRef task;
+    LLVMValueRef begin[3], end[3];
+    LLVMValueRef *arguments; /* for the next call of a gang */
+    LLVMValueRef *extra;     /* those after the slots */
+};
+
+static LLVMValueRef load_field(const struct driver *driver, LLVMTypeRef type, size_t offset) {
+    return LLVMBuildLoad2(driver->builder, type,
+                          build_task_field(driver->unit, driver->task, offset), "");
+}
+
+static void load_triple(const struct driver *driver, size_t offset, LLVMValueRef *values) {
+    for (size_t d = 0; d < 3; d++)
+        values[d] = load_field(driver, driver->unit->i32, offset + d * sizeof(int32_t));
+}
+
+static void load_slots(const struct driver *driver) {
+    struct unit *unit = driver->unit;
+    const struct item *item = driver->item;
+    LLVMValueRef slots = load_field(driver, unit->pointer, offsetof(struct task, slots));
+    LLVMValueRef local = load_field(driver, unit->pointer, offsetof(struct task, local_memory));
+    const struct kernel_image *image = item->kernel->image;
+    unsigned slot = 0;
+    for (size_t p = 0; p < image->parameter_count; p++) {
+        for (unsigned s = 0; s < parameter_slot_count(&image->parameters[p]); s++, slot++) {
+            bool is_offset = !s && bits_has(item->variant->local, p);
+            LLVMTypeRef type =
+                is_offset ? unit->i64 : LLVMTypeOf(LLVMGetParam(item->function, slot));
+            LLVMValueRef value = LLVMBuildLoad2(
+                driver->builder, type,
+                build_byte_offset(unit, slots, const_i64(unit, slot * sizeof(uint64_t))), "");
+            driver->arguments[slot] = is_offset ? build_byte_offset(unit, local, value) : value;
+        }
+    }
+}
+
+static void load_task(struct driver *driver) {
+    struct unit *unit = driver->unit;
+    LLVMValueRef *extra = driver->extra;
+    load_slots(driver);
+    load_triple(driver, offsetof(struct task, box.begin), driver->begin);
+    load_triple(driver, offsetof(struct task, box.end), driver->end);
+    for (unsigned p = 0; p < ITEM_PRIVATE; p++)
+        extra[p] = const_i32(unit, 0);
+    load_triple(driver, offsetof(struct task, geometry.origin), extra + ITEM_ORIGIN);
+    load_triple(driver, offsetof(struct task, geometry.size), extra + ITEM_SIZE);
+    extra[ITEM_PASS] = load_field(driver, unit->i32, offsetof(struct task, pass));
+    extra[ITEM_PRIVATE] = extra[ITEM_SAVED] =
+        load_field(driver, unit->pointer, offsetof(struct task, private_memory));
+    extra[ITEM_TASK] = driver->task;
+}
+
+/* Where the condition holds, names the lane's item as the one at fault and returns. */
+static void fail_if(const struct driver *driver, LLVMValueRef condition, LLVMValueRef lane) {
+    struct unit *unit = driver->unit;
+    LLVMBasicBlockRef failed = append_block(unit, "failed"), rest = append_block(unit, "");
+    build_cold_branch(unit, condition, failed, rest);
+    LLVMPositionBuilderAtEnd(driver->builder, failed);
+    LLVMValueRef extra[ITEM_PARAMETER_COUNT];
+    memcpy(extra, driver->extra, sizeof extra);
+    extra[ITEM_LANE] = lane;
+    for (unsigned d = 0; d < 3; d++)
+        LLVMBuildStore(driver->builder, build_global_id(unit, driver->item, extra, d),
+                       build_task_field(unit, driver->task,
+                                        offsetof(struct task, fault.item) + d * sizeof(int32_t)));
+    LLVMBuildRet(driver->builder, const_i32(unit, 1));
+    LLVMPositionBuilderAtEnd(driver->builder, rest);
+}
+
+/* Runs the items from `x` on, short of `end`. */
+static LLVMValueRef call_gang(const struct driver *driver, LLVMValueRef gang, LLVMValueRef x,
+                              LLVMValueRef end) {
+    LLVMBuilderRef builder = driver->builder;
+    driver->extra[ITEM_INDEX] = x;
+    driver->extra[ITEM_ACTIVE] = LLVMBuildNSWSub(builder, end, x, "");
+    LLVMValueRef outcome = build_call(driver->unit, gang, driver->arguments);
+    fail_if(driver, LLVMBuildICmp(builder, LLVMIntSLT, outcome, const_i32(driver->unit, 0), ""),
+            LLVMBuildNot(builder, outcome, ""));
+    return outcome;
+}
+
+static void run_row(const struct driver *driver, LLVMValueRef gang, struct gang_form form,
+                    LLVMValueRef begin, LLVMValueRef end) {
+    struct counted_loop x = begin_counted_loop(driver->unit, begin, end, gang_width(form));
+    call_gang(driver, gang, x.counter, end);
+    end_counted_loop(driver->unit, &x);
+}
+
+static void run_range(const struct driver *driver) {
+    struct unit *unit = driver->unit;
+    const struct gangs *gangs = driver->gangs;
+    LLVMValueRef main_end = driver->end[0];
+    if (gangs->plan.has_tail) {
+        LLVMValueRef length = LLVMBuildSub(driver->builder, main_end, driver->begin[0], "");
+        LLVMValueRef width = const_i32(unit, gang_width(gangs->plan.main));
+        main_end = LLVMBuildSub(driver->builder, main_end,
+                                LLVMBuildURem(driver->builder, length, width, ""), "");
+    }
+    struct counted_loop z = begin_counted_loop(unit, driver->begin[2], driver->end[2], 1);
+    struct counted_loop y = begin_counted_loop(unit, driver->begin[1], driver->end[1], 1);
+    driver->extra[ITEM_INDEX + 2] = z.counter;
+    driver->extra[ITEM_INDEX + 1] = y.counter;
+    run_row(driver, gangs->main, gangs->plan.main, driver->begin[0], main_end);
+    if (gangs->plan.has_tail)
+        run_row(driver, gangs->tail, gangs->plan.tail, main_end, driver->end[0]);
+    end_counted_loop(unit, &y);
+    end_counted_loop(unit, &z);
+}
+
+/* ---- Groups ---- */
+
+static uint32_t gangs_in_row(const struct driver *driver) {
+    return (uint32_t)divide_rounding_up(group_row_length(driver->item),
+                                        gang_width(driver->gangs->plan.main));
+}
+
+static uint32_t gangs_in_group(const struct driver *driver) {
+    const uint16_t *group = driver->item->variant->group;
+    return gangs_in_row(driver) *
+           (driver->item->layout == LAYOUT_GROUP_ROWS ? (uint32_t)group[1] * group[2] : 1);
+}
+
+static uint32_t gang_private_bytes(const struct driver *driver) {
+    return (uint32_t)round_up(driver->item->private_bytes * gang_width(driver->gangs->plan.main),
+                              SCRATCH_ALIGNMENT);
+}
+
+static uint32_t gang_bytes(const struct driver *driver) {
+    return gang_private_bytes(driver) + driver->gangs->saved_bytes;
+}
+
+static LLVMValueRef call_numbered_gang(const struct driver *driver, LLVMValueRef number) {
+    struct unit *unit = driver->unit;
+    LLVMBuilderRef builder = driver->builder;
+    LLVMValueRef in_row = const_i32(unit, gangs_in_row(driver));
+    LLVMValueRef row = LLVMBuildUDiv(builder, number, in_row, "");
+    LLVMValueRef rows = const_i32(unit, driver->item->variant->group[1]);
+    driver->extra[ITEM_INDEX + 1] = LLVMBuildURem(builder, row, rows, "");
+    driver->extra[ITEM_INDEX + 2] = LLVMBuildUDiv(builder, row, rows, "");
+    LLVMValueRef x = LLVMBuildNSWMul(builder, LLVMBuildURem(builder, number, in_row, ""),
+                                     const_i32(unit, gang_width(driver->gangs->plan.main)), "");
+    return call_gang(driver, driver->gangs->main, x,
+                     const_i32(unit, group_row_length(driver->item)));
+}
+
+/* In each round every gang runs up to its next barrier, which must be the same one for all. */
+static void run_group_in_rounds(const struct driver *driver) {
+    struct unit *unit = driver->unit;
+    LLVMBuilderRef builder = driver->builder;
+    LLVMValueRef zero = const_i32(unit, 0), reached = build_variable(unit, unit->i32);
+    LLVMBuildStore(builder, zero, reached);
+    LLVMBasicBlockRef round = append_block(unit, "round");
+    LLVMBuildBr(builder, round);
+
+    LLVMPositionBuilderAtEnd(builder, round);
+    driver->extra[ITEM_RESUME] = LLVMBuildLoad2(builder, unit->i32, reached, "");
+    struct counted_loop gang =
+        begin_counted_loop(unit, zero, const_i32(unit, gangs_in_group(driver)), 1);
+    driver->extra[ITEM_PRIVATE] =
+        LLVMBuildGEP2(builder, LLVMArrayType2(unit->i8, gang_bytes(driver)),
+                      driver->extra[ITEM_PRIVATE], &gang.counter, 1, "");
+    driver->extra[ITEM_SAVED] = build_byte_offset(unit, driver->extra[ITEM_PRIVATE],
+                                                  const_i64(unit, gang_private_bytes(driver)));
+    LLVMValueRef outcome = call_numbered_gang(driver, gang.counter);
+    LLVMValueRef differs = LLVMBuildICmp(builder, LLVMIntNE, outcome,
+                                         LLVMBuildLoad2(builder, unit->i32, reached, ""), "");
+    fail_if(driver,
+            LLVMBuildAnd(builder, differs, LLVMBuildIsNotNull(builder, gang.counter, ""), ""),
+            zero);
+    LLVMBuildStore(builder, outcome, reached);
+    end_counted_loop(unit, &gang);
+
+    LLVMBasicBlockRef finished = append_block(unit, "");
+    LLVMValueRef returned =
+        LLVMBuildIsNull(builder, LLVMBuildLoad2(builder, unit->i32, reached, ""), "");
+    LLVMBuildCondBr(builder, returned, finished, round);
+    LLVMPositionBuilderAtEnd(builder, finished);
+}
+
+static void run_group(const struct driver *driver) {
+    struct unit *unit = driver->unit;
+    if (variant_has_local_memory(driver->item->variant))
+        LLVMBuildMemSet(
+            driver->builder, load_field(driver, unit->pointer, offsetof(struct task, local_memory)),
+            const_int(unit->i8, 0),
+            load_field(driver, unit->i32, offsetof(struct task, local_bytes)), SCRATCH_ALIGNMENT);
+    if (driver->item->kernel->traits.has_barriers) {
+        run_group_in_rounds(driver);
+        return;
+    }
+    struct counted_loop gang =
+        begin_counted_loop(unit, const_i32(unit, 0), const_i32(unit, gangs_in_group(driver)), 1);
+    call_numbered_gang(driver, gang.counter);
+    end_counted_loop(unit, &gang);
+}
+
+static void run_groups(const struct driver *driver) {
+    struct counted_loop loops[3];
+    for (unsigned d = 3; d-- > 0;) {
+        LLVMValueRef size = const_i32(driver->unit, driver->item->variant->group[d]);
+        loops[d] = begin_counted_loop(driver->unit,
+                                      LLVMBuildUDiv(driver->builder, driver->begin[d], size, ""),
+                                      LLVMBuildUDiv(driver->builder, driver->end[d], size, ""), 1);
+        driver->extra[ITEM_GROUP + d] = loops[d].counter;
+    }
+    run_group(driver);
+    for (unsigned d = 0; d < 3; d++)
+        end_counted_loop(driver->unit, &loops[d]);
+}
+
+static void set_text_attribute(LLVMValueRef function, const char *key, const char *value) {
+    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(function)), key,
+                                                      (unsigned)strlen(key), value,
+                                                      (unsigned)strlen(value)));
+}
+
+static LLVMValueRef begin_entry(struct unit *unit) {
+    LLVMValueRef entry = LLVMAddFunction(unit->module, ENTRY_FUNCTION_NAME,
+                                         LLVMFunctionType(unit->i32, &unit->pointer, 1, false));
+    add_function_attribute(entry, "nounwind");
+    add_function_attribute(entry, "null_pointer_is_valid");
+    add_parameter_attribute(entry, 0, "noalias");
+    set_text_attribute(entry, "prefer-vector-width", "512");
+    set_text_attribute(entry, "probe-stack", "inline-asm");
+    LLVMPositionBuilderAtEnd(unit->builder,
+                             LLVMAppendBasicBlockInContext(unit->context, entry, "entry"));
+    return entry;
+}
+
+struct code_header build_driver(struct unit *unit, const struct item *item,
+                                const struct gangs *gangs) {
+    struct driver driver = {.unit = unit, .builder = unit->builder, .item = item, .gangs = gangs};
+    driver.task = LLVMGetParam(begin_entry(unit), 0);
+    driver.arguments = ARENA_NEW(unit->arena, LLVMValueRef, LLVMCountParams(gangs->main));
+    driver.extra = driver.arguments + item->slot_count;
+    load_task(&driver);
+
+    struct code_header header = {{(int32_t)gang_width(gangs->plan.main), 1, 1},
+                                 gang_bytes(&driver)};
+    if (item->layout == LAYOUT_RANGE_ROWS) {
+        run_range(&driver);
+    } else {
+        run_groups(&driver);
+        for (size_t d = 0; d < 3; d++)
+            header.cell[d] = item->variant->group[d];
+        if (item->kernel->traits.has_barriers)
+            header.private_bytes *= gangs_in_group(&driver);
+    }
+    LLVMBuildRet(driver.builder, const_i32(unit, 0));
+    return header;
+}

@@ -1,0 +1,14 @@
+/* The entry function (task.h): loops that take gangs through a box of items. */
+#pragma once
+
+#include "backend/cpu/task.h"
+#include "backend/cpu/width.h"
+
+struct gangs {
+    struct gang_plan plan;
+    LLVMValueRef main, tail;
+    uint32_t saved_bytes; /* see barriers.h */
+};
+
+struct code_header build_driver(struct unit *unit, const struct item *item,
+                                const struct gangs *gangs);

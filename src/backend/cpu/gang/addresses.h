@@ -1,0 +1,26 @@
+/* How the addresses of a gang's lanes lie, which decides how a load or store is done. */
+#pragma once
+
+#include "analysis/divergence.h"
+#include "analysis/pointers.h"
+#include "backend/cpu/item.h"
+#include "backend/cpu/target.h"
+
+enum access_pattern {
+    ACCESS_UNIFORM,   /* one address */
+    ACCESS_REGULAR,   /* a vector access covers the lanes, `step` elements apart */
+    ACCESS_LIKELY,    /* usually so, or usually uniform if `step` is 0 */
+    ACCESS_SCATTERED, /* a gather or scatter */
+};
+
+struct access_plan {
+    enum access_pattern pattern;
+    int64_t step;
+    struct address address;
+    /* The base is the start of a small buffer, so an offset that passed its check fits 32 bits. */
+    bool narrow;
+};
+
+struct access_plan plan_access(struct unit *unit, const struct item *item,
+                               const struct divergence *divergence, const struct cpu_target *target,
+                               LLVMValueRef load_or_store);

@@ -1,0 +1,182 @@
+/* Atomics, which go one lane at a time unless the lanes can be combined first. */
+#include "backend/cpu/gang/gang.h"
+#include "base/numbers.h"
+#include "ir/builtins.h"
+#include "passes/aliasing.h"
+
+static const struct {
+    LLVMAtomicRMWBinOp modify;
+    LLVMOpcode opcode;     /* what combines two values, */
+    const char *intrinsic; /* or else this */
+    const char *reduction;
+} OPERATIONS[ATOMIC_OPERATION_COUNT] = {
+    [ATOMIC_EXCHANGE] = {LLVMAtomicRMWBinOpXchg, 0, NULL, NULL},
+    [ATOMIC_ADD] = {LLVMAtomicRMWBinOpAdd, LLVMAdd, NULL, "llvm.vector.reduce.add"},
+    [ATOMIC_MIN] = {LLVMAtomicRMWBinOpMin, 0, "llvm.smin", "llvm.vector.reduce.smin"},
+    [ATOMIC_MAX] = {LLVMAtomicRMWBinOpMax, 0, "llvm.smax", "llvm.vector.reduce.smax"},
+    [ATOMIC_UNSIGNED_MIN] = {LLVMAtomicRMWBinOpUMin, 0, "llvm.umin", "llvm.vector.reduce.umin"},
+    [ATOMIC_UNSIGNED_MAX] = {LLVMAtomicRMWBinOpUMax, 0, "llvm.umax", "llvm.vector.reduce.umax"},
+    [ATOMIC_AND] = {LLVMAtomicRMWBinOpAnd, LLVMAnd, NULL, "llvm.vector.reduce.and"},
+    [ATOMIC_OR] = {LLVMAtomicRMWBinOpOr, LLVMOr, NULL, "llvm.vector.reduce.or"},
+    [ATOMIC_XOR] = {LLVMAtomicRMWBinOpXor, LLVMXor, NULL, "llvm.vector.reduce.xor"},
+};
+
+struct atomic {
+    enum atomic_operation operation;
+    LLVMTypeRef type;
+    bool is_real;
+    bool is_local; /* only this thread can touch the memory */
+    LLVMValueRef address, value, expected;
+};
+
+static bool only_in_local_memory(const struct gang *gang, LLVMValueRef pointer) {
+    struct buffer_set set = buffers_of(gang->unit, gang->item->kernel->image, pointer);
+    for (size_t w = 0; w < COUNT_OF(set.members); w++)
+        if (set.members[w] & ~gang->item->variant->local[w])
+            return false;
+    return !set.has_other;
+}
+
+static LLVMValueRef combine(const struct gang *gang, const struct atomic *atomic, LLVMValueRef old,
+                            LLVMValueRef value) {
+    LLVMBuilderRef builder = gang->builder;
+    if (atomic->is_real && atomic->operation == ATOMIC_ADD)
+        return LLVMBuildFAdd(builder, old, value, "");
+    if (atomic->operation == ATOMIC_COMPARE_EXCHANGE)
+        return LLVMBuildSelect(
+            builder, LLVMBuildICmp(builder, LLVMIntEQ, old, atomic->expected, ""), value, old, "");
+    if (OPERATIONS[atomic->operation].intrinsic)
+        return build_simple_intrinsic(gang->unit, OPERATIONS[atomic->operation].intrinsic,
+                                      (LLVMValueRef[]){old, value});
+    LLVMOpcode opcode = OPERATIONS[atomic->operation].opcode;
+    return opcode ? LLVMBuildBinOp(builder, opcode, old, value, "") : value;
+}
+
+static LLVMValueRef perform_alone(const struct gang *gang, const struct atomic *atomic) {
+    LLVMValueRef old = LLVMBuildLoad2(gang->builder, atomic->type, atomic->address, "");
+    if (atomic->operation != ATOMIC_LOAD)
+        LLVMBuildStore(gang->builder, combine(gang, atomic, old, atomic->value), atomic->address);
+    return old;
+}
+
+/* On x86, relaxing the order would change no instruction. */
+static LLVMValueRef perform(const struct gang *gang, const struct atomic *atomic) {
+    LLVMBuilderRef builder = gang->builder;
+    if (atomic->is_local)
+        return perform_alone(gang, atomic);
+    switch (atomic->operation) {
+    case ATOMIC_LOAD: {
+        LLVMValueRef load = LLVMBuildLoad2(builder, atomic->type, atomic->address, "");
+        LLVMSetOrdering(load, LLVMAtomicOrderingAcquire);
+        return load;
+    }
+    case ATOMIC_STORE:
+        LLVMSetOrdering(LLVMBuildStore(builder, atomic->value, atomic->address),
+                        LLVMAtomicOrderingRelease);
+        return atomic->value;
+    case ATOMIC_COMPARE_EXCHANGE:
+        return LLVMBuildExtractValue(builder,
+                                     LLVMBuildAtomicCmpXchg(builder, atomic->address,
+                                                            atomic->expected, atomic->value,
+                                                            LLVMAtomicOrderingAcquireRelease,
+                                                            LLVMAtomicOrderingAcquire, false),
+                                     0, "");
+    default:
+        return LLVMBuildAtomicRMW(builder,
+                                  atomic->is_real && atomic->operation == ATOMIC_ADD
+                                      ? LLVMAtomicRMWBinOpFAdd
+                                      : OPERATIONS[atomic->operation].modify,
+                                  atomic->address, atomic->value, LLVMAtomicOrderingAcquireRelease,
+                                  false);
+    }
+}
+
+/* The value that changes nothing. */
+static int64_t identity(const struct atomic *atomic) {
+    int64_t least = LLVMGetIntTypeWidth(atomic->type) == 32 ? INT32_MIN : INT64_MIN;
+    switch (atomic->operation) {
+    case ATOMIC_MIN: return ~least;
+    case ATOMIC_MAX: return least;
+    case ATOMIC_UNSIGNED_MIN:
+    case ATOMIC_AND: return -1;
+    default: return 0;
+    }
+}
+
+static void perform_combined(const struct gang *gang, LLVMValueRef call, struct atomic *atomic) {
+    LLVMValueRef nothing = lane_sequence(gang, atomic->type, identity(atomic), 0), all = nothing;
+    FOR_EACH_PART (part, gang) {
+        LLVMValueRef values = vector_of(gang, LLVMGetOperand(call, ATOMIC_VALUE), part);
+        all = combine(gang, atomic, all, blend(gang, gang->mask.part[part], values, nothing));
+    }
+    atomic->address = scalar_of(gang, LLVMGetOperand(call, ATOMIC_ADDRESS));
+    atomic->value =
+        build_simple_intrinsic(gang->unit, OPERATIONS[atomic->operation].reduction, &all);
+    perform(gang, atomic);
+}
+
+static LLVMValueRef lane_operand(const struct gang *gang, LLVMValueRef call, unsigned operand,
+                                 LLVMValueRef lane) {
+    LLVMValueRef value = LLVMGetOperand(call, operand);
+    if (is_uniform(gang->divergence, value))
+        return scalar_of(gang, value);
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMBuildLoad2(gang->builder, type,
+                          spilled_lane(gang, operand - ATOMIC_ADDRESS, type, lane), "");
+}
+
+static struct vectors perform_by_lane(const struct gang *gang, LLVMValueRef call,
+                                      struct atomic *atomic) {
+    LLVMBuilderRef builder = gang->builder;
+    struct unit *unit = gang->unit;
+    for (unsigned operand = ATOMIC_ADDRESS; operand <= ATOMIC_EXPECTED; operand++)
+        if (!is_uniform(gang->divergence, LLVMGetOperand(call, operand)))
+            spill(gang, operand - ATOMIC_ADDRESS, vectors_of(gang, LLVMGetOperand(call, operand)));
+    LLVMValueRef waiting = build_variable(unit, unit->i64);
+    LLVMBuildStore(builder, mask_bits(gang, gang->mask), waiting);
+    LLVMBasicBlockRef body = append_block(unit, "lane"), done = append_block(unit, "");
+    LLVMBuildBr(builder, body);
+
+    LLVMPositionBuilderAtEnd(builder, body);
+    LLVMValueRef bits = LLVMBuildLoad2(builder, unit->i64, waiting, "");
+    LLVMValueRef lane = lowest_lane(gang, bits);
+    atomic->address = lane_operand(gang, call, ATOMIC_ADDRESS, lane);
+    atomic->value = lane_operand(gang, call, ATOMIC_VALUE, lane);
+    atomic->expected = lane_operand(gang, call, ATOMIC_EXPECTED, lane);
+    LLVMValueRef old = perform(gang, atomic);
+    if (LLVMGetFirstUse(call))
+        LLVMBuildStore(builder, old, spilled_lane(gang, SPILL_RESULT, atomic->type, lane));
+    bits = LLVMBuildAnd(builder, bits, LLVMBuildAdd(builder, bits, const_i64(unit, -1), ""), "");
+    LLVMBuildStore(builder, bits, waiting);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, bits, ""), done, body);
+
+    LLVMPositionBuilderAtEnd(builder, done);
+    struct vectors results = {0};
+    FOR_EACH_PART (part, gang) {
+        LLVMValueRef place =
+            spilled_lane(gang, SPILL_RESULT, atomic->type, const_i64(unit, part * gang->lanes));
+        results.part[part] = LLVMBuildLoad2(builder, vector_type(gang, atomic->type), place, "");
+        LLVMSetAlignment(results.part[part], 1);
+    }
+    return results;
+}
+
+void emit_atomic(struct gang *gang, LLVMValueRef call) {
+    LLVMValueRef address = LLVMGetOperand(call, ATOMIC_ADDRESS);
+    struct atomic atomic = {.operation = builtin_selector(call),
+                            .type = LLVMTypeOf(call),
+                            .is_real = LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind,
+                            .is_local = only_in_local_memory(gang, address)};
+    struct gang_value *result = define_value(gang, call);
+    if (is_uniform(gang->divergence, call)) {
+        atomic.address = scalar_of(gang, address);
+        atomic.value = scalar_of(gang, LLVMGetOperand(call, ATOMIC_VALUE));
+        atomic.expected = scalar_of(gang, LLVMGetOperand(call, ATOMIC_EXPECTED));
+        result->scalar = perform(gang, &atomic);
+    } else if (is_uniform(gang->divergence, address) && !LLVMGetFirstUse(call) && !atomic.is_real &&
+               OPERATIONS[atomic.operation].reduction) {
+        perform_combined(gang, call, &atomic);
+    } else {
+        result->vectors = perform_by_lane(gang, call, &atomic);
+    }
+}

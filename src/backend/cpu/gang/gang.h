@@ -1,0 +1,92 @@
+/* What the vectorizer's files share.
+ *
+ * Each value of the item is kept as its shape allows (analysis/shape.h). A uniform value is one
+ * scalar. A varying value is a vector for each part. A linear value has lane 0's scalar if any of
+ * its bits are exact, and vectors unless all are.
+ *
+ * Each block runs under a mask of the lanes that are in it. A mask is never poison, and promises
+ * that no other lane's memory is touched; what those lanes compute is arbitrary. A block runs only
+ * if some lane is on, unless all it does is harmless with none, so uniform work needs no mask. */
+#pragma once
+
+#include "backend/cpu/gang/vectorize.h"
+#include "ir/values.h"
+
+struct vectors {
+    LLVMValueRef part[MAX_PARTS];
+};
+
+struct gang_value {
+    LLVMValueRef scalar;
+    struct vectors vectors;
+};
+
+enum spill_slot { SPILL_FIRST, SPILL_SECOND, SPILL_THIRD, SPILL_RESULT, SPILL_SLOT_COUNT };
+
+struct gang {
+    struct unit *unit;
+    LLVMBuilderRef builder;
+    const struct item *item;
+    const struct divergence *divergence;
+    const struct cpu_target *target;
+    unsigned lanes, parts;
+    LLVMValueRef function;
+    struct map values; /* from the item's values */
+    LLVMValueRef spills[SPILL_SLOT_COUNT];
+    struct vectors entry_mask;
+
+    /* In the block that is being written. */
+    struct vectors mask;
+    bool all_lanes; /* the mask is the entry mask, so lane 0 is on */
+};
+
+#define FOR_EACH_PART(part, gang) for (unsigned part = 0; part < (gang)->parts; part++)
+
+/* ---- lanes.c: the forms of values, and masks ---- */
+
+bool has_scalar(const struct gang *gang, LLVMValueRef value);
+bool has_vectors(const struct gang *gang, LLVMValueRef value);
+struct gang_value *define_value(struct gang *gang, LLVMValueRef value);
+LLVMValueRef scalar_of(const struct gang *gang, LLVMValueRef value);
+/* For a value of any shape. */
+LLVMValueRef vector_of(const struct gang *gang, LLVMValueRef value, unsigned part);
+struct vectors vectors_of(const struct gang *gang, LLVMValueRef value);
+
+LLVMTypeRef vector_type(const struct gang *gang, LLVMTypeRef type);
+LLVMValueRef splat(const struct gang *gang, LLVMValueRef scalar);
+/* The constant first, first + step, and so on. */
+LLVMValueRef lane_sequence(const struct gang *gang, LLVMTypeRef type, int64_t first, int64_t step);
+/* A select that also takes the pairs of overflow intrinsics. */
+LLVMValueRef blend(const struct gang *gang, LLVMValueRef mask, LLVMValueRef on, LLVMValueRef off);
+
+bool mask_is_full(LLVMValueRef mask);
+/* The condition may be poison in lanes that are off. */
+LLVMValueRef mask_and(const struct gang *gang, LLVMValueRef mask, LLVMValueRef condition);
+LLVMValueRef any_in_part(const struct gang *gang, LLVMValueRef mask);
+LLVMValueRef any_lane(const struct gang *gang, struct vectors mask);
+/* An i64 with a bit for each lane, and the number of the lowest that is set. */
+LLVMValueRef mask_bits(const struct gang *gang, struct vectors mask);
+LLVMValueRef lowest_lane(const struct gang *gang, LLVMValueRef bits);
+
+/* Code that takes one lane at a time goes through the stack. */
+void spill(const struct gang *gang, enum spill_slot slot, struct vectors vectors);
+LLVMValueRef spilled_lane(const struct gang *gang, enum spill_slot slot, LLVMTypeRef type,
+                          LLVMValueRef lane);
+
+/* ---- Each of these writes one of the item's instructions at the builder. ---- */
+
+/* operations.c */
+void emit_operation(struct gang *gang, LLVMValueRef instruction);
+/* A copy that works on the operands' scalars. */
+LLVMValueRef emit_scalar(struct gang *gang, LLVMValueRef instruction);
+
+/* memory.c */
+void emit_access(struct gang *gang, LLVMValueRef load_or_store);
+
+/* atomics.c */
+void emit_atomic(struct gang *gang, LLVMValueRef call);
+
+/* faults.c */
+void emit_check(struct gang *gang, LLVMValueRef call);
+void emit_barrier(struct gang *gang, LLVMValueRef call);
+void emit_poll(struct gang *gang);

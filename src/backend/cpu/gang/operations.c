@@ -1,0 +1,181 @@
+/* Instructions that compute from their operands alone. */
+#include "backend/cpu/gang/gang.h"
+
+#include <math.h>
+#include <string.h>
+
+static unsigned operand_count(LLVMValueRef instruction) {
+    return LLVMIsACallInst(instruction) ? LLVMGetNumArgOperands(instruction)
+                                        : (unsigned)LLVMGetNumOperands(instruction);
+}
+
+LLVMValueRef emit_scalar(struct gang *gang, LLVMValueRef instruction) {
+    LLVMValueRef copy = LLVMInstructionClone(instruction);
+    for (unsigned i = 0; i < operand_count(instruction); i++)
+        LLVMSetOperand(copy, i, scalar_of(gang, LLVMGetOperand(instruction, i)));
+    LLVMInsertIntoBuilder(gang->builder, copy);
+    return copy;
+}
+
+static LLVMValueRef splat_real(const struct gang *gang, LLVMValueRef like, double value) {
+    return splat(gang, LLVMConstReal(LLVMGetElementType(LLVMTypeOf(like)), value));
+}
+
+/* LLVM would convert one lane at a time. */
+static LLVMValueRef saturating_conversion(const struct gang *gang, LLVMValueRef value,
+                                          LLVMTypeRef type, bool is_signed) {
+    LLVMBuilderRef builder = gang->builder;
+    int value_bits = (int)LLVMGetIntTypeWidth(LLVMGetElementType(type)) - is_signed;
+    LLVMValueRef least = splat_real(gang, value, is_signed ? -ldexp(1, value_bits) : 0);
+    LLVMValueRef raised =
+        blend(gang, LLVMBuildFCmp(builder, LLVMRealOGT, value, least, ""), value, least);
+    LLVMValueRef result =
+        LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, raised, type, "");
+
+    LLVMValueRef greatest = LLVMConstAllOnes(type);
+    if (is_signed) {
+        greatest = LLVMBuildLShr(builder, greatest,
+                                 lane_sequence(gang, LLVMGetElementType(type), 1, 0), "");
+        result = blend(gang, LLVMBuildFCmp(builder, LLVMRealORD, value, value, ""), result,
+                       LLVMConstNull(type));
+    }
+    LLVMValueRef limit = splat_real(gang, value, ldexp(1, value_bits));
+    return blend(gang, LLVMBuildFCmp(builder, LLVMRealOGE, value, limit, ""), greatest, result);
+}
+
+static LLVMValueRef vector_intrinsic(const struct gang *gang, LLVMValueRef call, LLVMTypeRef type,
+                                     LLVMValueRef *operands) {
+    bool to_signed = calls_intrinsic(call, "llvm.fptosi.sat");
+    if (to_signed || calls_intrinsic(call, "llvm.fptoui.sat"))
+        return saturating_conversion(gang, operands[0], type, to_signed);
+
+    bool has_own_result = calls_intrinsic(call, "llvm.scmp") || calls_intrinsic(call, "llvm.ucmp");
+    LLVMTypeRef overloads[] = {type, LLVMTypeOf(operands[0])};
+    LLVMValueRef function =
+        LLVMGetIntrinsicDeclaration(gang->unit->module, LLVMGetIntrinsicID(called_function(call)),
+                                    overloads + !has_own_result, 1 + has_own_result);
+    return build_call(gang->unit, function, operands);
+}
+
+/* x86 has no vector division of integers, but doubles hold any of 32 bits exactly. */
+static LLVMValueRef divide_as_doubles(const struct gang *gang, LLVMValueRef instruction,
+                                      LLVMValueRef dividend, LLVMValueRef divisor) {
+    LLVMBuilderRef builder = gang->builder;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
+    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    LLVMTypeRef f64 = gang->unit->f64, reals = vector_type(gang, f64);
+    LLVMValueRef quotient = LLVMBuildCast(builder, to_real, dividend, reals, "");
+
+    LLVMValueRef item_divisor = LLVMGetOperand(instruction, 1);
+    if (is_uniform(gang->divergence, item_divisor)) {
+        /* The excess lifts an exact quotient over any rounding, and no other to the next integer.
+         */
+        LLVMValueRef reciprocal = LLVMBuildFDiv(
+            builder, LLVMConstReal(f64, 1 + 0x1p-40),
+            LLVMBuildCast(builder, to_real, scalar_of(gang, item_divisor), f64, ""), "");
+        quotient = LLVMBuildFMul(builder, quotient, splat(gang, reciprocal), "");
+    } else {
+        quotient = LLVMBuildFDiv(builder, quotient,
+                                 LLVMBuildCast(builder, to_real, divisor, reals, ""), "");
+    }
+    quotient = LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient,
+                             LLVMTypeOf(dividend), "");
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return quotient;
+    return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
+}
+
+static LLVMValueRef vector_division(const struct gang *gang, LLVMValueRef instruction,
+                                    LLVMValueRef *operands, unsigned part) {
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    LLVMValueRef divisor = operands[1];
+    int64_t constant;
+    if (!is_constant_int(LLVMGetOperand(instruction, 1), &constant) || constant == -1) {
+        if (LLVMGetIntTypeWidth(type) <= 32)
+            return divide_as_doubles(gang, instruction, operands[0], divisor);
+        divisor = blend(gang, gang->mask.part[part], divisor, lane_sequence(gang, type, 1, 0));
+    }
+    return LLVMBuildBinOp(gang->builder, LLVMGetInstructionOpcode(instruction), operands[0],
+                          divisor, "");
+}
+
+/* The operation on new operands, without the flags that could make poison of a lane that is off. */
+static LLVMValueRef rebuild(const struct gang *gang, LLVMValueRef instruction, LLVMTypeRef type,
+                            LLVMValueRef *operands) {
+    LLVMBuilderRef builder = gang->builder;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    switch (opcode) {
+    case LLVMICmp:
+        return LLVMBuildICmp(builder, LLVMGetICmpPredicate(instruction), operands[0], operands[1],
+                             "");
+    case LLVMFCmp:
+        return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), operands[0], operands[1],
+                             "");
+    case LLVMSelect: return blend(gang, operands[0], operands[1], operands[2]);
+    case LLVMFNeg: return LLVMBuildFNeg(builder, operands[0], "");
+    case LLVMFreeze: return LLVMBuildFreeze(builder, operands[0], "");
+    case LLVMExtractValue:
+        return LLVMBuildExtractValue(builder, operands[0], LLVMGetIndices(instruction)[0], "");
+    case LLVMInsertValue:
+        return LLVMBuildInsertValue(builder, operands[0], operands[1],
+                                    LLVMGetIndices(instruction)[0], "");
+    case LLVMGetElementPtr:
+        return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(instruction), operands[0],
+                             operands + 1, operand_count(instruction) - 1, "");
+    case LLVMCall: return vector_intrinsic(gang, instruction, type, operands);
+    case LLVMOr:
+        /* As the shapes have it, even where lane 0 is off and its bits overlap. */
+        return LLVMBuildBinOp(
+            builder,
+            LLVMGetIsDisjoint(instruction) && type == LLVMTypeOf(instruction) ? LLVMAdd : LLVMOr,
+            operands[0], operands[1], "");
+    default:
+        return LLVMIsACastInst(instruction)
+                   ? LLVMBuildCast(builder, opcode, operands[0], type, "")
+                   : LLVMBuildBinOp(builder, opcode, operands[0], operands[1], "");
+    }
+}
+
+static bool stays_scalar(const struct gang *gang, LLVMValueRef instruction, unsigned operand) {
+    if (!is_uniform(gang->divergence, LLVMGetOperand(instruction, operand)))
+        return false;
+    if (LLVMIsACallInst(instruction))
+        return LLVMGetEnumAttributeAtIndex(
+            called_function(instruction), operand + 1,
+            LLVMGetEnumAttributeKindForName("immarg", strlen("immarg")));
+    return LLVMIsAGetElementPtrInst(instruction) || (LLVMIsASelectInst(instruction) && !operand);
+}
+
+static LLVMValueRef emit_part(struct gang *gang, LLVMValueRef instruction, LLVMValueRef *operands,
+                              unsigned part) {
+    for (unsigned i = 0; i < operand_count(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        operands[i] = stays_scalar(gang, instruction, i) ? scalar_of(gang, operand)
+                                                         : vector_of(gang, operand, part);
+    }
+    if (is_integer_division(instruction))
+        return vector_division(gang, instruction, operands, part);
+    LLVMValueRef result =
+        rebuild(gang, instruction, vector_type(gang, LLVMTypeOf(instruction)), operands);
+    if (LLVMCanValueUseFastMathFlags(instruction) && opcode_of(result) == opcode_of(instruction) &&
+        LLVMIsAInstruction(result))
+        LLVMSetFastMathFlags(result, LLVMGetFastMathFlags(instruction));
+    return result;
+}
+
+void emit_operation(struct gang *gang, LLVMValueRef instruction) {
+    struct gang_value *value = define_value(gang, instruction);
+    LLVMValueRef *operands = ARENA_NEW(gang->unit->arena, LLVMValueRef, operand_count(instruction));
+    if (is_uniform(gang->divergence, instruction) ||
+        (has_scalar(gang, instruction) && gang->all_lanes)) {
+        value->scalar = emit_scalar(gang, instruction);
+    } else if (has_scalar(gang, instruction)) {
+        for (unsigned i = 0; i < operand_count(instruction); i++)
+            operands[i] = scalar_of(gang, LLVMGetOperand(instruction, i));
+        value->scalar = rebuild(gang, instruction, LLVMTypeOf(instruction), operands);
+    }
+    if (has_vectors(gang, instruction))
+        FOR_EACH_PART (part, gang)
+            value->vectors.part[part] = emit_part(gang, instruction, operands, part);
+}

@@ -1,0 +1,26 @@
+/* The SPMD vectorizer. From the item function it makes a gang: a function that runs many items at
+ * once, one in each lane. */
+#pragma once
+
+#include "analysis/divergence.h"
+#include "backend/cpu/item.h"
+#include "backend/cpu/target.h"
+
+enum { MAX_PARTS = 4, MAX_PART_LANES = 16 };
+
+/* A gang is several registers wide, so that the parts hide each other's latency. */
+struct gang_form {
+    unsigned lanes; /* in a part: a power of two, and 1 only if nothing is varying */
+    unsigned parts;
+    bool masked; /* only the first ITEM_ACTIVE lanes have items */
+};
+
+static inline unsigned gang_width(struct gang_form form) {
+    return form.lanes * form.parts;
+}
+
+/* The gang takes the item's parameters. It returns 0, or -1 - lane for a lane that has faulted,
+ * leaving the site, index and length in the task. Its barriers are still calls. */
+LLVMValueRef vectorize_item(struct unit *unit, const struct item *item,
+                            const struct divergence *divergence, const struct cpu_target *target,
+                            struct gang_form form);

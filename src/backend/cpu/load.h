@@ -1,0 +1,16 @@
+/* Links compiled code into the process. */
+#pragma once
+
+#include "backend/cpu/task.h"
+
+#include <llvm-c/LLJIT.h>
+
+struct executable {
+    task_entry *entry;
+    struct code_header header;
+    _Atomic float cell_nanoseconds; /* in the latest launch; 0 before the first */
+    LLVMOrcLLJITRef jit;
+};
+
+weft_status load_executable(const struct bytes *code, struct executable **executable);
+void unload_executable(struct executable *executable);

@@ -1,0 +1,29 @@
+/* The interface between generated CPU code and the C that calls it. */
+#pragma once
+
+#include "backend/backend.h"
+
+#define ENTRY_FUNCTION_NAME "weft_entry"
+
+enum { SCRATCH_ALIGNMENT = 64 };
+
+/* One thread's work on one launch. */
+struct task {
+    const uint64_t *slots;
+    struct geometry geometry;
+    struct box box;
+    int32_t pass;
+    uint32_t local_bytes;
+    void *local_memory, *private_memory; /* the thread's own, at SCRATCH_ALIGNMENT */
+    const _Atomic int32_t *stop;         /* other than 0 once any thread has faulted */
+    struct fault fault;                  /* filled in, but not raised, when the entry fails */
+};
+
+/* Runs the task's box. Returns other than 0 after a fault, or on seeing `stop`. */
+typedef int32_t task_entry(struct task *task);
+
+/* What a caller must know about compiled code. It is stored ahead of the object file. */
+struct code_header {
+    int32_t cell[3]; /* a box is cut only at multiples of this from its start */
+    uint32_t private_bytes;
+};

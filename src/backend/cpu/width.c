@@ -1,0 +1,106 @@
+#include "backend/cpu/width.h"
+
+#include "backend/cpu/gang/addresses.h"
+#include "base/numbers.h"
+#include "ir/builtins.h"
+
+enum {
+    /* Bounds the vector instructions in a kernel's gangs, and so its compile time. */
+    CODE_BUDGET = 2000,
+    /* The processor overlaps successive gangs by itself if they are shorter than this. */
+    SHORT_KERNEL = 24,
+};
+
+struct survey {
+    unsigned narrow, wide;  /* varying operations on up to 32 bits, and on 64 */
+    unsigned cost;          /* vector instructions for one part */
+    unsigned carried_words; /* the most varying 32-bit words that one loop carries */
+    bool has_loop;
+    bool goes_by_lane; /* has an atomic, or a gather or scatter in a loop that lanes leave */
+};
+
+static unsigned words_in(const struct unit *unit, LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return type == unit->f64 || type == unit->i64 ? 2 : 1;
+}
+
+static bool is_index_arithmetic(LLVMValueRef instruction) {
+    return is_pointer(instruction) || LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
+}
+
+static struct survey survey_item(struct unit *unit, const struct item *item,
+                                 const struct divergence *divergence,
+                                 const struct cpu_target *target) {
+    struct survey survey = {.has_loop = divergence->cfg->loops.count};
+    for (size_t b = 0; b < divergence->cfg->blocks.count; b++) {
+        const struct block *block = divergence->cfg->blocks.items[b];
+        unsigned carried = 0;
+        FOR_EACH_INSTRUCTION (instruction, block->ref) {
+            survey.cost++;
+            if (shape_of(divergence, instruction).kind != SHAPE_VARYING ||
+                is_index_arithmetic(instruction))
+                continue;
+            *(words_in(unit, instruction) == 2 ? &survey.wide : &survey.narrow) += 1;
+            if (LLVMIsAPHINode(instruction) && block->loop && block->loop->header == block)
+                carried += words_in(unit, instruction);
+            if (builtin_called(instruction) == BUILTIN_ATOMIC) {
+                survey.goes_by_lane = true;
+            } else if (accessed_pointer(instruction)) {
+                enum access_pattern pattern =
+                    plan_access(unit, item, divergence, target, instruction).pattern;
+                survey.cost += pattern == ACCESS_LIKELY ? 16 : pattern == ACCESS_SCATTERED ? 8 : 0;
+                survey.goes_by_lane |= pattern == ACCESS_SCATTERED && block->loop &&
+                                       !all_lanes_reach(divergence, block->loop->header);
+            }
+        }
+        survey.carried_words = MAX(survey.carried_words, carried);
+    }
+    return survey;
+}
+
+static struct gang_form widest_useful_form(const struct survey *survey,
+                                           const struct cpu_target *target) {
+    unsigned register_words = target->register_bytes / 4;
+    struct gang_form form = {.lanes = register_words, .parts = MAX_PARTS};
+    if (survey->wide > survey->narrow)
+        form.lanes /= 2;
+    if (survey->goes_by_lane)
+        form.parts = 1;
+    else if (!survey->has_loop && survey->narrow + survey->wide < SHORT_KERNEL)
+        form.parts = 2;
+    while (form.parts > 1 &&
+           (survey->cost * (form.parts + 1) > CODE_BUDGET ||
+            survey->carried_words * gang_width(form) > target->register_count * register_words))
+        form.parts /= 2;
+    return form;
+}
+
+unsigned group_row_length(const struct item *item) {
+    const uint16_t *group = item->variant->group;
+    return item->layout == LAYOUT_GROUP_FLAT ? (unsigned)group[0] * group[1] * group[2] : group[0];
+}
+
+static struct gang_form fit_to_row(struct gang_form form, unsigned length) {
+    while (form.parts > 1 && length % gang_width(form))
+        form.parts /= 2;
+    while (form.lanes / 2 >= length)
+        form.lanes /= 2;
+    form.masked = length % gang_width(form);
+    return form;
+}
+
+struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
+                            const struct divergence *divergence, const struct cpu_target *target) {
+    /* A lane that holds a lock would wait for the lanes that spin on it. */
+    if (item->kernel->traits.spins)
+        return (struct gang_plan){.main = {1, 1, false}};
+
+    struct survey survey = survey_item(unit, item, divergence, target);
+    struct gang_form form = widest_useful_form(&survey, target);
+    struct gang_form tail = {form.lanes, 1, true};
+    if (item->layout != LAYOUT_RANGE_ROWS)
+        return (struct gang_plan){.main = fit_to_row(form, group_row_length(item))};
+    if (2 * survey.cost > CODE_BUDGET)
+        return (struct gang_plan){.main = tail};
+    return (struct gang_plan){form, true, tail};
+}

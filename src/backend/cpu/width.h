@@ -1,0 +1,21 @@
+/* Chooses how many items a gang runs. */
+#pragma once
+
+#include "backend/cpu/gang/vectorize.h"
+
+struct gang_plan {
+    struct gang_form main;
+    /* For what is left of a row, unless the main gang is masked or is never left a rest. */
+    bool has_tail;
+    struct gang_form tail;
+};
+
+static inline bool plan_is_scalar(const struct gang_plan *plan) {
+    return gang_width(plan->main) == 1;
+}
+
+struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
+                            const struct divergence *divergence, const struct cpu_target *target);
+
+/* How many items lie along the lanes in one of the group layouts. */
+unsigned group_row_length(const struct item *item);

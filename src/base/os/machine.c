@@ -1,0 +1,22 @@
+#include "base/os/machine.h"
+
+#include <cpuid.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BRAND_LEAF 0x80000002u
+
+void processor_model(char model[PROCESSOR_MODEL_BYTES]) {
+    unsigned words[3][4] = {0};
+    for (unsigned i = 0; i < 3; i++)
+        __get_cpuid(BRAND_LEAF + i, &words[i][0], &words[i][1], &words[i][2], &words[i][3]);
+    memcpy(model, words, sizeof words);
+    size_t length = strnlen(model, sizeof words);
+    while (length && model[length - 1] == ' ')
+        length--;
+    model[length] = 0;
+}
+
+uint64_t physical_memory_bytes(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}

@@ -1,0 +1,9 @@
+/* What this machine is made of. */
+#pragma once
+
+#include <stdint.h>
+
+enum { PROCESSOR_MODEL_BYTES = 49 };
+
+void processor_model(char model[PROCESSOR_MODEL_BYTES]);
+uint64_t physical_memory_bytes(void);
