@@ -28,3 +28,15 @@ weft_status buffer_put(weft_buffer *buffer, const struct host_access *access, in
                        int64_t count);
 weft_status buffer_get(weft_buffer *buffer, const struct host_access *access, int64_t offset,
                        int64_t count);
+
+/* ---- For launches ---- */
+
+/* The handle of an in-place buffer's host array, and otherwise null. */
+void *buffer_lent_array(const weft_buffer *buffer);
+
+/* Makes the contents current on `device` and keeps them there until buffer_release, on the same
+ * thread. The address is 0 where they are the host array itself. A thread holds a buffer once, and
+ * takes several in the order of their addresses. */
+weft_status buffer_hold(weft_buffer *buffer, struct device *device, bool written,
+                        const struct host_access *access, device_address *address);
+void buffer_release(weft_buffer *buffer);

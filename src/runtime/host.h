@@ -5,7 +5,7 @@
  * array, and different ones do not overlap. */
 #pragma once
 
-#include "backend/backend.h"
+#include "runtime/queue.h"
 
 /* Both calls come on the calling thread. Several arrays may be held at once, each once, for about
  * 10 ms at most, and never while the engine compiles or waits for a kernel on a GPU. */
@@ -20,8 +20,13 @@ struct host_array {
     void *handle;
 };
 
-/* Each copies `part` of the array, whose first byte corresponds to `base`, and counts the bytes. */
-weft_status host_upload(struct queue *queue, const struct device *device, struct host_array array,
-                        device_address base, struct extent part);
-weft_status host_download(struct queue *queue, const struct device *device, struct host_array array,
-                          device_address base, struct extent part);
+/* Holds the array still until host_release. */
+weft_status host_acquire(struct host_array array, char **address);
+void host_release(struct host_array array, char *address, bool written);
+
+enum direction { UPLOAD, DOWNLOAD };
+
+/* Copies `part` of the array, whose first byte corresponds to `base`, and counts the bytes. No
+ * launch is running on the queue. */
+weft_status host_copy(struct device_queue queue, enum direction direction, struct host_array array,
+                      device_address base, struct extent part);

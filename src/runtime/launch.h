@@ -47,3 +47,6 @@ weft_status launch_run(const struct launch_request *request, struct kernel_fault
 
 /* Checks the request and compiles what it needs, but runs nothing. */
 weft_status launch_compile(const struct launch_request *request);
+
+/* Returns `status`. If that is a failure, its reason now starts with the kernel's name. */
+weft_status name_kernel(const struct kernel *kernel, weft_status status);

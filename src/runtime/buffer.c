@@ -1,0 +1,248 @@
+/* A buffer has a copy on each device that has used it since it was last written, and every copy is
+ * current. With no copy, its contents are still those of its origin: the host array, or zeros.
+ *
+ * Launches, puts and gets share the lock while the copies suit them as they are. One that must add
+ * or drop a copy has the buffer to itself until it ends. */
+#include "runtime/buffer.h"
+
+#include "base/log.h"
+#include "base/numbers.h"
+#include "runtime/device_memory.h"
+#include "runtime/elements.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { MAX_COPIES = 8, RELAY_BYTES = 64 << 20 };
+
+struct weft_buffer {
+    enum buffer_origin origin;
+    weft_array elements;
+    uint64_t bytes;
+    pthread_rwlock_t lock;
+    size_t copy_count;
+    struct block copies[MAX_COPIES];
+};
+
+static struct host_array host_array_of(const weft_buffer *buffer,
+                                       const struct host_access *access) {
+    return (struct host_array){access, (void *)buffer->elements.data};
+}
+
+static struct host_array fixed_array(device_address address) {
+    return (struct host_array){NULL, (void *)(uintptr_t)address};
+}
+
+/* ---- Making a copy ---- */
+
+static weft_status transfer(const struct block *block, enum direction direction,
+                            struct host_array host, struct extent part) {
+    struct device_queue queue;
+    TRY(queue_open(block->device, &queue));
+    return queue_close(queue, host_copy(queue, direction, host, block->address, part));
+}
+
+static weft_status clear(const struct block *block, uint64_t size) {
+    struct device_queue queue;
+    TRY(queue_open(block->device, &queue));
+    return queue_close(queue, block->device->backend->clear(queue.queue, block->address, size));
+}
+
+/* Copies between two devices with separate memory, by way of the host's. */
+static weft_status relay(struct block to, struct block from, uint64_t size) {
+    struct host_array host = {NULL, malloc(MIN(size, RELAY_BYTES))};
+    weft_status status = host.handle ? WEFT_OK : fail_out_of_memory();
+    while (status == WEFT_OK && size) {
+        struct extent part = {0, MIN(size, RELAY_BYTES)};
+        status = transfer(&from, DOWNLOAD, host, part);
+        if (status == WEFT_OK)
+            status = transfer(&to, UPLOAD, host, part);
+        from.address += part.end;
+        to.address += part.end;
+        size -= part.end;
+    }
+    free(host.handle);
+    return status;
+}
+
+static weft_status fill(const weft_buffer *buffer, const struct block *block,
+                        const struct host_access *access) {
+    struct extent whole = {0, buffer->bytes};
+    const struct block *source = &buffer->copies[0];
+    if (!buffer->bytes)
+        return WEFT_OK;
+    if (!buffer->copy_count)
+        return buffer->origin == BUFFER_SCRATCH
+                   ? clear(block, buffer->bytes)
+                   : transfer(block, UPLOAD, host_array_of(buffer, access), whole);
+    log_line("a buffer of %" PRIu64 " bytes follows a launch from %s to %s", buffer->bytes,
+             source->device->info.id, block->device->info.id);
+    if (source->device->backend->shares_host_memory)
+        return transfer(block, UPLOAD, fixed_array(source->address), whole);
+    if (block->device->backend->shares_host_memory)
+        return transfer(source, DOWNLOAD, fixed_array(block->address), whole);
+    return relay(*block, *source, buffer->bytes);
+}
+
+static weft_status add_copy(weft_buffer *buffer, struct device *device,
+                            const struct host_access *access) {
+    struct block block;
+    TRY(block_allocate(device, buffer->bytes, &block));
+    weft_status status = fill(buffer, &block, access);
+    if (status != WEFT_OK) {
+        block_free(block);
+        return status;
+    }
+    if (buffer->copy_count == MAX_COPIES)
+        block_free(buffer->copies[--buffer->copy_count]);
+    buffer->copies[buffer->copy_count++] = block;
+    return WEFT_OK;
+}
+
+static const struct block *copy_on(const weft_buffer *buffer, const struct device *device) {
+    for (size_t i = 0; i < buffer->copy_count; i++)
+        if (buffer->copies[i].device == device)
+            return &buffer->copies[i];
+    return NULL;
+}
+
+static void keep_only(weft_buffer *buffer, struct block kept) {
+    for (size_t i = 0; i < buffer->copy_count; i++)
+        if (buffer->copies[i].device != kept.device)
+            block_free(buffer->copies[i]);
+    buffer->copies[0] = kept;
+    buffer->copy_count = 1;
+}
+
+/* ---- Life cycle ---- */
+
+/* Writers go first, so that a stream of launches on one device cannot starve one on another. */
+static void initialize_lock(pthread_rwlock_t *lock) {
+    pthread_rwlockattr_t attributes;
+    pthread_rwlockattr_init(&attributes);
+    pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+    pthread_rwlock_init(lock, &attributes);
+    pthread_rwlockattr_destroy(&attributes);
+}
+
+static bool is_in_place_on(const weft_buffer *buffer, const struct device *device) {
+    return buffer->origin == BUFFER_IN_PLACE && !buffer->copy_count &&
+           device->backend->shares_host_memory;
+}
+
+weft_status buffer_create(enum buffer_origin origin, weft_array elements, struct device *device,
+                          const struct host_access *access, weft_buffer **buffer) {
+    uint64_t bytes;
+    weft_status status = elements_size(elements.count, elements.element_size, &bytes);
+    if (status == WEFT_OK && origin != BUFFER_SCRATCH)
+        status = check_host_array(elements.data, elements.count);
+    if (status != WEFT_OK)
+        return fail(status, "the buffer's array %s", weft_last_error());
+
+    weft_buffer *made = malloc(sizeof *made);
+    if (!made)
+        return fail_out_of_memory();
+    *made = (weft_buffer){.origin = origin, .elements = elements, .bytes = bytes};
+    initialize_lock(&made->lock);
+    if (device && !is_in_place_on(made, device))
+        status = add_copy(made, device, access);
+    if (status == WEFT_OK)
+        *buffer = made;
+    else
+        weft_buffer_free(made);
+    return status;
+}
+
+void weft_buffer_free(weft_buffer *buffer) {
+    if (!buffer)
+        return;
+    for (size_t i = 0; i < buffer->copy_count; i++)
+        block_free(buffer->copies[i]);
+    pthread_rwlock_destroy(&buffer->lock);
+    free(buffer);
+}
+
+const weft_array *buffer_elements(const weft_buffer *buffer) {
+    return &buffer->elements;
+}
+
+void *buffer_lent_array(const weft_buffer *buffer) {
+    return buffer->origin == BUFFER_IN_PLACE ? (void *)buffer->elements.data : NULL;
+}
+
+/* ---- Using a buffer ---- */
+
+static void lock_exclusively(weft_buffer *buffer) {
+    pthread_rwlock_unlock(&buffer->lock);
+    pthread_rwlock_wrlock(&buffer->lock);
+}
+
+static bool suits(const weft_buffer *buffer, const struct device *device, bool written) {
+    return is_in_place_on(buffer, device) ||
+           (copy_on(buffer, device) && (!written || buffer->copy_count == 1));
+}
+
+static weft_status bring(weft_buffer *buffer, struct device *device, bool written,
+                         const struct host_access *access) {
+    if (!copy_on(buffer, device))
+        TRY(add_copy(buffer, device, access));
+    if (written)
+        keep_only(buffer, *copy_on(buffer, device));
+    return WEFT_OK;
+}
+
+weft_status buffer_hold(weft_buffer *buffer, struct device *device, bool written,
+                        const struct host_access *access, device_address *address) {
+    pthread_rwlock_rdlock(&buffer->lock);
+    if (!suits(buffer, device, written)) {
+        lock_exclusively(buffer);
+        weft_status status = bring(buffer, device, written, access);
+        if (status != WEFT_OK) {
+            buffer_release(buffer);
+            return status;
+        }
+    }
+    const struct block *copy = copy_on(buffer, device);
+    *address = copy ? copy->address : 0;
+    return WEFT_OK;
+}
+
+void buffer_release(weft_buffer *buffer) {
+    pthread_rwlock_unlock(&buffer->lock);
+}
+
+static weft_status copy_part(weft_buffer *buffer, enum direction direction,
+                             const struct host_access *access, int64_t offset, int64_t count) {
+    const char *verb = direction == UPLOAD ? "put" : "get";
+    int64_t length = buffer->elements.count;
+    if (buffer->origin == BUFFER_SCRATCH)
+        return fail(WEFT_ERROR_ARGUMENT, "cannot %s a scratch buffer, which has no host array",
+                    verb);
+    if (offset < 0 || count < 0 || offset > length - count)
+        return fail(WEFT_ERROR_ARGUMENT,
+                    "cannot %s %" PRId64 " elements at offset %" PRId64 " of a buffer of %" PRId64,
+                    verb, count, offset, length);
+    size_t size = buffer->elements.element_size;
+    struct extent part = {offset * size, (offset + count) * size};
+
+    pthread_rwlock_rdlock(&buffer->lock);
+    if (direction == UPLOAD && buffer->copy_count > 1) {
+        lock_exclusively(buffer);
+        keep_only(buffer, buffer->copies[buffer->copy_count - 1]);
+    }
+    weft_status status = WEFT_OK;
+    if (buffer->copy_count)
+        status = transfer(&buffer->copies[0], direction, host_array_of(buffer, access), part);
+    buffer_release(buffer);
+    return status;
+}
+
+weft_status buffer_put(weft_buffer *buffer, const struct host_access *access, int64_t offset,
+                       int64_t count) {
+    return copy_part(buffer, UPLOAD, access, offset, count);
+}
+
+weft_status buffer_get(weft_buffer *buffer, const struct host_access *access, int64_t offset,
+                       int64_t count) {
+    return copy_part(buffer, DOWNLOAD, access, offset, count);
+}

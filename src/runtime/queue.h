@@ -1,0 +1,31 @@
+/* A back end's queue, together with the device that it belongs to. */
+#pragma once
+
+#include "backend/backend.h"
+
+struct device_queue {
+    struct device *device;
+    struct queue *queue;
+};
+
+static inline weft_status queue_open(struct device *device, struct device_queue *queue) {
+    queue->device = device;
+    return device->backend->open_queue(device, &queue->queue);
+}
+
+/* Waits for work whose submission gave `status`, and returns the outcome of the two. A fault or a
+ * device's failure counts for more than a cancellation. */
+static inline weft_status queue_finish(struct device_queue queue, weft_status status,
+                                       struct fault *fault) {
+    weft_status finished = queue.device->backend->finish(queue.queue, fault);
+    bool submitted = status == WEFT_OK || status == WEFT_CANCELLED;
+    return submitted && finished != WEFT_OK ? finished : status;
+}
+
+/* Finishes and closes a queue on which no launch is running. */
+static inline weft_status queue_close(struct device_queue queue, weft_status status) {
+    struct fault none;
+    status = queue_finish(queue, status, &none);
+    queue.device->backend->close_queue(queue.queue);
+    return status;
+}

@@ -1,0 +1,197 @@
+/* A kernel's variants are a list that only grows, so launches walk it with no lock. An entry joins
+ * the list before its code exists; the first thread to need the code compiles it under the entry's
+ * own lock, while other variants compile beside it. */
+#include "runtime/variants.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/numbers.h"
+#include "base/os/clock.h"
+#include "runtime/disk_cache.h"
+#include "runtime/statistics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct compiled_variant {
+    struct compiled_variant *next;
+    struct device *device;
+    _Atomic(struct executable *) executable; /* null until a compilation succeeds */
+    struct variant variant;
+    pthread_mutex_t compiling;
+};
+
+/* ---- Choosing ---- */
+
+static bool is_subset(const uint64_t *part, const uint64_t *whole, size_t words) {
+    uint64_t outside = 0;
+    for (size_t i = 0; i < words; i++)
+        outside |= part[i] & ~whole[i];
+    return !outside;
+}
+
+static int count_members(const uint64_t *set, size_t words) {
+    int count = 0;
+    for (size_t i = 0; i < words; i++)
+        count += __builtin_popcountll(set[i]);
+    return count;
+}
+
+/* No variant can stand in for one of another family. */
+static bool same_family(const struct variant *a, const struct variant *b) {
+    return memcmp(a->group, b->group, sizeof a->group) == 0 &&
+           memcmp(a->local, b->local, sizeof a->local) == 0;
+}
+
+static bool assumes_no_more(const struct variant *a, const struct variant *b) {
+    return a->wide_buffers >= b->wide_buffers &&
+           is_subset(b->aliased, a->aliased, COUNT_OF(a->aliased)) &&
+           is_subset(a->proved, b->proved, COUNT_OF(a->proved));
+}
+
+static int count_assumptions(const struct variant *variant) {
+    return count_members(variant->proved, COUNT_OF(variant->proved)) -
+           count_members(variant->aliased, COUNT_OF(variant->aliased)) - variant->wide_buffers;
+}
+
+static struct variant assume_nothing(const struct kernel *kernel, const struct variant *wanted) {
+    struct variant variant = *wanted;
+    variant.wide_buffers = 1;
+    memset(variant.proved, 0, sizeof variant.proved);
+    for (size_t i = 0; i < kernel->image.parameter_count; i++)
+        if (kernel->image.parameters[i].kind == PARAMETER_BUFFER && !bits_has(variant.local, i))
+            bits_add(variant.aliased, i);
+    return variant;
+}
+
+static struct compiled_variant *first_entry(struct kernel *kernel) {
+    return atomic_load_explicit(&kernel->variants, memory_order_acquire);
+}
+
+static struct compiled_variant *find_exact(struct kernel *kernel, const struct device *device,
+                                           const struct variant *wanted) {
+    struct compiled_variant *entry = first_entry(kernel);
+    while (entry && (entry->device != device || memcmp(&entry->variant, wanted, sizeof *wanted)))
+        entry = entry->next;
+    return entry;
+}
+
+/* Finds the exact variant or, if its family is full, the closest one that can stand in. */
+static struct compiled_variant *find_entry(struct kernel *kernel, const struct device *device,
+                                           const struct variant *wanted, bool *full) {
+    struct compiled_variant *best = find_exact(kernel, device, wanted);
+    if (best)
+        return best;
+    int family_size = 0;
+    for (struct compiled_variant *entry = first_entry(kernel); entry; entry = entry->next) {
+        if (entry->device != device || !same_family(&entry->variant, wanted))
+            continue;
+        family_size++;
+        if (assumes_no_more(&entry->variant, wanted) &&
+            (!best || count_assumptions(&entry->variant) > count_assumptions(&best->variant)))
+            best = entry;
+    }
+    *full = family_size >= MAX_VARIANTS;
+    return *full ? best : NULL;
+}
+
+/* Null if there is no memory. */
+static struct compiled_variant *add_entry(struct kernel *kernel, struct device *device,
+                                          const struct variant *wanted) {
+    bool full;
+    pthread_mutex_lock(&kernel->adding_variant);
+    struct compiled_variant *entry = find_entry(kernel, device, wanted, &full);
+    if (!entry && (entry = calloc(1, sizeof *entry))) {
+        if (full)
+            log_line("%s has %d variants on %s: the next serves every launch", kernel->image.name,
+                     MAX_VARIANTS, device->info.id);
+        entry->next = first_entry(kernel);
+        entry->device = device;
+        entry->variant = full ? assume_nothing(kernel, wanted) : *wanted;
+        pthread_mutex_init(&entry->compiling, NULL);
+        atomic_store_explicit(&kernel->variants, entry, memory_order_release);
+    }
+    pthread_mutex_unlock(&kernel->adding_variant);
+    return entry;
+}
+
+/* ---- Compiling ---- */
+
+struct compilation {
+    const struct prepared_kernel *kernel;
+    const struct compiled_variant *entry;
+    struct bytes code;
+};
+
+static weft_status compile_in_unit(struct unit *unit, void *context) {
+    struct compilation *compilation = context;
+    struct device *device = compilation->entry->device;
+    const struct variant *variant = &compilation->entry->variant;
+    TRY(specialize_kernel(unit, compilation->kernel, variant));
+    return device->backend->compile(device, unit, compilation->kernel, variant, &compilation->code);
+}
+
+static weft_status load_and_free(struct compiled_variant *entry, struct bytes code) {
+    struct executable *executable;
+    weft_status status = entry->device->backend->load(entry->device, &code, &executable);
+    free(code.data);
+    if (status == WEFT_OK)
+        atomic_store_explicit(&entry->executable, executable, memory_order_release);
+    return status;
+}
+
+static void log_variant(const struct kernel *kernel, const struct compiled_variant *entry,
+                        const char *source, int64_t start) {
+    const struct variant *variant = &entry->variant;
+    log_line("%s on %s: %s in %.1f ms (group %dx%dx%d, %d claims proved, %d arrays aliased, "
+             "%d-bit offsets)",
+             kernel->image.name, entry->device->info.id, source,
+             (double)(clock_nanoseconds() - start) / 1e6, variant->group[0], variant->group[1],
+             variant->group[2], count_members(variant->proved, COUNT_OF(variant->proved)),
+             count_members(variant->aliased, COUNT_OF(variant->aliased)),
+             variant->wide_buffers ? 64 : 32);
+}
+
+static weft_status load_or_compile(const struct kernel *kernel, struct compiled_variant *entry) {
+    int64_t start = clock_nanoseconds();
+    struct digest key = disk_cache_key(kernel->digest, &entry->variant, entry->device->target);
+    struct bytes cached;
+    if (disk_cache_read(key, &cached) && load_and_free(entry, cached) == WEFT_OK) {
+        statistics.disk_cache_hits++;
+        log_variant(kernel, entry, "read from the cache", start);
+        return WEFT_OK;
+    }
+    struct compilation compilation = {.kernel = &kernel->prepared, .entry = entry};
+    TRY(unit_run(compile_in_unit, &compilation));
+    statistics.compilations++;
+    disk_cache_write(key, &compilation.code);
+    TRY(load_and_free(entry, compilation.code));
+    log_variant(kernel, entry, "compiled", start);
+    return WEFT_OK;
+}
+
+weft_status variant_find(struct kernel *kernel, struct device *device, const struct variant *wanted,
+                         struct executable **executable) {
+    bool full;
+    struct compiled_variant *entry = find_entry(kernel, device, wanted, &full);
+    if (!entry && !(entry = add_entry(kernel, device, wanted)))
+        return fail_out_of_memory();
+    *executable = atomic_load_explicit(&entry->executable, memory_order_acquire);
+    if (*executable)
+        return WEFT_OK;
+    pthread_mutex_lock(&entry->compiling);
+    weft_status status = entry->executable ? WEFT_OK : load_or_compile(kernel, entry);
+    pthread_mutex_unlock(&entry->compiling);
+    *executable = entry->executable;
+    return status;
+}
+
+void variants_free(struct kernel *kernel) {
+    for (struct compiled_variant *entry = first_entry(kernel), *next; entry; entry = next) {
+        next = entry->next;
+        if (entry->executable)
+            entry->device->backend->unload(entry->device, entry->executable);
+        pthread_mutex_destroy(&entry->compiling);
+        free(entry);
+    }
+}
