@@ -18,12 +18,15 @@
 
 enum {
     MOST_THREADS = 256,
-    THREAD_NANOSECONDS = 1500,    /* the least work that is worth another thread */
-    CHUNK_NANOSECONDS = 30000,    /* long against claiming a chunk, short against waiting for one */
     SLICE_NANOSECONDS = 10000000, /* how long moving memory is held still */
     CHUNKS_IN_SHARE = 4,          /* at least, so that late and slow threads can be helped */
     SAMPLE_FRACTION = 16,         /* of a launch that is timed before deciding to go on alone */
 };
+
+/* The least work that is worth another thread. */
+static const float THREAD_NANOSECONDS = 1500;
+/* Long against claiming a chunk, and short against waiting for the last one. */
+static const float CHUNK_NANOSECONDS = 30000;
 
 struct share {
     alignas(64) _Atomic int64_t next;
@@ -197,7 +200,7 @@ static int64_t run_alone(struct job *job, struct task *task) {
     int64_t sample = MAX(1, job->cell_count / SAMPLE_FRACTION), start = clock_nanoseconds();
     run_cells(job, task, 0, sample);
     int64_t elapsed = clock_nanoseconds() - start;
-    if (elapsed > THREAD_NANOSECONDS) {
+    if ((float)elapsed > THREAD_NANOSECONDS) {
         job->cell_nanoseconds = (float)elapsed / (float)sample;
         return sample;
     }

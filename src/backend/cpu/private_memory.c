@@ -54,7 +54,7 @@ static struct array survey_array(struct unit *unit, LLVMValueRef alloca) {
 static LLVMValueRef expand_fill(struct unit *unit, LLVMValueRef fill, uint64_t largest_store) {
     LLVMValueRef start = accessed_pointer(fill), length = LLVMGetOperand(fill, 2);
     uint64_t size = largest_store;
-    while (LLVMConstIntGetZExtValue(length) % size || !is_aligned(unit, start, size))
+    while (size > 1 && (LLVMConstIntGetZExtValue(length) % size || !is_aligned(unit, start, size)))
         size /= 2;
     LLVMTypeRef type = LLVMIntTypeInContext(unit->context, (unsigned)size * 8);
 
