@@ -50,6 +50,7 @@ target_link_options(weft PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/c
 add_subdirectory(src/cli)
 
 include(cmake/programs.cmake)
+add_subdirectory(java)
 add_subdirectory(examples)
 add_subdirectory(tests)
 add_subdirectory(bench)

@@ -1,0 +1,4 @@
+package com.aparapi.annotation;
+
+/** Marks something that may change. */
+public @interface Experimental { }

@@ -1,0 +1,111 @@
+package com.aparapi.internal.kernel;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.device.Device;
+import com.aparapi.internal.engine.EngineDevice;
+import com.aparapi.internal.engine.EngineException;
+import com.aparapi.internal.engine.EngineKernel;
+import com.aparapi.internal.threads.ScratchArrays;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One kernel's dealings with the engine, and whether the engine or Java threads have its current data. */
+final class CompiledPath {
+    final EngineKernel engine = new EngineKernel();
+
+    private final Kernel kernel;
+    private final int[] sizes = new int[6];
+    /** Those that have run since the engine took the data over. */
+    private final List<String> entries = new ArrayList<>();
+    /** Explicit mode can be left at any time, but entered only before the first run. */
+    private boolean hasRunImplicitly;
+    private volatile boolean keepsArrays;
+
+    CompiledPath(Kernel kernel) {
+        this.kernel = kernel;
+    }
+
+    /** Returns the nanoseconds that went into compiling. */
+    long execute(String entry, Range range, int passes, Device device, boolean explicit) throws EngineException {
+        if (!readSizes(range) && !engine.compile(kernel, entry).usesGroups) {
+            sizes[3] = 1;
+            sizes[4] = 1;
+            sizes[5] = 1;
+        }
+        boolean keeps = explicit && !hasRunImplicitly;
+        if (keeps != keepsArrays) {
+            if (keepsArrays) {
+                engine.fetchAll();
+            }
+            keepsArrays = keeps;
+        }
+        hasRunImplicitly = !keeps;
+        long compileNanos = engine.execute(kernel, entry, EngineDevices.nameOf(device), sizes, passes, keeps);
+        if (!entries.contains(entry)) {
+            entries.add(entry);
+        }
+        return compileNanos;
+    }
+
+    /** False if the engine cannot form the range's groups. */
+    private boolean readSizes(Range range) {
+        boolean fits = true;
+        long groupSize = 1;
+        for (int d = 0; d < 3; d++) {
+            sizes[d] = range.getGlobalSize(d);
+            sizes[3 + d] = range.getLocalSize(d);
+            groupSize *= sizes[3 + d];
+            fits &= sizes[d] % sizes[3 + d] == 0 && groupSize <= EngineDevice.MAX_GROUP_SIZE;
+        }
+        return fits;
+    }
+
+    void put(Object array, int offset, int count) {
+        if (keepsArrays) {
+            engine.put(array, offset, count);
+        }
+    }
+
+    void get(Object array, int offset, int count) {
+        try {
+            if (keepsArrays) {
+                engine.get(array, offset, count);
+            }
+        } catch (EngineException e) {
+            throw EngineDevices.failure(e);
+        }
+    }
+
+    /** Brings back all that is on a device, for Java threads to continue from. */
+    void handOver(ScratchArrays scratch) {
+        try {
+            engine.fetchAll();
+            scratch.takeFrom(engine);
+        } catch (EngineException e) {
+            throw EngineDevices.failure(e);
+        }
+        keepsArrays = false;
+        entries.clear();
+    }
+
+    void cleanUpArrays() {
+        try {
+            List<Field> fields = new ArrayList<>();
+            for (String entry : entries) {
+                fields.addAll(engine.compile(kernel, entry).arrayFields);
+            }
+            for (Field field : fields) {
+                if (!Modifier.isFinal(field.getModifiers())) {
+                    field.setAccessible(true);
+                    field.set(kernel, Array.newInstance(field.getType().getComponentType(), 1));
+                }
+            }
+        } catch (EngineException | IllegalAccessException e) {
+            throw new IllegalStateException("cannot clean up the arrays of " + kernel.getClass().getName(), e);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package com.aparapi.internal.kernel;
+
+import com.aparapi.device.Device;
+import com.aparapi.device.OpenCLDevice;
+import com.aparapi.exception.AparapiJNIException;
+import com.aparapi.internal.engine.EngineDevice;
+import com.aparapi.internal.engine.EngineException;
+import com.aparapi.internal.engine.EngineKernel;
+import com.aparapi.internal.opencl.OpenCLPlatform;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The engine's devices as {@link OpenCLDevice}s, whose ids count from 1, the CPU.
+ *
+ * <p>Discovery starts the GPU drivers, which is slow, so only a question about more than the CPU causes it.
+ */
+public final class EngineDevices {
+    /** Stands for whichever device the engine chooses. Programs never see it. */
+    static final OpenCLDevice ANY = new OpenCLDevice(null, 0, Device.TYPE.UNKNOWN);
+
+    private static final long CPU_ID = 1;
+    private static final String CPU_NAME = "cpu";
+
+    private static volatile List<EngineDevice> described;
+    private static volatile List<OpenCLDevice> discovered;
+    private static volatile OpenCLDevice loneCpu;
+    /** {@link #ANY} if WEFT_DEVICE leaves the choice open, and null until it has been read. */
+    private static volatile OpenCLDevice forced;
+
+    private EngineDevices() { }
+
+    /** Loads the native library, and says once if there is none. */
+    static boolean isAvailable() {
+        if (forced != null) {
+            return true;
+        }
+        String reason = EngineKernel.unavailableReason();
+        if (reason != null) {
+            Fallback.announce("no library", "no kernel can be compiled: " + reason, null);
+        }
+        return reason == null;
+    }
+
+    public static List<OpenCLDevice> all() {
+        if (discovered == null) {
+            synchronized (EngineDevices.class) {
+                return discovered == null ? discover() : discovered;
+            }
+        }
+        return discovered;
+    }
+
+    /** Makes and configures new objects for every device. */
+    public static synchronized List<OpenCLDevice> discover() {
+        List<OpenCLDevice> devices = new ArrayList<>();
+        Map<String, OpenCLPlatform> platforms = new HashMap<>();
+        for (EngineDevice device : isAvailable() ? describeAll() : List.<EngineDevice>of()) {
+            String backEnd = device.id.split(":")[0];
+            platforms.putIfAbsent(backEnd, platformFor(backEnd));
+            devices.add(wrap(device, CPU_ID + devices.size(), platforms.get(backEnd)));
+        }
+        discovered = List.copyOf(devices);
+        for (OpenCLDevice device : devices) {
+            try {
+                device.configure();
+            } catch (RuntimeException e) {
+                Fallback.warn("the configurator failed on " + device + ": " + e);
+            }
+        }
+        return discovered;
+    }
+
+    static OpenCLDevice cpu() {
+        if (discovered != null) {
+            return discovered.get(0);
+        }
+        if (loneCpu == null) {
+            try {
+                loneCpu = wrap(EngineKernel.cpu(), CPU_ID, platformFor(CPU_NAME));
+            } catch (EngineException e) {
+                throw failure(e);
+            }
+        }
+        return loneCpu;
+    }
+
+    /** Where work that is meant for a device goes: WEFT_DEVICE overrides any choice among the engine's. */
+    static Device actual(Device chosen) {
+        if (!(chosen instanceof OpenCLDevice) || !isAvailable()) {
+            return chosen;
+        }
+        if (forced == null) {
+            try {
+                EngineDevice named = EngineKernel.forcedDevice();
+                forced = named == null ? ANY : named(named.id);
+            } catch (EngineException e) {
+                throw failure(e);
+            }
+        }
+        return forced == ANY || forced.equals(chosen) ? chosen : forced;
+    }
+
+    /** Takes a name as WEFT_DEVICE spells it. */
+    static OpenCLDevice named(String name) {
+        if (CPU_NAME.equals(name)) {
+            return cpu();
+        }
+        List<EngineDevice> devices = describeAll();
+        for (int i = 0; i < devices.size(); i++) {
+            if (devices.get(i).id.equals(name)) {
+                return all().get(i);
+            }
+        }
+        throw new AparapiJNIException("the engine does not list its device " + name);
+    }
+
+    /** Null for {@link #ANY}. */
+    static String nameOf(Device device) {
+        if (device == ANY) {
+            return null;
+        }
+        long index = device.getDeviceId() - CPU_ID;
+        if (index == 0) {
+            return CPU_NAME;
+        }
+        if (index < 0 || index >= describeAll().size()) {
+            throw new AparapiJNIException("no device has the id " + device.getDeviceId());
+        }
+        return describeAll().get((int) index).id;
+    }
+
+    static AparapiJNIException failure(EngineException cause) {
+        return new AparapiJNIException(cause.getMessage(), cause);
+    }
+
+    private static List<EngineDevice> describeAll() {
+        if (described == null) {
+            try {
+                described = EngineKernel.devices();
+            } catch (EngineException e) {
+                throw failure(e);
+            }
+        }
+        return described;
+    }
+
+    /** Programs tell vendors apart by the platform's name, and parse its version. */
+    private static OpenCLPlatform platformFor(String backEnd) {
+        boolean isNvidia = "cuda".equals(backEnd);
+        return new OpenCLPlatform(
+                0, "OpenCL 1.2 Weft", isNvidia ? "NVIDIA Corporation" : "Weft", isNvidia ? "NVIDIA CUDA" : "Weft");
+    }
+
+    private static OpenCLDevice wrap(EngineDevice source, long id, OpenCLPlatform platform) {
+        int limit = EngineDevice.MAX_GROUP_SIZE;
+        OpenCLDevice device = new OpenCLDevice(platform, id, source.isGpu ? Device.TYPE.GPU : Device.TYPE.CPU);
+        device.setName(source.name);
+        device.setMaxComputeUnits(source.computeUnits);
+        device.setGlobalMemSize(source.memoryBytes);
+        device.setMaxMemAllocSize(source.memoryBytes);
+        device.setLocalMemSize(EngineDevice.MAX_LOCAL_BYTES);
+        device.setMaxWorkGroupSize(limit);
+        device.setMaxWorkItemDimensions(3);
+        device.setMaxWorkItemSize(new int[] {limit, limit, limit});
+        platform.addOpenCLDevice(device);
+        return device;
+    }
+}

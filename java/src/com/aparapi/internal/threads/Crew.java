@@ -1,0 +1,92 @@
+package com.aparapi.internal.threads;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Tasks that all run at once, on threads of the one daemon pool that every kernel shares.
+ *
+ * <p>A task never waits for a thread, since items at a barrier wait for each other. A thread counts as idle before its
+ * crew learns that it has finished, so unlike a cached executor the pool never outgrows the tasks that ran together.
+ */
+final class Crew {
+    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final Deque<PoolThread> IDLE = new ArrayDeque<>();
+    private static final AtomicInteger THREADS_MADE = new AtomicInteger();
+
+    private final Phaser running = new Phaser(1);
+
+    /** The task must not throw. */
+    void start(Runnable task) {
+        PoolThread thread;
+        synchronized (IDLE) {
+            thread = IDLE.pollFirst();
+        }
+        if (thread == null) {
+            thread = new PoolThread();
+            thread.start();
+        }
+        running.register();
+        thread.give(task, running);
+    }
+
+    /** Waits for every task, even if interrupted. */
+    void join() {
+        running.arriveAndAwaitAdvance();
+    }
+
+    private static final class PoolThread extends Thread {
+        private Runnable task;
+        private volatile Phaser owner;
+
+        PoolThread() {
+            super(null, null, "weft-java-" + THREADS_MADE.incrementAndGet(), 0, false);
+            setDaemon(true);
+        }
+
+        void give(Runnable newTask, Phaser newOwner) {
+            setContextClassLoader(currentThread().getContextClassLoader());
+            task = newTask;
+            owner = newOwner;
+            LockSupport.unpark(this);
+        }
+
+        @Override
+        public void run() {
+            while (awaitTask()) {
+                task.run();
+                Phaser finished = owner;
+                task = null;
+                owner = null;
+                setContextClassLoader(null);
+                synchronized (IDLE) {
+                    IDLE.addFirst(this);
+                }
+                finished.arrive();
+            }
+        }
+
+        /** False if the thread has been idle for long, and has left the pool. */
+        private boolean awaitTask() {
+            long since = System.nanoTime();
+            while (owner == null) {
+                interrupted(); // or parking would return at once
+                LockSupport.parkNanos(IDLE_NANOS);
+                if (System.nanoTime() - since >= IDLE_NANOS && owner == null && leavePool()) {
+                    return false;
+                }
+            }
+            return true;
+        }
+
+        private boolean leavePool() {
+            synchronized (IDLE) {
+                return IDLE.removeLastOccurrence(this);
+            }
+        }
+    }
+}

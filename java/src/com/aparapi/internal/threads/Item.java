@@ -1,0 +1,81 @@
+package com.aparapi.internal.threads;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+
+/** A copy of the kernel with its own ids and private arrays, which runs one work item after another. */
+final class Item {
+    final Kernel copy;
+
+    private final JavaLaunch launch;
+    private final Object[] privateArrays;
+
+    Item(JavaLaunch launch, Worker worker, Object[] localArrays, int pass) {
+        this.launch = launch;
+        copy = launch.kernel.clone();
+        launch.scratch.installIn(copy);
+        for (int i = 0; i < localArrays.length; i++) {
+            launch.layout.localArrays.get(i).replace(copy, localArrays[i]);
+        }
+        privateArrays = new Object[launch.layout.privateArrays.size()];
+        for (int i = 0; i < privateArrays.length; i++) {
+            KernelLayout.ArrayField array = launch.layout.privateArrays.get(i);
+            privateArrays[i] = array.make(launch.kernel, launch.groupSize);
+            array.replace(copy, privateArrays[i]);
+        }
+        Kernel.KernelState state = copy.getKernelState();
+        state.setRange(launch.range);
+        state.setPassId(pass);
+        state.setWorker(worker);
+    }
+
+    /** Sets all three kinds of id from the global ones. */
+    static void place(Kernel.KernelState state, int x, int y, int z) {
+        for (int d = 0; d < 3; d++) {
+            int id = d == 0 ? x : d == 1 ? y : z;
+            int size = state.getRange().getLocalSize(d);
+            state.setGlobalId(d, id);
+            state.setGroupId(d, id / size);
+            state.setLocalId(d, id % size);
+        }
+    }
+
+    /** Runs the items from x on, and returns false if the launch has failed, here or elsewhere. */
+    boolean runRow(int x, int y, int z, int count) {
+        Kernel.KernelState state = copy.getKernelState();
+        place(state, x, y, z);
+        try {
+            run(state, launch.range, count);
+        } catch (InvocationTargetException e) {
+            launch.fail(copy, e.getCause());
+        } catch (Throwable e) {
+            launch.fail(copy, e);
+        }
+        return !launch.hasFailed();
+    }
+
+    private void run(Kernel.KernelState state, Range range, int count) throws ReflectiveOperationException {
+        int[] globalIds = state.getGlobalIds();
+        int[] localIds = state.getLocalIds();
+        int[] groupIds = state.getGroupIds();
+        int width = range.getLocalSize(0);
+        Method entry = launch.entry;
+        for (int left = count; left > 0 && !launch.hasFailed(); left--) {
+            for (Object array : privateArrays) {
+                ZeroArrays.clear(array);
+            }
+            if (entry == null) {
+                copy.run();
+            } else {
+                entry.invoke(copy, (Object[]) null);
+            }
+            globalIds[0]++;
+            if (++localIds[0] == width) {
+                localIds[0] = 0;
+                groupIds[0]++;
+            }
+        }
+    }
+}

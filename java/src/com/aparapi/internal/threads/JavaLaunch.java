@@ -1,0 +1,133 @@
+package com.aparapi.internal.threads;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.exception.AparapiKernelFailedException;
+import com.aparapi.internal.kernel.KernelRunner;
+import java.lang.reflect.Method;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * One execute as real Java.
+ *
+ * <p>For each pass, a {@link Worker} for each core, the calling thread first, takes chunks of the range and runs them on
+ * copies of the kernel. A chunk counts whole groups if the kernel may have barriers or has local arrays, and otherwise
+ * items, so that even a single group keeps every core busy.
+ */
+public final class JavaLaunch {
+    /** Items at a barrier need a thread each, so fewer groups run at once when they are large. */
+    private static final int THREAD_BUDGET = 2048;
+    private static final int CHUNKS_PER_WORKER = 32;
+
+    final Kernel kernel;
+    final KernelRunner runner;
+    /** Null for {@code run}. */
+    final Method entry;
+    final Range range;
+    final KernelLayout layout;
+    final ScratchArrays scratch;
+    final int groupSize;
+    final boolean dealsGroups;
+
+    /** The groups or items of a pass. */
+    private final long units;
+    private final AtomicLong nextUnit = new AtomicLong();
+    private volatile AparapiKernelFailedException failure;
+
+    /** The range has at least one item. */
+    public JavaLaunch(Kernel kernel, KernelRunner runner, Method entry, Range range, ScratchArrays scratch) {
+        this.kernel = kernel;
+        this.runner = runner;
+        this.entry = entry;
+        this.range = range;
+        this.scratch = scratch;
+        layout = KernelLayout.of(kernel);
+        dealsGroups = layout.mayHaveBarriers || !layout.localArrays.isEmpty();
+        int size = 1;
+        long count = 1;
+        for (int d = 0; d < 3; d++) {
+            size = Math.multiplyExact(size, range.getLocalSize(d));
+            count = Math.multiplyExact(count, dealsGroups ? range.getNumGroups(d) : range.getGlobalSize(d));
+        }
+        groupSize = size;
+        units = count;
+    }
+
+    /** Each pass starts from new copies, so it does not see what the last one stored in scalar fields. */
+    public void runOnPool(int passes) {
+        Worker[] workers = new Worker[workerCount()];
+        long chunk = Math.max(1, units / (workers.length * CHUNKS_PER_WORKER));
+        for (int pass = 0; pass < passes && runner.startPass(pass); pass++) {
+            // Programs may override clone(), and expect it on the thread that holds the kernel's lock.
+            for (int i = 0; i < workers.length; i++) {
+                workers[i] = new Worker(this, pass, chunk);
+            }
+            nextUnit.set(0);
+            runTogether(workers);
+            throwIfFailed();
+        }
+    }
+
+    /** One copy runs every pass on the calling thread. Groups have one item. */
+    public void runSequentially(int passes) {
+        Worker worker = new Worker(this, 0, units);
+        for (int pass = 0; pass < passes && runner.startPass(pass); pass++) {
+            worker.runInOrder(pass);
+            throwIfFailed();
+        }
+    }
+
+    private int workerCount() {
+        if (layout.sharesArrays()) {
+            return 1;
+        }
+        long count = Math.min(units, Runtime.getRuntime().availableProcessors());
+        return (int) (layout.mayHaveBarriers ? Math.max(1, Math.min(count, THREAD_BUDGET / groupSize)) : count);
+    }
+
+    private void runTogether(Worker[] workers) {
+        Crew crew = new Crew();
+        try {
+            for (int i = 1; i < workers.length; i++) {
+                crew.start(workers[i]);
+            }
+            workers[0].run();
+        } finally {
+            crew.join();
+        }
+    }
+
+    /** The first of the next {@code count} units, or -1 when none is left. */
+    long claim(long count) {
+        long first = nextUnit.getAndAdd(count);
+        return first < units && !hasFailed() ? first : -1;
+    }
+
+    long units() {
+        return units;
+    }
+
+    boolean hasFailed() {
+        return failure != null;
+    }
+
+    /** Keeps the first failure. */
+    synchronized void fail(Kernel copy, Throwable cause) {
+        if (failure == null) {
+            failure = failureOf(copy, cause);
+        }
+    }
+
+    private void throwIfFailed() {
+        if (failure != null) {
+            failure.fillInStackTrace();
+            throw failure;
+        }
+    }
+
+    /** Describes the item that the kernel object was running. */
+    static AparapiKernelFailedException failureOf(Kernel kernel, Throwable cause) {
+        return new AparapiKernelFailedException(kernel.getClass().getName() + " failed in the work item at "
+                + kernel.getKernelState().describe() + ": " + cause, cause);
+    }
+}
