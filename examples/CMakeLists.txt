@@ -1,1 +1,6 @@
-
+# Each example checks its own results, so tests/run runs it on each device.
+file(GLOB examples CONFIGURE_DEPENDS *.c)
+foreach(source ${examples})
+  get_filename_component(name ${source} NAME_WE)
+  weft_program(examples/${name} SOURCES ${source})
+endforeach()
