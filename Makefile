@@ -1,7 +1,7 @@
 # The short way in: CMake does the building, under $(BUILD).
 BUILD ?= build
 
-.PHONY: all programs test sanitize lint clean
+.PHONY: all programs demo test sweep sanitize lint clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
@@ -9,8 +9,20 @@ all: $(BUILD)/build.ninja
 programs: all
 	ninja -C $(BUILD) programs
 
+demo: all
+	ninja -C $(BUILD) examples-mandelbrot
+	$(BUILD)/examples/mandelbrot $(BUILD)/mandelbrot.png
+
 test: programs
 	tests/run $(BUILD)
+
+# Builds the random kernels with COUNT seeds from FIRST on, for `tests/run $(BUILD)/sweep`.
+FIRST ?= 1
+COUNT ?= 10000
+sweep: all
+	rm -rf $(BUILD)/sweep
+	cmake $(BUILD) -DWEFT_SWEEP_FIRST=$(FIRST) -DWEFT_SWEEP_COUNT=$(COUNT)
+	ninja -C $(BUILD) sweep-programs
 
 # The engine's own memory use and threads. Generated code is not instrumented.
 sanitize:

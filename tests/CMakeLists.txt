@@ -27,3 +27,4 @@ foreach(source ${device_tests})
 endforeach()
 
 weft_program(tests/list_devices SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/list_devices.c)
+add_subdirectory(random)

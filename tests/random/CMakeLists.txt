@@ -4,6 +4,10 @@ set_target_properties(generate-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMA
 
 add_library(random_harness STATIC EXCLUDE_FROM_ALL compare.c reference.c)
 
+# With UBSan's checks, gcc 12 computes some generated expressions wrongly.
+set(reference_flags -fwrapv -ffp-contract=off -fno-sanitize=undefined)
+target_compile_options(random_harness PRIVATE ${reference_flags})
+
 # Builds the kernels with `count` seeds from `first` on, as programs in `folder` that `target` needs.
 function(add_random_batches target folder first count)
   set(batch_size 25)
@@ -20,14 +24,18 @@ function(add_random_batches target folder first count)
                        COMMAND generate-kernels ${seed} ${size} > ${source})
     weft_program(${program} EXCLUDE_FROM_ALL SOURCES ${source}
                  DEPENDS random_harness ${here}/kernel.h
-                 FLAGS -I${here} -Og -g0 -s -w -fwrapv -ffp-contract=off
+                 FLAGS -I${here} -Og -g0 -s -w ${reference_flags}
                        $<TARGET_FILE:random_harness> -lcmocka)
     string(REPLACE "/" "-" program_target ${program})
     add_dependencies(${target} ${program_target})
   endforeach()
 endfunction()
 
-add_random_batches(programs tests/random 1 300)
+if(WEFT_SANITIZE)
+  add_random_batches(programs tests/random 1 25)
+else()
+  add_random_batches(programs tests/random 1 300)
+endif()
 
 # `make sweep` sets these, and gets a folder that tests/run takes as a build of its own.
 if(WEFT_SWEEP_COUNT)
