@@ -19,7 +19,12 @@ AS_IN_LIBCLC(acosh, 5)
 AS_IN_LIBCLC(atanh, 5)
 AS_IN_LIBCLC(cbrt, 4)
 
+DECLARE(real, log, real x);
 FROM_LIBCLC(lgamma, 6);
+
+/* libclc's overflows just below zero, and has the wrong sign at -infinity. */
 DEFINE(real, lgamma, real x) {
+    if (RARELY(fabs(x) < power_of_two(-FRACTION_BITS)))
+        return -log(fabs(x));
     return choose(x == -INFINITY, INFINITY, libclc_lgamma(x));
 }

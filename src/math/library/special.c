@@ -42,8 +42,9 @@ DEFINE(real, tgamma, real x) {
         product = pair_times(product, f + i);
 
     real tail = f * POLYNOMIAL(f, GAMMA_TAIL); /* 1 / gamma(1 + f) - 1 */
-    real rising = (product.high + product.low) / (1 + tail) / headroom;
+    product = exact_sum(product.high, product.low);
+    real rising = fma(product.high, -tail / (1 + tail), product.low) + product.high;
     real falling = 1 / (product.high + fma(product.high, tail, product.low)) * headroom;
-    real result = choose(n > 0, rising, choose(f == 0, NAN, falling));
+    real result = choose(n > 0, rising / headroom, choose(f == 0, NAN, falling));
     return choose(x == 0, 1 / x, choose(x == INFINITY, x, result));
 }
