@@ -1,0 +1,109 @@
+/* NVIDIA GPUs, through the driver alone. Each call leaves the thread's context as it found it, so
+ * a program may use CUDA itself. */
+#include "backend/cuda/launch.h"
+#include "backend/cuda/ptx/ptx.h"
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+static weft_status compile(struct device *device, struct unit *unit,
+                           const struct prepared_kernel *kernel, const struct variant *variant,
+                           struct bytes *code) {
+    (void)device;
+    return ptx_compile(unit, kernel, variant, code);
+}
+
+static weft_status load_module(const struct ptx_program *program, cu_module *module) {
+    char log[1024] = "";
+    int options[] = {CU_JIT_ERROR_LOG, CU_JIT_ERROR_LOG_SIZE};
+    void *values[] = {log, (void *)(sizeof log - 1)};
+    weft_status status =
+        cu_status(cu.load_module(module, program->text, COUNT_OF(options), options, values),
+                  "load the kernel");
+    return status != WEFT_OK && *log ? fail(status, "%s: %s", weft_last_error(), log) : status;
+}
+
+static weft_status load_program(const struct ptx_program *program, struct executable **loaded) {
+    struct executable executable = {.block_is_group = program->block_is_group};
+    TRY(load_module(program, &executable.module));
+    weft_status status = cu_status(
+        cu.get_function(&executable.entry, executable.module, PTX_ENTRY_NAME), "load the kernel");
+    if (status == WEFT_OK) {
+        *loaded = malloc(sizeof executable);
+        if (*loaded) {
+            **loaded = executable;
+            return WEFT_OK;
+        }
+        status = fail_out_of_memory();
+    }
+    cu.unload_module(executable.module);
+    return status;
+}
+
+static weft_status load(struct device *device, const struct bytes *code,
+                        struct executable **executable) {
+    TRY(gpu_enter(gpu_of(device)));
+    return gpu_leave(load_program((const struct ptx_program *)code->data, executable));
+}
+
+static void unload(struct device *device, struct executable *executable) {
+    if (gpu_enter(gpu_of(device)) == WEFT_OK) {
+        cu.unload_module(executable->module);
+        gpu_leave(WEFT_OK);
+    }
+    free(executable);
+}
+
+static weft_status allocate(struct device *device, uint64_t size, device_address *address) {
+    TRY(gpu_enter(gpu_of(device)));
+    return gpu_leave(cu_status(cu.allocate(address, MAX(size, 1)), "allocate memory"));
+}
+
+static void release(struct device *device, device_address address, uint64_t size) {
+    (void)size;
+    if (gpu_enter(gpu_of(device)) == WEFT_OK) {
+        cu.release(address);
+        gpu_leave(WEFT_OK);
+    }
+}
+
+static weft_status upload(struct queue *queue, device_address to, const void *from, uint64_t size) {
+    TRY(gpu_enter(queue->gpu));
+    return gpu_leave(cu_status(staging_upload(&queue->staging, queue->stream, to, from, size),
+                               "copy to the device"));
+}
+
+static weft_status download(struct queue *queue, void *to, device_address from, uint64_t size) {
+    TRY(gpu_enter(queue->gpu));
+    return gpu_leave(cu_status(staging_download(&queue->staging, queue->stream, to, from, size),
+                               "copy from the device"));
+}
+
+static weft_status clear(struct queue *queue, device_address address, uint64_t size) {
+    TRY(gpu_enter(queue->gpu));
+    return gpu_leave(cu_status(cu.set_bytes(address, 0, size, queue->stream), "clear memory"));
+}
+
+static weft_status launch(struct queue *queue, const struct launch *request) {
+    TRY(gpu_enter(queue->gpu));
+    return gpu_leave(launch_passes(queue, request));
+}
+
+const struct backend cuda_backend = {
+    .name = "cuda",
+    .count_devices = gpu_count,
+    .open_device = gpu_open,
+    .compile = compile,
+    .load = load,
+    .unload = unload,
+    .allocate = allocate,
+    .release = release,
+    .open_queue = gpu_queue_open,
+    .close_queue = gpu_queue_close,
+    .upload = upload,
+    .download = download,
+    .clear = clear,
+    .launch = launch,
+    .finish = gpu_queue_finish,
+};

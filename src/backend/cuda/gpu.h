@@ -1,0 +1,27 @@
+/* The GPUs that the driver offers. */
+#pragma once
+
+#include "backend/cuda/driver.h"
+
+#include <pthread.h>
+
+struct gpu {
+    struct device device;
+    int handle; /* the driver's */
+    char id[24], name[128];
+    pthread_mutex_t lock;
+    _Atomic(cu_context) context; /* the primary one, from its first use on */
+    struct queue *idle_queues;   /* under the lock */
+};
+
+static inline struct gpu *gpu_of(struct device *device) {
+    return (struct gpu *)device;
+}
+
+int gpu_count(void);
+weft_status gpu_open(int ordinal, struct device **device);
+
+/* Makes the GPU's context this thread's current one. Most of the driver's calls need that. */
+weft_status gpu_enter(struct gpu *gpu);
+/* Gives the thread back the context that it had, and returns `status`. */
+weft_status gpu_leave(weft_status status);

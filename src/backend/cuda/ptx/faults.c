@@ -1,0 +1,166 @@
+/* Checks, polls and barriers: the ways in which a thread leaves early.
+ *
+ * A thread that faults records it, if it is the first, and exits. The hardware releases a barrier
+ * once every thread has arrived at some barrier or exited, so none hangs. Where anyone might be
+ * missing, barriers are votes, from which the whole group learns of it and leaves. A kernel that
+ * cannot fault pays for none of this. */
+#include "analysis/divergence.h"
+#include "backend/backend.h"
+#include "backend/cuda/ptx/lowering.h"
+
+enum { TOGETHER = 1 }; /* a ticket */
+
+/* The block that records a fault, and its phis. */
+struct recorder {
+    LLVMBasicBlockRef block;
+    LLVMValueRef site, index, length;
+};
+
+void find_barriers(struct lowering *lowering) {
+    struct unit *unit = lowering->unit;
+    const struct divergence *divergence = analyze_divergence(unit, lowering->function, NULL);
+    lowering->last_ticket = TOGETHER;
+    for (size_t i = 0; i < divergence->cfg->blocks.count; i++) {
+        const struct block *block = divergence->cfg->blocks.items[i];
+        FOR_EACH_INSTRUCTION (call, block->ref) {
+            if (builtin_called(call) != BUILTIN_BARRIER)
+                continue;
+            unsigned ticket =
+                all_lanes_reach(divergence, block) ? TOGETHER : ++lowering->last_ticket;
+            LIST_PUSH(unit->arena, lowering->barriers, (struct barrier){call, ticket});
+        }
+    }
+}
+
+static LLVMValueRef stopped_address(const struct lowering *lowering) {
+    _Static_assert(offsetof(struct control, stopped) == 0, "the flag comes first");
+    return LLVMGetParam(lowering->function, ENTRY_CONTROL);
+}
+
+static void store_in_fault(const struct lowering *lowering, size_t offset, LLVMValueRef value) {
+    struct unit *unit = lowering->unit;
+    LLVMValueRef fault = LLVMGetParam(lowering->function, ENTRY_FAULT);
+    LLVMBuildStore(unit->builder, value,
+                   build_byte_offset(unit, fault, const_i32(unit, (int64_t)offset)));
+}
+
+static struct recorder build_recorder(const struct lowering *lowering) {
+    struct unit *unit = lowering->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMPositionBuilderAtEnd(builder, lowering->exit);
+    struct recorder recorder = {.block = append_block(unit, "fault")};
+    LLVMBasicBlockRef first = append_block(unit, "first_fault");
+
+    LLVMPositionBuilderAtEnd(builder, recorder.block);
+    recorder.site = LLVMBuildPhi(builder, unit->i32, "site");
+    recorder.index = LLVMBuildPhi(builder, unit->i64, "index");
+    recorder.length = LLVMBuildPhi(builder, unit->i64, "length");
+    LLVMValueRef stopped =
+        build_ptx(unit, "atom.relaxed.gpu.global.exch.b32 $0, [$1], 1;", PTX_VOLATILE, unit->i32,
+                  (LLVMValueRef[]){stopped_address(lowering)}, 1);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, stopped, ""), first, lowering->exit);
+
+    LLVMPositionBuilderAtEnd(builder, first);
+    store_in_fault(lowering, offsetof(struct fault, raised), const_i32(unit, 1));
+    store_in_fault(lowering, offsetof(struct fault, site), recorder.site);
+    for (size_t d = 0; d < 3; d++)
+        store_in_fault(lowering, offsetof(struct fault, item) + d * sizeof(int32_t),
+                       lowering->global_id[d]);
+    store_in_fault(lowering, offsetof(struct fault, index), recorder.index);
+    store_in_fault(lowering, offsetof(struct fault, length), recorder.length);
+    LLVMBuildBr(builder, lowering->exit);
+    return recorder;
+}
+
+/* Branches off just before `instruction`, and returns the block that does. */
+static LLVMBasicBlockRef leave_if(struct unit *unit, LLVMValueRef instruction,
+                                  LLVMValueRef condition, LLVMBasicBlockRef target) {
+    LLVMBasicBlockRef head = split_block_before(unit, instruction);
+    build_cold_branch(unit, condition, target, LLVMGetInstructionParent(instruction));
+    return head;
+}
+
+static void replace_with_fault(struct unit *unit, const struct recorder *recorder,
+                               LLVMValueRef call, LLVMValueRef condition, LLVMValueRef index,
+                               LLVMValueRef length) {
+    LLVMBasicBlockRef from = leave_if(unit, call, condition, recorder->block);
+    LLVMAddIncoming(recorder->site, (LLVMValueRef[]){LLVMGetOperand(call, 0)}, &from, 1);
+    LLVMAddIncoming(recorder->index, &index, &from, 1);
+    LLVMAddIncoming(recorder->length, &length, &from, 1);
+    LLVMInstructionEraseFromParent(call);
+}
+
+static void lower_check(struct unit *unit, const struct recorder *recorder, LLVMValueRef call) {
+    LLVMValueRef index = LLVMGetOperand(call, CHECK_INDEX);
+    LLVMValueRef length = LLVMGetOperand(call, CHECK_LENGTH);
+    LLVMPositionBuilderBefore(unit->builder, call);
+    replace_with_fault(unit, recorder, call,
+                       LLVMBuildICmp(unit->builder, LLVMIntUGE, index, length, ""), index, length);
+}
+
+static void lower_poll(const struct lowering *lowering, LLVMValueRef call) {
+    struct unit *unit = lowering->unit;
+    LLVMPositionBuilderBefore(unit->builder, call);
+    LLVMValueRef stopped = build_ptx(unit, "ld.relaxed.gpu.global.b32 $0, [$1];", PTX_VOLATILE,
+                                     unit->i32, (LLVMValueRef[]){stopped_address(lowering)}, 1);
+    leave_if(unit, call, LLVMBuildIsNotNull(unit->builder, stopped, ""), lowering->exit);
+}
+
+/* A barrier that counts the threads that say yes. Not being .aligned, it also meets threads of the
+ * same warp that wait at another instruction. */
+static LLVMValueRef build_vote(struct unit *unit, bool yes) {
+    const char *text = arena_format(
+        unit->arena, "{ .reg .pred yes; mov.pred yes, %d; barrier.red.popc.u32 $0, 0, yes; }", yes);
+    return build_ptx(unit, text, PTX_MEETS_GROUP, unit->i32, NULL, 0);
+}
+
+/* One vote for each bit of the ticket. Unless all are unanimous, someone has another ticket, or
+ * has exited and so counts as holding ticket 0. */
+static void lower_voting_barrier(const struct lowering *lowering, const struct recorder *recorder,
+                                 const struct barrier *barrier) {
+    struct unit *unit = lowering->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMPositionBuilderBefore(builder, barrier->call);
+    LLVMValueRef broken = const_int(unit->i1, 0);
+    for (unsigned bit = 1; bit <= lowering->last_ticket; bit *= 2) {
+        bool yes = barrier->ticket & bit;
+        LLVMValueRef unanimous = const_i32(unit, yes ? group_items(lowering->variant) : 0);
+        LLVMValueRef split =
+            LLVMBuildICmp(builder, LLVMIntNE, build_vote(unit, yes), unanimous, "");
+        broken = LLVMBuildOr(builder, broken, split, "");
+    }
+    replace_with_fault(unit, recorder, barrier->call, broken, const_i64(unit, 0),
+                       const_i64(unit, 0));
+}
+
+/* Passes are queued ahead, so those after a fault have to stop themselves. */
+static void skip_if_stopped(const struct lowering *lowering) {
+    struct unit *unit = lowering->unit;
+    LLVMPositionBuilderBefore(unit->builder, lowering->start);
+    LLVMValueRef stopped = build_control_load(lowering, offsetof(struct control, stopped));
+    leave_if(unit, lowering->start, LLVMBuildIsNotNull(unit->builder, stopped, ""), lowering->exit);
+}
+
+void lower_faults(struct lowering *lowering) {
+    struct unit *unit = lowering->unit;
+    value_list checks = list_builtin_calls(lowering, BUILTIN_CHECK);
+    value_list polls = list_builtin_calls(lowering, BUILTIN_POLL);
+    if (checks.count || lowering->last_ticket > TOGETHER) {
+        struct recorder recorder = build_recorder(lowering);
+        skip_if_stopped(lowering);
+        for (size_t i = 0; i < checks.count; i++)
+            lower_check(unit, &recorder, checks.items[i]);
+        for (size_t i = 0; i < polls.count; i++)
+            lower_poll(lowering, polls.items[i]);
+        for (size_t i = 0; i < lowering->barriers.count; i++)
+            lower_voting_barrier(lowering, &recorder, &lowering->barriers.items[i]);
+    } else {
+        for (size_t i = 0; i < lowering->barriers.count; i++) {
+            LLVMPositionBuilderBefore(unit->builder, lowering->barriers.items[i].call);
+            build_block_barrier(unit);
+            LLVMInstructionEraseFromParent(lowering->barriers.items[i].call);
+        }
+    }
+    for (size_t i = 0; i < polls.count; i++)
+        LLVMInstructionEraseFromParent(polls.items[i]);
+}

@@ -1,0 +1,90 @@
+/* What the steps of ptx_compile share. */
+#include "backend/cuda/ptx/lowering.h"
+
+#include "base/numbers.h"
+#include "ir/loops.h"
+
+#include <string.h>
+
+unsigned group_extent(const struct variant *variant, unsigned dimension) {
+    return MAX(variant->group[dimension], 1);
+}
+
+unsigned group_items(const struct variant *variant) {
+    return group_extent(variant, 0) * group_extent(variant, 1) * group_extent(variant, 2);
+}
+
+value_list list_builtin_calls(const struct lowering *lowering, enum builtin builtin) {
+    value_list calls = {0};
+    FOR_EACH_BLOCK (block, lowering->function)
+        FOR_EACH_INSTRUCTION (instruction, block)
+            if (builtin_called(instruction) == builtin)
+                LIST_PUSH(lowering->unit->arena, calls, instruction);
+    return calls;
+}
+
+static char register_class(const struct unit *unit, LLVMTypeRef type) {
+    if (type == unit->f32 || type == unit->f64)
+        return type == unit->f32 ? 'f' : 'd';
+    return type == unit->i32 ? 'r' : 'l';
+}
+
+static void add_call_attribute(const struct unit *unit, LLVMValueRef call, const char *name) {
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                             LLVMCreateEnumAttribute(unit->context, kind, 0));
+}
+
+LLVMValueRef build_ptx(struct unit *unit, const char *text, enum ptx_effects effects,
+                       LLVMTypeRef result, LLVMValueRef *operands, unsigned count) {
+    /* Each constraint follows a comma, and the first comma is then skipped. */
+    const char *constraints = "";
+    if (result != unit->void_type)
+        constraints = arena_format(unit->arena, ",=%c", register_class(unit, result));
+    LLVMTypeRef *types = ARENA_NEW(unit->arena, LLVMTypeRef, count);
+    for (unsigned i = 0; i < count; i++) {
+        types[i] = LLVMTypeOf(operands[i]);
+        constraints =
+            arena_format(unit->arena, "%s,%c", constraints, register_class(unit, types[i]));
+    }
+    if (effects >= PTX_ORDERS_MEMORY)
+        constraints = arena_format(unit->arena, "%s,~{memory}", constraints);
+
+    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+    LLVMValueRef assembly =
+        LLVMGetInlineAsm(type, text, strlen(text), constraints + 1, strlen(constraints + 1),
+                         effects != PTX_PURE, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = LLVMBuildCall2(unit->builder, type, assembly, operands, count, "");
+    add_call_attribute(unit, call, "nounwind");
+    if (effects == PTX_PURE) {
+        add_call_attribute(unit, call, "memory"); /* whose value 0 stands for none */
+        add_call_attribute(unit, call, "willreturn");
+    }
+    if (effects == PTX_MEETS_GROUP)
+        add_call_attribute(unit, call, "convergent");
+    return call;
+}
+
+void build_block_barrier(struct unit *unit) {
+    build_intrinsic(unit, "llvm.nvvm.barrier0", NULL, 0, NULL);
+}
+
+LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset) {
+    struct unit *unit = lowering->unit;
+    LLVMValueRef field = build_byte_offset(unit, LLVMGetParam(lowering->function, ENTRY_CONTROL),
+                                           const_i32(unit, (int64_t)offset));
+    LLVMValueRef load = LLVMBuildLoad2(unit->builder, unit->i32, field, "");
+    set_metadata(unit, load, "invariant.load", LLVMMDNodeInContext2(unit->context, NULL, 0));
+    return load;
+}
+
+void build_zeroing_loop(struct unit *unit, LLVMValueRef next, LLVMValueRef pointer,
+                        LLVMTypeRef type, LLVMValueRef first, unsigned step, LLVMValueRef end) {
+    split_block_before(unit, next);
+    struct counted_loop loop = begin_counted_loop(unit, first, end, step);
+    LLVMBuildStore(unit->builder, LLVMConstNull(type),
+                   build_byte_offset(unit, pointer, loop.counter));
+    end_counted_loop(unit, &loop);
+    LLVMBuildBr(unit->builder, LLVMGetInstructionParent(next));
+    LLVMPositionBuilderBefore(unit->builder, next);
+}

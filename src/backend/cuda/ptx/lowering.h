@@ -1,0 +1,66 @@
+/* The steps of ptx_compile, in their order, and what they share. */
+#pragma once
+
+#include "backend/cuda/ptx/ptx.h"
+#include "ir/builtins.h"
+#include "ir/values.h"
+
+enum address_space { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3 };
+
+struct barrier {
+    LLVMValueRef call;
+    /* Items that wait at the same time must agree on it. It is 1 for all the barriers that the
+     * whole group is known to reach together, and never 0. */
+    unsigned ticket;
+};
+
+struct lowering {
+    struct unit *unit;
+    const struct prepared_kernel *kernel;
+    const struct variant *variant;
+    LLVMValueRef function; /* the kernel, until build_entry moves its body to the entry */
+    bool block_is_group;
+
+    LIST(struct barrier) barriers;
+    unsigned last_ticket;
+
+    /* From build_entry. */
+    LLVMValueRef global_id[3];
+    LLVMValueRef start;     /* the branch from the entry's prologue to the kernel's body */
+    LLVMBasicBlockRef exit; /* returns, and has no phis */
+};
+
+void find_barriers(struct lowering *lowering);
+void lower_atomics(struct lowering *lowering);
+/* Makes the entry, and replaces the kernel's parameters, ids, sizes and pass. */
+void build_entry(struct lowering *lowering);
+/* Replaces checks, polls and barriers. */
+void lower_faults(struct lowering *lowering);
+
+/* These avoid what LLVM's NVPTX target gets wrong or makes slow. */
+void hide_null_pointers(struct lowering *lowering);
+void select_instructions(struct lowering *lowering); /* after the optimizer, which would undo it */
+
+/* ---- Helpers ---- */
+
+/* 1 for a variant with no group shape. */
+unsigned group_extent(const struct variant *variant, unsigned dimension);
+unsigned group_items(const struct variant *variant);
+value_list list_builtin_calls(const struct lowering *lowering, enum builtin builtin);
+
+/* Each includes the one before. */
+enum ptx_effects { PTX_PURE, PTX_VOLATILE, PTX_ORDERS_MEMORY, PTX_MEETS_GROUP };
+
+/* The rest insert at the unit's builder. */
+
+/* Inline PTX. Operands are numbered from $0, the result first if there is one. */
+LLVMValueRef build_ptx(struct unit *unit, const char *text, enum ptx_effects effects,
+                       LLVMTypeRef result, LLVMValueRef *operands, unsigned count);
+/* A barrier for the whole block. */
+void build_block_barrier(struct unit *unit);
+/* Loads a field of the launch's struct control through the cache that does not see later writes. */
+LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset);
+/* Stores a zero of `type` at each of the i32 offsets `first`, `first + step`... below `end`, which
+ * are aligned for it. The loop goes in before the instruction `next`, and so does the builder. */
+void build_zeroing_loop(struct unit *unit, LLVMValueRef next, LLVMValueRef pointer,
+                        LLVMTypeRef type, LLVMValueRef first, unsigned step, LLVMValueRef end);
