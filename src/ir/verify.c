@@ -20,13 +20,16 @@ enum { MAX_INTEGER_BITS = 128 };
 static const char *const INTRINSICS[] = {
     "llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax", "llvm.abs", "llvm.scmp", "llvm.ucmp",
     "llvm.ctpop", "llvm.ctlz", "llvm.cttz", "llvm.bswap", "llvm.bitreverse",
-    "llvm.fshl", "llvm.fshr",
     "llvm.sadd.sat", "llvm.ssub.sat", "llvm.uadd.sat", "llvm.usub.sat",
     "llvm.sadd.with.overflow", "llvm.ssub.with.overflow", "llvm.smul.with.overflow",
     "llvm.uadd.with.overflow", "llvm.usub.with.overflow", "llvm.umul.with.overflow",
     "llvm.fabs", "llvm.copysign", "llvm.sqrt", "llvm.fma", "llvm.is.fpclass",
     "llvm.floor", "llvm.ceil", "llvm.trunc", "llvm.rint", "llvm.nearbyint", "llvm.round",
-    "llvm.roundeven", "llvm.fptosi.sat", "llvm.fptoui.sat",
+    "llvm.roundeven",
+};
+
+static const char *const NARROW_INTRINSICS[] = {
+    "llvm.fptosi.sat", "llvm.fptoui.sat", "llvm.fshl", "llvm.fshr",
 };
 
 static const char *const OPTIMIZER_HINTS[] = {
@@ -268,6 +271,12 @@ static const char *refuse_memset(const struct verifier *verifier, LLVMValueRef c
     return NULL;
 }
 
+static const char *refuse_wide(LLVMValueRef instruction) {
+    bool is_wide = integer_bits(LLVMTypeOf(instruction)) > 64 ||
+                   integer_bits(LLVMTypeOf(LLVMGetOperand(instruction, 0))) > 64;
+    return is_wide ? "a division, conversion or rotation of more than 64 bits" : NULL;
+}
+
 static bool calls_one_of(LLVMValueRef call, const char *const *names, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (calls_intrinsic(call, names[i]))
@@ -282,6 +291,8 @@ static const char *refuse_call(const struct verifier *verifier, LLVMValueRef cal
     enum builtin builtin = builtin_declared(function);
     if (builtin != NOT_A_BUILTIN)
         return refuse_builtin(verifier, call, builtin);
+    if (calls_one_of(call, NARROW_INTRINSICS, COUNT_OF(NARROW_INTRINSICS)))
+        return refuse_wide(call);
     if (calls_one_of(call, INTRINSICS, COUNT_OF(INTRINSICS)))
         return NULL;
     if (calls_intrinsic(call, "llvm.memset"))
@@ -302,12 +313,6 @@ static bool is_failing_check(LLVMValueRef call) {
     is_constant_int(LLVMGetOperand(call, CHECK_INDEX), &index);
     return is_constant_int(LLVMGetOperand(call, CHECK_LENGTH), &length) &&
            (uint64_t)index >= (uint64_t)length;
-}
-
-static const char *refuse_wide(LLVMValueRef instruction) {
-    bool is_wide = integer_bits(LLVMTypeOf(instruction)) > 64 ||
-                   integer_bits(LLVMTypeOf(LLVMGetOperand(instruction, 0))) > 64;
-    return is_wide ? "a division or conversion of more than 64 bits" : NULL;
 }
 
 static const char *refuse_opcode(struct verifier *verifier, LLVMValueRef instruction) {

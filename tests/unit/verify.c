@@ -55,6 +55,7 @@ static const struct sample SAMPLES[] = {
     REFUSED("neither a number", "%v = fpext float %x to x86_fp80"),
     REFUSED("neither a number", "%v = load i32, ptr inttoptr (i64 8 to ptr)"),
     REFUSED("more than 64 bits", "%w = zext i32 %n to i128\n %v = udiv i128 7, %w"),
+    REFUSED("more than 64 bits", "%v = call i128 @llvm.fptosi.sat(float %x)"),
     REFUSED("one number", "%v = load ptr, ptr %a"),
     REFUSED("volatile", "store volatile i32 0, ptr %a"),
     REFUSED("fixed size", "%p = alloca i32, i32 %n"),
