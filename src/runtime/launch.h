@@ -8,7 +8,7 @@ enum value_kind {
     VALUE_NULL,   /* a null array; also what a PARAMETER_LOCAL is given */
     VALUE_SCALAR, /* `bits` */
     VALUE_HOST,   /* implicit mode: `count` elements of the host array `handle` */
-    VALUE_BUFFER, /* explicit mode: `buffer` */
+    VALUE_BUFFER, /* explicit mode: `buffer`, which knows its own count and element size */
     VALUE_LOCAL,  /* local memory: `count` elements, or as `group_divisor` says */
 };
 

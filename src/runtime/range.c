@@ -66,23 +66,23 @@ weft_status range_check(const weft_range *range, struct geometry *geometry) {
     return WEFT_OK;
 }
 
-/* The largest multiple of `step` up to `most` that divides `size`, or 0. */
+/* The largest multiple of `step` up to `most` that divides `size`, or else 1. */
 static int32_t largest_divisor(int32_t size, int32_t most, int32_t step) {
-    int32_t divisor = MIN(most, MAX(size, 1)) / step * step;
-    while (divisor && size % divisor)
-        divisor -= step;
-    return divisor;
+    for (int32_t divisor = MIN(most, size) / step * step; divisor > 1; divisor -= step)
+        if (size % divisor == 0)
+            return divisor;
+    return 1;
 }
 
 void choose_group(struct geometry *geometry, int32_t most_items) {
     /* Lanes run along x: a GPU's warp has 32, and the widest CPU vector 16. */
     int32_t x = largest_divisor(geometry->size[0], most_items, 32);
-    if (!x)
+    if (x == 1)
         x = largest_divisor(geometry->size[0], most_items, 16);
-    if (!x)
+    if (x == 1)
         x = largest_divisor(geometry->size[0], most_items, 1);
     int32_t y = largest_divisor(geometry->size[1], most_items / x, 1);
     geometry->group[0] = x;
     geometry->group[1] = y;
-    geometry->group[2] = largest_divisor(geometry->size[2], most_items / (x * y), 1);
+    geometry->group[2] = largest_divisor(geometry->size[2], most_items / x / y, 1);
 }

@@ -70,10 +70,10 @@ static struct compiled_variant *first_entry(struct kernel *kernel) {
 
 static struct compiled_variant *find_exact(struct kernel *kernel, const struct device *device,
                                            const struct variant *wanted) {
-    struct compiled_variant *entry = first_entry(kernel);
-    while (entry && (entry->device != device || memcmp(&entry->variant, wanted, sizeof *wanted)))
-        entry = entry->next;
-    return entry;
+    for (struct compiled_variant *entry = first_entry(kernel); entry; entry = entry->next)
+        if (entry->device == device && memcmp(&entry->variant, wanted, sizeof *wanted) == 0)
+            return entry;
+    return NULL;
 }
 
 /* Finds the exact variant or, if its family is full, the closest one that can stand in. */
@@ -97,20 +97,30 @@ static struct compiled_variant *find_entry(struct kernel *kernel, const struct d
 
 /* Null if there is no memory. */
 static struct compiled_variant *add_entry(struct kernel *kernel, struct device *device,
-                                          const struct variant *wanted) {
-    bool full;
-    pthread_mutex_lock(&kernel->adding_variant);
-    struct compiled_variant *entry = find_entry(kernel, device, wanted, &full);
-    if (!entry && (entry = calloc(1, sizeof *entry))) {
-        if (full)
-            log_line("%s has %d variants on %s: the next serves every launch", kernel->image.name,
-                     MAX_VARIANTS, device->info.id);
-        entry->next = first_entry(kernel);
-        entry->device = device;
-        entry->variant = full ? assume_nothing(kernel, wanted) : *wanted;
+                                          struct variant variant) {
+    struct compiled_variant *entry = malloc(sizeof *entry);
+    if (entry) {
+        *entry = (struct compiled_variant){
+            .next = first_entry(kernel), .device = device, .variant = variant};
         pthread_mutex_init(&entry->compiling, NULL);
         atomic_store_explicit(&kernel->variants, entry, memory_order_release);
     }
+    return entry;
+}
+
+static struct compiled_variant *find_or_add_entry(struct kernel *kernel, struct device *device,
+                                                  const struct variant *wanted) {
+    bool full;
+    struct compiled_variant *entry = find_entry(kernel, device, wanted, &full);
+    if (entry)
+        return entry;
+    pthread_mutex_lock(&kernel->adding_variant);
+    entry = find_entry(kernel, device, wanted, &full);
+    if (!entry && full)
+        log_line("%s has %d variants on %s: the next serves every launch", kernel->image.name,
+                 MAX_VARIANTS, device->info.id);
+    if (!entry)
+        entry = add_entry(kernel, device, full ? assume_nothing(kernel, wanted) : *wanted);
     pthread_mutex_unlock(&kernel->adding_variant);
     return entry;
 }
@@ -172,9 +182,8 @@ static weft_status load_or_compile(const struct kernel *kernel, struct compiled_
 
 weft_status variant_find(struct kernel *kernel, struct device *device, const struct variant *wanted,
                          struct executable **executable) {
-    bool full;
-    struct compiled_variant *entry = find_entry(kernel, device, wanted, &full);
-    if (!entry && !(entry = add_entry(kernel, device, wanted)))
+    struct compiled_variant *entry = find_or_add_entry(kernel, device, wanted);
+    if (!entry)
         return fail_out_of_memory();
     *executable = atomic_load_explicit(&entry->executable, memory_order_acquire);
     if (*executable)

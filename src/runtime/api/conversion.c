@@ -69,7 +69,7 @@ static uint64_t load_bits(const void *value, size_t size) {
 }
 
 uint64_t convert_number(const void *value, weft_type from, weft_type to) {
-    union number number, result = {0};
+    union number number = {0}, result = {0};
     if (from == WEFT_TYPE_LONG_DOUBLE)
         memcpy(&number.extended, value, sizeof number.extended);
     else

@@ -40,15 +40,23 @@ static struct entry *find_entry(weft_kernel function, const void *image) {
     return entry;
 }
 
+/* Null if there is no memory. */
+static struct entry *add_entry(weft_kernel function) {
+    struct entry *entry = calloc(1, sizeof *entry);
+    if (entry) {
+        entry->next = *bucket_of(function);
+        entry->function = function;
+        pthread_mutex_init(&entry->preparing, NULL);
+        *bucket_of(function) = entry;
+    }
+    return entry;
+}
+
 void weft_register_kernel(weft_kernel kernel, const void *image, size_t size) {
     pthread_mutex_lock(&changing);
     struct entry *entry = find_entry(kernel, NULL);
-    if (!entry && (entry = calloc(1, sizeof *entry))) {
-        entry->next = *bucket_of(kernel);
-        entry->function = kernel;
-        pthread_mutex_init(&entry->preparing, NULL);
-        *bucket_of(kernel) = entry;
-    }
+    if (!entry)
+        entry = add_entry(kernel);
     if (entry) {
         entry->size = size;
         entry->kernel = NULL;
@@ -75,7 +83,9 @@ static weft_status find_or_decode(const void *image, size_t size, struct kernel 
         return WEFT_OK;
     }
     known = malloc(sizeof *known);
-    weft_status status = known ? kernel_decode(image, size, kernel) : fail_out_of_memory();
+    if (!known)
+        return fail_out_of_memory();
+    weft_status status = kernel_decode(image, size, kernel);
     if (status != WEFT_OK) {
         free(known);
         return status;
