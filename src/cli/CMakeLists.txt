@@ -1,1 +1,6 @@
-
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(weft_cli ${sources})
+set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft BUILD_RPATH_USE_ORIGIN ON)
+target_compile_options(weft_cli PRIVATE -Wmissing-prototypes -Wconversion -Wno-sign-conversion)
+target_compile_definitions(weft_cli PRIVATE CLANG_PATH="${LLVM_BIN_DIR}/clang")
+target_link_libraries(weft_cli PRIVATE weft_core weft_front_c weft llvm_static)

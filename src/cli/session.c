@@ -1,0 +1,55 @@
+#include "cli/session.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/os/files.h"
+#include "base/os/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+weft_status begin_session(struct arena *arena, struct session *session) {
+    char *program;
+    TRY(program_path(arena, &program));
+    for (int level = 0; level < 2 && strrchr(program, '/'); level++)
+        *strrchr(program, '/') = 0;
+    session->arena = arena;
+    session->prefix = program;
+    defer_ending_signals();
+    return temporary_folder_create(arena, &session->folder);
+}
+
+const char *temporary_file(struct session *session, const char *extension) {
+    return arena_format(session->arena, "%s/%u%s", session->folder, ++session->file_count,
+                        extension);
+}
+
+word_list host_compiler(const struct session *session, unsigned roles) {
+    const char *chosen = getenv("WEFT_CC");
+    word_list command = split_words(session->arena, chosen ? chosen : "");
+    if (!command.count)
+        ADD_WORDS(session->arena, &command, "cc");
+    add_options(session->arena, &command, &session->options, roles);
+    return command;
+}
+
+void add_include_folder(const struct session *session, word_list *command) {
+    ADD_WORDS(session->arena, command, "-isystem",
+              arena_format(session->arena, "%s/include", session->prefix));
+}
+
+static void log_command(struct arena *arena, word_list command) {
+    const char *line = "run";
+    for (size_t i = 0; i < command.count; i++)
+        line = arena_format(arena, "%s %s", line, command.items[i]);
+    log_line("%s", line);
+}
+
+weft_status run_tool(struct session *session, word_list command, const char *output) {
+    if (log_enabled())
+        log_command(session->arena, command);
+    LIST_PUSH(session->arena, command, NULL);
+    TRY(process_run(command.items, (struct redirection){session->saved_input, output},
+                    &session->exit_code));
+    return session->exit_code ? fail(WEFT_ERROR_KERNEL, "%s failed", command.items[0]) : WEFT_OK;
+}

@@ -1,0 +1,26 @@
+/* What the steps of one `weft cc` share. */
+#pragma once
+
+#include "cli/options.h"
+
+struct session {
+    struct arena *arena;
+    struct options options;
+    const char *prefix;      /* holds bin/, include/ and lib/ */
+    const char *folder;      /* for temporary files */
+    const char *saved_input; /* a copy of the standard input, if that is a source */
+    unsigned file_count;
+    /* Set when a failure has been reported already, by a compiler or as a refusal. */
+    int exit_code;
+};
+
+weft_status begin_session(struct arena *arena, struct session *session);
+
+const char *temporary_file(struct session *session, const char *extension);
+
+/* The start of a command line, with the options that have one of the roles. */
+word_list host_compiler(const struct session *session, unsigned roles);
+void add_include_folder(const struct session *session, word_list *command);
+
+/* Fails unless the tool succeeds. Its standard output goes to `output`, unless that is null. */
+weft_status run_tool(struct session *session, word_list command, const char *output);

@@ -1,0 +1,322 @@
+#include "front/c/checks.h"
+
+#include "analysis/pointers.h"
+#include "base/error.h"
+#include "base/numbers.h"
+#include "front/c/pointers.h"
+#include "ir/builtins.h"
+
+enum { MOST_NAMES = 3 };
+
+static bool has_root_of_kind(const struct origin *origin, enum root_kind kind) {
+    for (size_t i = 0; i < origin->roots.count; i++)
+        if (origin->roots.items[i]->kind == kind)
+            return true;
+    return false;
+}
+
+static const char *root_names(struct unit *unit, const struct origin *origin) {
+    const char *names = "";
+    for (size_t i = 0; i < origin->roots.count && origin->roots.count <= MOST_NAMES; i++) {
+        const char *name = origin->roots.items[i]->name;
+        if (!*name)
+            return "";
+        names = i ? arena_format(unit->arena, "%s or %s", names, name) : name;
+    }
+    return names;
+}
+
+static void check_index(struct translation *translation, const char *name, int32_t parameter,
+                        LLVMValueRef index, LLVMValueRef length) {
+    int64_t known_index, known_length;
+    if (is_constant_int(index, &known_index) && is_constant_int(length, &known_length) &&
+        (uint64_t)known_index < (uint64_t)known_length)
+        return;
+    build_check(translation->unit, site_here(translation, SITE_INDEX, name, parameter), index,
+                length);
+}
+
+/* Checks the first and the last unit that `size` bytes at the pointer touch. */
+static void check_extent(struct translation *translation, struct pointer pointer, uint64_t size) {
+    struct unit *unit = translation->unit;
+    const struct origin *origin = pointer.origin;
+    const struct root *root = origin_only_root(origin);
+    const char *name = root_names(unit, origin);
+    int32_t parameter = root ? root->parameter : NO_PARAMETER;
+    uint64_t step = origin_unit(origin), further = (origin_remainder(origin) + size - 1) / step;
+    LLVMValueRef length = pointer.count;
+    if (step != origin->element)
+        length = LLVMBuildMul(unit->builder, length,
+                              const_i64(unit, (int64_t)(origin->element / step)), "");
+    check_index(translation, name, parameter, pointer.offset, length);
+    if (further)
+        check_index(
+            translation, name, parameter,
+            LLVMBuildAdd(unit->builder, pointer.offset, const_i64(unit, (int64_t)further), ""),
+            length);
+}
+
+/* Recognizes p[i].member[k]: steps through arrays inside one element, whatever their subscripts.
+ * Returns the address of the element, or null. */
+static LLVMValueRef find_enclosing_element(const struct pointers *pointers, LLVMValueRef address,
+                                           uint64_t size, struct step *path) {
+    struct unit *unit = pointers->origins.translation->unit;
+    uint64_t end = size; /* of the furthest access that the path allows */
+    while (LLVMIsAGetElementPtrInst(address)) {
+        struct step step = step_of(unit, address);
+        if (step.constant < 0)
+            return NULL;
+        path->constant += step.constant;
+        end += (uint64_t)step.constant;
+        for (size_t i = 0; i < step.subscripts.count; i++) {
+            struct subscript subscript = step.subscripts.items[i];
+            if (subscript.length <= 1) /* an array of one may stand for a flexible member */
+                return NULL;
+            end += (subscript.length - 1) * subscript.scale;
+            LIST_PUSH(unit->arena, path->subscripts, subscript);
+        }
+        address = LLVMGetOperand(address, 0);
+        const struct origin *origin = origin_of(&pointers->origins, address);
+        if (end > origin->element)
+            return NULL;
+        if (origin_unit(origin) == origin->element && !origin_remainder(origin))
+            return path->subscripts.count ? address : NULL;
+    }
+    return NULL;
+}
+
+static LLVMValueRef build_member_address(struct translation *translation, struct pointer element,
+                                         const struct step *path) {
+    struct unit *unit = translation->unit;
+    const char *name = root_names(unit, element.origin);
+    if (*name)
+        name = arena_format(unit->arena, "an array inside %s", name);
+    check_extent(translation, element, element.origin->element);
+    LLVMValueRef address = build_address(unit, element, unit->i8);
+    for (size_t i = path->subscripts.count; i--;) {
+        struct subscript subscript = path->subscripts.items[i];
+        check_index(translation, name, NO_PARAMETER, subscript.index,
+                    const_i64(unit, (int64_t)subscript.length));
+        address = LLVMBuildGEP2(unit->builder, LLVMArrayType2(unit->i8, subscript.scale), address,
+                                &subscript.index, 1, "");
+    }
+    return advance_pointer(unit, address, (uint64_t)path->constant);
+}
+
+static uint64_t bytes_of(const struct unit *unit, LLVMTypeRef type) {
+    return LLVMStoreSizeOfType(LLVMGetModuleDataLayout(unit->module), type);
+}
+
+static LLVMValueRef build_checked_address(const struct pointers *pointers, LLVMValueRef address,
+                                          LLVMTypeRef type) {
+    struct translation *translation = pointers->origins.translation;
+    uint64_t size = bytes_of(translation->unit, type);
+    struct step path = {0};
+    LLVMValueRef element = find_enclosing_element(pointers, address, size, &path);
+    if (element)
+        return build_member_address(translation, pointer_of(pointers, element), &path);
+    struct pointer pointer = pointer_of(pointers, address);
+    check_extent(translation, pointer, size);
+    return build_address(translation->unit, pointer, type);
+}
+
+/* Returns whether the write can go ahead at all. */
+static bool check_writable(struct translation *translation, struct pointer pointer) {
+    struct unit *unit = translation->unit;
+    const struct origin *origin = pointer.origin;
+    size_t tables = 0;
+    for (size_t i = 0; i < origin->roots.count; i++) {
+        const struct root *root = origin->roots.items[i];
+        if (root->kind != ROOT_TABLE)
+            continue;
+        tables++;
+        const char *detail = *root->name
+                                 ? arena_format(unit->arena, "a write to the constant %s", root->name)
+                                 : "a write to a constant";
+        build_requirement(
+            translation,
+            LLVMBuildICmp(unit->builder, LLVMIntNE, pointer.id, const_i64(unit, root->id), ""),
+            SITE_FAILURE, detail);
+    }
+    if (tables == origin->roots.count && origin->may_be_null)
+        build_requirement(translation, const_i64(unit, 0), SITE_NULL, "");
+    return tables < origin->roots.count;
+}
+
+static uint64_t known_alignment(const struct origin *origin) {
+    uint64_t bits = origin->stride | (uint64_t)origin->rest;
+    for (size_t i = 0; i < origin->roots.count; i++)
+        bits |= origin->roots.items[i]->alignment;
+    return lowest_bit(bits);
+}
+
+/* Kernel IR moves 1, 2, 4 or 8 bytes at a time; bit-fields and packed structs have other sizes. */
+static uint64_t next_piece(uint64_t remaining) {
+    return MIN(UINT64_C(1) << (63 - __builtin_clzll(remaining)), sizeof(uint64_t));
+}
+
+static LLVMValueRef with_alignment(LLVMValueRef access, uint64_t bits) {
+    LLVMSetAlignment(access, (unsigned)lowest_bit(bits));
+    return access;
+}
+
+static LLVMValueRef build_load(struct unit *unit, LLVMTypeRef type, LLVMValueRef address,
+                               uint64_t alignment) {
+    LLVMBuilderRef builder = unit->builder;
+    uint64_t size = bytes_of(unit, type), piece = next_piece(size);
+    if (piece == size)
+        return with_alignment(LLVMBuildLoad2(builder, type, address, ""), alignment | size);
+    LLVMValueRef low = build_load(unit, integer_of_size(unit, piece), address, alignment);
+    LLVMValueRef high = build_load(unit, integer_of_size(unit, size - piece),
+                                   advance_pointer(unit, address, piece), alignment | piece);
+    high = LLVMBuildShl(builder, LLVMBuildZExt(builder, high, type, ""),
+                        const_int(type, (int64_t)piece * 8), "");
+    return LLVMBuildOr(builder, LLVMBuildZExt(builder, low, type, ""), high, "");
+}
+
+static void build_store(struct unit *unit, LLVMValueRef value, LLVMValueRef address,
+                        uint64_t alignment) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMTypeRef type = LLVMTypeOf(value);
+    uint64_t size = bytes_of(unit, type), piece = next_piece(size);
+    if (piece == size) {
+        with_alignment(LLVMBuildStore(builder, value, address), alignment | size);
+        return;
+    }
+    build_store(unit, LLVMBuildTrunc(builder, value, integer_of_size(unit, piece), ""), address,
+                alignment);
+    LLVMValueRef high = LLVMBuildLShr(builder, value, const_int(type, (int64_t)piece * 8), "");
+    build_store(unit, LLVMBuildTrunc(builder, high, integer_of_size(unit, size - piece), ""),
+                advance_pointer(unit, address, piece), alignment | piece);
+}
+
+/* A root's address cannot be tested in the kernel, so the launch must supply an aligned one. */
+static void check_atomic_alignment(struct translation *translation, struct pointer pointer,
+                                   uint64_t size) {
+    struct unit *unit = translation->unit;
+    const struct origin *origin = pointer.origin;
+    for (size_t i = 0; i < origin->roots.count; i++) {
+        struct parameter *parameter =
+            &translation->parameters.items[origin->roots.items[i]->parameter];
+        parameter->alignment = MAX(parameter->alignment, (uint32_t)size);
+    }
+    if ((origin->stride | (uint64_t)origin->rest) % size == 0)
+        return;
+    LLVMValueRef bytes = build_byte_count(unit, pointer);
+    LLVMValueRef excess = LLVMBuildAnd(unit->builder, bytes, const_i64(unit, (int64_t)size - 1), "");
+    build_requirement(translation, LLVMBuildIsNull(unit->builder, excess, ""), SITE_ALIGNMENT,
+                      root_names(unit, origin));
+}
+
+static weft_status refuse_misplaced(struct translation *translation, LLVMValueRef access,
+                                    const struct origin *origin) {
+    bool is_shared = has_root_of_kind(origin, ROOT_BUFFER) || has_root_of_kind(origin, ROOT_LOCAL);
+    bool is_table = has_root_of_kind(origin, ROOT_TABLE);
+    if (accessed_type(access) == translation->unit->pointer && (is_shared || is_table))
+        return refuse(translation, "store an index instead",
+                      "a kernel cannot keep a pointer in a buffer or in local memory");
+    if (LLVMIsACallInst(access) && (is_table || has_root_of_kind(origin, ROOT_PRIVATE)))
+        return refuse(translation,
+                      "use plain C for an item's own variables, or declare the variable WEFT_LOCAL "
+                      "to share it in the group",
+                      "an atomic must work on a buffer or on local memory");
+    return WEFT_OK;
+}
+
+/* Returns the value that was read, if any. */
+static LLVMValueRef rebuild_access(struct pointers *pointers, LLVMValueRef access,
+                                   LLVMTypeRef type) {
+    struct translation *translation = pointers->origins.translation;
+    struct unit *unit = translation->unit;
+    struct pointer pointer = pointer_of(pointers, accessed_pointer(access));
+    if (!pointer.origin->roots.count) {
+        build_requirement(translation, const_i64(unit, 0), SITE_NULL, "");
+        return LLVMConstNull(type);
+    }
+    if (LLVMIsAStoreInst(access) && !check_writable(translation, pointer))
+        return NULL;
+    LLVMValueRef address = build_checked_address(pointers, accessed_pointer(access), type);
+    uint64_t alignment = known_alignment(pointer.origin);
+    if (LLVMIsALoadInst(access))
+        return build_load(unit, type, address, alignment);
+    if (LLVMIsAStoreInst(access)) {
+        LLVMValueRef value = LLVMGetOperand(access, 0);
+        build_store(unit, is_pointer(value) ? encode_pointer(pointers, value) : value, address,
+                    alignment);
+        return NULL;
+    }
+    check_atomic_alignment(translation, pointer, type_size(unit, type));
+    return build_atomic(unit, builtin_selector(access), address,
+                        LLVMGetOperand(access, ATOMIC_VALUE),
+                        LLVMGetOperand(access, ATOMIC_EXPECTED));
+}
+
+static weft_status check_access(struct pointers *pointers, LLVMValueRef access) {
+    struct translation *translation = pointers->origins.translation;
+    struct unit *unit = translation->unit;
+    TRY(refuse_misplaced(translation, access,
+                         origin_of(&pointers->origins, accessed_pointer(access))));
+    LLVMTypeRef type = accessed_type(access);
+    LLVMValueRef value = rebuild_access(pointers, access, type == unit->pointer ? unit->i64 : type);
+    if (is_pointer(access))
+        decode_pointer(pointers, access, value);
+    else if (!LLVMIsAStoreInst(access))
+        LLVMReplaceAllUsesWith(access, value);
+    return WEFT_OK;
+}
+
+static bool subtracts_pointers(LLVMValueRef value) {
+    if (opcode_of(value) != LLVMSub)
+        return false;
+    return opcode_of(LLVMGetOperand(value, 0)) == LLVMPtrToInt &&
+           opcode_of(LLVMGetOperand(value, 1)) == LLVMPtrToInt &&
+           LLVMGetIntTypeWidth(LLVMTypeOf(value)) == 64;
+}
+
+/* Sets `replaced` if the instruction has no more purpose. */
+static weft_status rewrite(struct pointers *pointers, LLVMValueRef instruction, bool *replaced) {
+    struct translation *translation = pointers->origins.translation;
+    *replaced = true;
+    if (accessed_pointer(instruction) && !LLVMIsAMemSetInst(instruction))
+        return check_access(pointers, instruction);
+    if (subtracts_pointers(instruction))
+        return subtract_pointers(pointers, instruction);
+    if (LLVMIsAIntToPtrInst(instruction) && LLVMGetFirstUse(instruction))
+        return refuse_address_as_number(translation);
+    if (LLVMIsAPtrToIntInst(instruction)) {
+        FOR_EACH_USE (use, instruction)
+            if (!subtracts_pointers(LLVMGetUser(use)))
+                return refuse_address_as_number(translation);
+    } else if (LLVMIsAICmpInst(instruction) && is_pointer(LLVMGetOperand(instruction, 0))) {
+        LLVMReplaceAllUsesWith(instruction, compare_pointers(pointers, instruction));
+    } else if (is_pointer(instruction)) {
+        trace_pointer(pointers, instruction);
+        *replaced = !LLVMIsAAllocaInst(instruction);
+    } else {
+        *replaced = false;
+    }
+    return WEFT_OK;
+}
+
+weft_status check_accesses(struct translation *translation) {
+    struct unit *unit = translation->unit;
+    struct pointers pointers = {.origins = find_origins(translation)};
+    value_list instructions = pointers.origins.instructions, obsolete = {0};
+    for (size_t i = 0; i < instructions.count; i++) {
+        bool replaced;
+        LLVMPositionBuilderBefore(unit->builder, instructions.items[i]);
+        TRY(rewrite(&pointers, instructions.items[i], &replaced));
+        if (replaced)
+            LIST_PUSH(unit->arena, obsolete, instructions.items[i]);
+    }
+    for (size_t i = 0; i < obsolete.count; i++)
+        if (LLVMIsAPHINode(obsolete.items[i]))
+            complete_traced_phi(&pointers, obsolete.items[i]);
+    for (size_t i = 0; i < obsolete.count; i++) {
+        LLVMValueRef instruction = obsolete.items[i];
+        if (LLVMGetFirstUse(instruction))
+            LLVMReplaceAllUsesWith(instruction, LLVMConstNull(LLVMTypeOf(instruction)));
+        LLVMInstructionEraseFromParent(instruction);
+    }
+    return WEFT_OK;
+}

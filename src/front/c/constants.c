@@ -1,0 +1,159 @@
+#include "front/c/constants.h"
+
+#include "base/numbers.h"
+#include "front/c/debug_info.h"
+#include "front/c/variables.h"
+
+#include <string.h>
+
+static bool has_members(LLVMValueRef constant) {
+    return LLVMIsAConstantStruct(constant) || LLVMIsAConstantArray(constant);
+}
+
+static bool holds_only_numbers(LLVMTypeRef type) {
+    type = without_arrays(type);
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+        return is_scalar_type(type) && LLVMGetTypeKind(type) != LLVMPointerTypeKind;
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+        if (!holds_only_numbers(LLVMStructGetTypeAtIndex(type, i)))
+            return false;
+    return true;
+}
+
+/* clang leaves padding undefined. */
+static LLVMValueRef with_zero_padding(struct translation *translation, LLVMValueRef constant) {
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    if (LLVMIsUndef(constant))
+        return LLVMConstNull(type);
+    if (!has_members(constant))
+        return LLVMIsAConstantExpr(constant) ? import_constant(translation, constant) : constant;
+    unsigned count = (unsigned)LLVMGetNumOperands(constant);
+    LLVMValueRef *members = ARENA_NEW(translation->unit->arena, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        members[i] = with_zero_padding(translation, LLVMGetOperand(constant, i));
+    return LLVMIsAConstantStruct(constant)
+               ? LLVMConstNamedStruct(type, members, count)
+               : LLVMConstArray2(LLVMGetElementType(type), members, count);
+}
+
+static struct root describe_global(struct unit *unit, LLVMValueRef global, enum root_kind kind) {
+    struct root root = root_of_type(unit, kind, LLVMGlobalGetValueType(global));
+    root.name = global_name(unit, global);
+    root.alignment = MAX(1, MIN(LLVMGetAlignment(global), LARGEST_ALIGNMENT));
+    return root;
+}
+
+static LLVMValueRef import_table(struct translation *translation, LLVMValueRef global) {
+    struct unit *unit = translation->unit;
+    struct root root = describe_global(unit, global, ROOT_TABLE);
+    root.address = LLVMAddGlobal(unit->module, LLVMGlobalGetValueType(global), "table");
+    LLVMSetInitializer(root.address, with_zero_padding(translation, LLVMGetInitializer(global)));
+    LLVMSetGlobalConstant(root.address, true);
+    LLVMSetLinkage(root.address, LLVMPrivateLinkage);
+    LLVMSetAlignment(root.address, (unsigned)root.alignment);
+    return add_handle(translation, root);
+}
+
+static void store_constant(struct translation *translation, LLVMValueRef constant,
+                           LLVMValueRef address) {
+    struct unit *unit = translation->unit;
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    if (LLVMIsNull(constant) || LLVMIsUndef(constant))
+        return;
+    if (is_scalar_type(type)) {
+        LLVMBuildStore(unit->builder, import_constant(translation, constant), address);
+        return;
+    }
+    if (!has_members(constant) && !LLVMIsAConstantDataArray(constant)) {
+        refuse(translation, "use integers, float or double",
+               "a kernel cannot use a table of long double, vectors or half floats");
+        return;
+    }
+    LLVMValueRef member;
+    for (unsigned i = 0; (member = LLVMGetAggregateElement(constant, i)); i++) {
+        LLVMValueRef indices[] = {const_i32(unit, 0), const_i32(unit, i)};
+        store_constant(translation, member,
+                       LLVMBuildGEP2(unit->builder, type, address, indices, 2, ""));
+    }
+}
+
+/* Kernel IR's tables hold no addresses, so one that does becomes a variable of each item. */
+static LLVMValueRef import_table_of_pointers(struct translation *translation, LLVMValueRef global) {
+    struct unit *unit = translation->unit;
+    LLVMValueRef variable = build_variable(unit, LLVMGlobalGetValueType(global));
+    name_variable(unit, variable, global_name(unit, global));
+    map_put(unit->arena, &translation->handles_by_global, global, variable); /* it may be cyclic */
+
+    LLVMBasicBlockRef block = LLVMGetInsertBlock(unit->builder);
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(translation->kernel);
+    LLVMMetadataRef location = current_location(translation);
+    LLVMPositionBuilderBefore(unit->builder, LLVMGetBasicBlockTerminator(entry));
+    set_location(translation, location);
+    build_zeroing(unit, variable);
+    store_constant(translation, LLVMGetInitializer(global), variable);
+    LLVMPositionBuilder(unit->builder, block, LLVMGetBasicBlockTerminator(block));
+    set_location(translation, location);
+    return variable;
+}
+
+static LLVMValueRef import_global(struct translation *translation, LLVMValueRef global) {
+    struct unit *unit = translation->unit;
+    const char *section = LLVMGetSection(global), *name = global_name(unit, global);
+    LLVMValueRef contents = LLVMGetInitializer(global);
+    if (!*name)
+        name = value_name(global);
+
+    if (contents && section && strcmp(section, "weft.local") == 0) {
+        if (LLVMIsNull(with_zero_padding(translation, contents)))
+            return add_handle(translation, describe_global(unit, global, ROOT_LOCAL));
+        refuse(translation, "let the items fill it, and then call weft_barrier()",
+               "local memory starts as zeros, so '%s' cannot have an initializer", name);
+    } else if (!LLVMIsGlobalConstant(global)) {
+        refuse(translation, "declare it const, or pass it to the kernel as an argument",
+               "a kernel cannot use the mutable global '%s'", name);
+    } else if (!contents) {
+        refuse(translation, "define it as static const in a header, or pass it as an argument",
+               "the table '%s' is defined in another file, where a kernel cannot reach it", name);
+    } else {
+        return holds_only_numbers(LLVMTypeOf(contents))
+                   ? import_table(translation, global)
+                   : import_table_of_pointers(translation, global);
+    }
+    return LLVMConstNull(unit->pointer);
+}
+
+static LLVMValueRef import_element_address(struct translation *translation, LLVMValueRef gep) {
+    struct unit *unit = translation->unit;
+    unsigned count = (unsigned)LLVMGetNumOperands(gep);
+    LLVMValueRef *operands = ARENA_NEW(unit->arena, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        operands[i] = import_constant(translation, LLVMGetOperand(gep, i));
+    return LLVMBuildGEP2(unit->builder, LLVMGetGEPSourceElementType(gep), operands[0], operands + 1,
+                         count - 1, "");
+}
+
+LLVMValueRef import_constant(struct translation *translation, LLVMValueRef constant) {
+    if (LLVMIsAGlobalVariable(constant)) {
+        LLVMValueRef handle = map_get(&translation->handles_by_global, constant);
+        if (!handle) {
+            handle = import_global(translation, constant);
+            map_put(translation->unit->arena, &translation->handles_by_global, constant, handle);
+        }
+        return handle;
+    }
+    if (opcode_of(constant) == LLVMGetElementPtr)
+        return import_element_address(translation, constant);
+
+    if (LLVMIsABlockAddress(constant))
+        refuse(translation, "use a switch", "a kernel cannot take the address of a label");
+    else if (LLVMIsAGlobalValue(constant))
+        refuse_function_pointer(translation);
+    else if (LLVMIsAConstantExpr(constant))
+        refuse_address_as_number(translation);
+    else if (LLVMIsPoison(constant))
+        refuse(translation, "keep a constant shift count below the width, and avoid MIN / -1",
+               "this uses arithmetic on constants whose result C leaves undefined");
+    else if (!LLVMIsUndef(constant))
+        return constant;
+    return LLVMConstNull(LLVMTypeOf(constant));
+}

@@ -1,0 +1,7 @@
+/* Copies the source function into the kernel, and each helper in place of its call. */
+#pragma once
+
+#include "front/c/translation.h"
+
+/* Appends at the unit's builder, and ends every block. Refuses what a kernel may not do. */
+weft_status inline_source(struct translation *translation, LLVMValueRef *arguments);
