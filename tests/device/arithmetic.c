@@ -168,9 +168,10 @@ static void check_result(long double actual, long double expected, int form, con
         row->a[i].T = (first), row->b[i].T = (second);                                             \
     row++;
 #define CHECK(T, first, second, R, expression, expected)                                           \
-    for (int i = 0; i < FORMS * ITEMS; i++)                                                        \
-        check_result(row->result[i / ITEMS][i % ITEMS].R, expected, i / ITEMS,                     \
-                     "(" #R ")(" #expression ") of " #T " " #first " and " #second);               \
+    for (int form = 0; form < FORMS; form++)                                                       \
+        for (int i = 0; i < ITEMS; i++)                                                            \
+            check_result(row->result[form][i].R, expected, form,                                   \
+                         "(" #R ")(" #expression ") of " #T " " #first " and " #second);           \
     row++;
 #define BLANK_ROW(...) {.a = {{0}}},
 
@@ -188,11 +189,13 @@ static void check_result(long double actual, long double expected, int form, con
         CASES(CHECK)                                                                               \
     }
 
+/* NOLINTBEGIN(bugprone-integer-division, clang-analyzer-core.BitwiseShift): the cases under test */
 TEST_CASES(wrapping, WRAPPING)
 TEST_CASES(division, DIVISION)
 TEST_CASES(shifts, SHIFTS)
 TEST_CASES(conversions, CONVERSIONS)
 TEST_CASES(floating_point, FLOATING_POINT)
+/* NOLINTEND(bugprone-integer-division, clang-analyzer-core.BitwiseShift) */
 
 /* Every integer operator, on arrays of each width, against the same code run on the host. */
 enum { PAIRS = 1021, OPERATORS = 12 };
@@ -238,7 +241,7 @@ TEST_OPERATORS(u64)
 /* A value that grows with the id stops doing so where it wraps, even within one vector. */
 WEFT_KERNEL void widen_wrapped_ids(i32 base, i64 out[4][300]) {
     int i = weft_global_id(0);
-    out[0][i] = (i8)i;
+    out[0][i] = (i64)(i8)i;
     out[1][i] = (u8)(i + 3);
     out[2][i] = base + i;
     out[3][i] = (u32)(i - 5);

@@ -38,8 +38,9 @@ static uint64_t operand(int n) {
     *out++ = (call);                                                                               \
     *out++ = *p;
 #define CHECK_ALONE(call, result)                                                                  \
-    if (*seen++ != old || *seen++ != (__typeof__(old))(result))                                    \
-        fail_msg("item %d: %s is wrong", i, #call);
+    if (seen[0] != old || seen[1] != (__typeof__(old))(result))                                    \
+        fail_msg("item %d: %s is wrong", i, #call);                                                \
+    seen += 2;
 
 /* With a cell for each item, both the returned and the stored value are known. */
 #define TEST_ALONE(T)                                                                              \

@@ -48,9 +48,14 @@ CASE(uniform_values_meet_after_divergent_branch) {
     return step > 10 ? step * i : step - n;
 }
 
+static bool counted(int *calls, int weight, bool condition) {
+    *calls += weight;
+    return condition;
+}
+
 CASE(short_circuits) {
     int calls = 0;
-    if ((calls++, x > 500) || ((calls += 10, n) && (calls += 100, i % n == 0)))
+    if (counted(&calls, 1, x > 500) || (counted(&calls, 10, n) && counted(&calls, 100, i % n == 0)))
         calls += 1000;
     return calls;
 }
