@@ -3,11 +3,15 @@
 
 #include <weft.h>
 
-/* Records the reason for weft_last_error() and returns `status`. The arguments may include the
- * current reason, to give it more context. */
-weft_status fail(weft_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void set_reason(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-weft_status fail_out_of_memory(void);
+/* Records the reason for weft_last_error() and yields `status`, in a form that static analysis can
+ * follow. The arguments may include the current reason, to give it more context. */
+#define fail(status, ...) (set_reason(__VA_ARGS__), (weft_status)(status))
+
+static inline weft_status fail_out_of_memory(void) {
+    return fail(WEFT_ERROR_MEMORY, "out of host memory");
+}
 
 /* Returns from the calling function unless `call` succeeds. */
 #define TRY(call)                                                                                  \
