@@ -1,7 +1,7 @@
 # The short way in: CMake does the building, under $(BUILD).
 BUILD ?= build
 
-.PHONY: all programs demo test sweep sanitize lint clean
+.PHONY: all programs demo test bench sweep sanitize lint clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
@@ -15,6 +15,11 @@ demo: all
 
 test: programs
 	tests/run $(BUILD)
+
+# Runs every workload, or those named: make bench WORKLOADS="nbody saxpy"
+bench: all
+	ninja -C $(BUILD) benchmarks
+	bench/run $(BUILD) $(WORKLOADS)
 
 # Builds the random kernels with COUNT seeds from FIRST on, for `tests/run $(BUILD)/sweep`.
 FIRST ?= 1

@@ -1,1 +1,22 @@
+# Weft's side of the benchmark. `run` builds the peers on the machine that it times.
+file(GLOB workloads CONFIGURE_DEPENDS workloads/*.c)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+add_custom_target(benchmarks)
 
+foreach(peer host resident)
+  weft_program(bench/${peer} EXCLUDE_FROM_ALL SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/measure.c ${workloads}
+               DEPENDS ${headers} FLAGS -DPEER="peers/${peer}.h" -Wno-unknown-pragmas)
+  add_dependencies(benchmarks bench-${peer})
+endforeach()
+
+# The library with every check dropped, only to measure what checks cost. It is never shipped, so
+# it may use the system's LLVM rather than carry a second copy.
+add_library(weft_without_checks SHARED EXCLUDE_FROM_ALL ../src/passes/specialize.c
+            "$<FILTER:$<TARGET_OBJECTS:weft_engine>,EXCLUDE,/passes/specialize\\.c\\.o$>")
+target_compile_definitions(weft_without_checks PRIVATE WEFT_BENCH_WITHOUT_CHECKS)
+target_link_libraries(weft_without_checks PRIVATE weft_core weft_math llvm_shared)
+target_link_options(weft_without_checks PRIVATE
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(weft_without_checks PROPERTIES OUTPUT_NAME weft
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/without-checks)
+add_dependencies(benchmarks weft_without_checks)

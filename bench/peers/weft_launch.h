@@ -1,0 +1,13 @@
+/* What the peers that include <weft.h> share. */
+#pragma once
+
+#include <weft.h>
+
+#define HELPER static inline
+
+static inline void require(weft_status status) {
+    if (status != WEFT_OK)
+        give_up(weft_last_error());
+}
+
+#define LAUNCH(...) require(weft_run(__VA_ARGS__))

@@ -1,0 +1,58 @@
+/* The pull of every body on every other: an inner loop with a square root and a division. */
+#include "../workload.h"
+
+#define SOFTENING 0.01f
+
+WEFT_KERNEL void nbody(int n, const float *x, const float *y, const float *z, const float *mass,
+                       float *acceleration) {
+    int i = weft_global_id(0);
+    float ax = 0, ay = 0, az = 0;
+    for (int j = 0; j < n; j++) {
+        float dx = x[j] - x[i], dy = y[j] - y[i], dz = z[j] - z[i];
+        float inverse = 1.0f / sqrtf(dx * dx + dy * dy + dz * dz + SOFTENING);
+        float pull = mass[j] * inverse * inverse * inverse;
+        ax += dx * pull;
+        ay += dy * pull;
+        az += dz * pull;
+    }
+    acceleration[i] = ax;
+    acceleration[n + i] = ay;
+    acceleration[2 * n + i] = az;
+}
+
+static int n;
+static float *x, *y, *z, *mass, *acceleration;
+
+static void set_up(int size) {
+    n = size;
+    x = random_floats(n, -1, 1);
+    y = random_floats(n, -1, 1);
+    z = random_floats(n, -1, 1);
+    mass = random_floats(n, 1, 2);
+    acceleration = new_float_output(3 * n);
+}
+
+static void launch(void) {
+    LAUNCH(nbody, weft_range(n), n, DATA(x), DATA(y), DATA(z), DATA(mass), DATA(acceleration));
+}
+
+static void loop(void) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+        float ax = 0, ay = 0, az = 0;
+#pragma omp simd reduction(+ : ax, ay, az)
+        for (int j = 0; j < n; j++) {
+            float dx = x[j] - x[i], dy = y[j] - y[i], dz = z[j] - z[i];
+            float inverse = 1.0f / sqrtf(dx * dx + dy * dy + dz * dz + SOFTENING);
+            float pull = mass[j] * inverse * inverse * inverse;
+            ax += dx * pull;
+            ay += dy * pull;
+            az += dz * pull;
+        }
+        acceleration[i] = ax;
+        acceleration[n + i] = ay;
+        acceleration[2 * n + i] = az;
+    }
+}
+
+WORKLOAD(nbody, "affine", 1024, 8192, 32768, 1e-4, 0)
