@@ -19,12 +19,13 @@ typedef enum weft_type {
     WEFT_TYPE_U64,
     WEFT_TYPE_F32,
     WEFT_TYPE_F64,
-    WEFT_TYPE_STRUCT,     /* a struct, union or other type that is known by its size alone */
-    WEFT_TYPE_VOID,       /* what a void pointer points to: bytes of any type */
-    WEFT_TYPE_POINTER,    /* a bare pointer, of which a launch takes only NULL */
-    WEFT_TYPE_ARRAY,      /* a weft_array */
-    WEFT_TYPE_BUFFER,     /* a weft_buffer * */
-    WEFT_TYPE_LONG_DOUBLE /* converts to a kernel's number, but is no kernel type */
+    WEFT_TYPE_STRUCT,      /* a struct, union or other type that is known by its size alone */
+    WEFT_TYPE_VOID,        /* what a void pointer points to: bytes of any type */
+    WEFT_TYPE_POINTER,     /* a bare pointer, of which a launch takes only NULL */
+    WEFT_TYPE_ARRAY,       /* a weft_array */
+    WEFT_TYPE_BUFFER,      /* a weft_buffer * */
+    WEFT_TYPE_LONG_DOUBLE, /* converts to a kernel's number, but is no kernel type */
+    WEFT_TYPE_ROWS         /* arrays of structs or of arrays, whose innermost type is not known */
 } weft_type;
 
 typedef enum weft_space {
@@ -87,13 +88,16 @@ typedef struct weft_argument {
     X(long double, LONG_DOUBLE)
 
 #define WEFT_VALUE_CASE_(type, tag) type: WEFT_TYPE_##tag,
-#define WEFT_ELEMENT_CASE_(type, tag)                                                              \
-    type *: WEFT_TYPE_##tag, const type *: WEFT_TYPE_##tag,                                        \
-    type (*)[]: WEFT_TYPE_##tag, const type (*)[]: WEFT_TYPE_##tag,
+#define WEFT_ROW_CASE_(type, tag) type *: WEFT_TYPE_##tag, const type *: WEFT_TYPE_##tag,
 
 #define WEFT_ELEMENT_TYPE_(pointer)                                                                \
-    __extension__ _Generic((pointer), WEFT_NUMBERS_(WEFT_ELEMENT_CASE_)                            \
-        void *: WEFT_TYPE_VOID, const void *: WEFT_TYPE_VOID, default: WEFT_TYPE_STRUCT)
+    __extension__ _Generic((pointer), void *: WEFT_TYPE_VOID, const void *: WEFT_TYPE_VOID,        \
+        default: WEFT_TYPE_OF_ELEMENT_(*WEFT_SIZED_(pointer)))
+#define WEFT_TYPE_OF_ELEMENT_(x)                                                                   \
+    _Generic((x), WEFT_NUMBERS_(WEFT_VALUE_CASE_)                                                  \
+        default: !WEFT_IS_ARRAY_(x) ? WEFT_TYPE_STRUCT                                             \
+                 : _Generic((x), WEFT_NUMBERS_(WEFT_ROW_CASE_) default: WEFT_TYPE_ROWS))
+#define WEFT_IS_ARRAY_(x) !__builtin_types_compatible_p(__typeof__(x), WEFT_DECAYED_(x))
 #define WEFT_SIZED_(pointer)                                                                       \
     _Generic((pointer), void *: (char *)0, const void *: (const char *)0, default: (pointer))
 #define WEFT_IS_CONST_(pointer)                                                                    \
