@@ -51,6 +51,8 @@ static struct description describe_parameter(const struct parameter *parameter) 
 static bool elements_suit(const weft_array *array, const struct parameter *parameter) {
     if (array->type == WEFT_TYPE_VOID || parameter->type == WEFT_TYPE_VOID)
         return true;
+    if (array->type == WEFT_TYPE_ROWS)
+        return array->element_size % parameter->element_size == 0;
     if (array->type == WEFT_TYPE_STRUCT)
         return parameter->type == WEFT_TYPE_STRUCT &&
                array->element_size == parameter->element_size;
