@@ -7,7 +7,7 @@ set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/math.bc)
 add_custom_command(
   OUTPUT ${bitcode}
   COMMAND ${script} ${LLVM_BIN_DIR} ${LIBCLC_BITCODE} ${bitcode} ${sources}
-  DEPENDS ${script} ${LIBCLC_BITCODE} ${sources} ${headers}
+  DEPENDS ${script} ${LIBCLC_BITCODE} ${sources} ${headers} ../base/numbers.h
   COMMENT "Building the math library's bitcode"
   VERBATIM)
 

@@ -11,83 +11,33 @@ struct angle {
     struct pair rest;
 };
 
-/* The binary digits of 2 / pi, after one word of zeros. */
-static const word TWO_OVER_PI[] = {
-#if REAL_BITS == 32
-    0, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab,
-#else
-    0,
-    0xa2f9836e4e441529,
-    0xfc2757d1f534ddc0,
-    0xdb6295993c439041,
-    0xfe5163abdebbc561,
-    0xb7246e3a424dd2e0,
-    0x06492eea09d1921c,
-    0xfe1deb1cb129a73e,
-    0xe88235f52ebb4484,
-    0xe99c7026b45f7e41,
-    0x3991d639835339f4,
-    0x9c845f8bbdf9283b,
-    0x1ff897ffde05980f,
-    0xef2f118b5a0a6d1f,
-    0x6d367ecf27cb09b7,
-    0x4f463f669e5fea2d,
-    0x7527bac7ebe5f17b,
-    0x3d0739f78a5292ea,
-    0x6bfb5fb11f8d5d08,
-    0x56033046fc7b6bab,
-#endif
+/* A count of quadrants, modulo 4, whose fraction is at most a half. */
+struct quadrants {
+    real whole;
+    struct pair fraction;
 };
 
-/* The top word of high:low << count, for a count below a word's width. */
-static word shift_across(word high, word low, word count) {
-    return high << count | low >> 1 >> (REAL_BITS - 1 - count);
+static struct quadrants add_quadrants(struct quadrants count, real more) {
+    more = fma(roundeven(more / 4), -4, more);
+    struct pair sum = unordered_exact_sum(count.fraction.high, more);
+    real whole = roundeven(sum.high);
+    return (struct quadrants){count.whole + whole,
+                              exact_sum(sum.high - whole, sum.low + count.fraction.low)};
 }
 
-static word multiply_high(word x, word y) {
-#if REAL_BITS == 32
-    return (word)((uint64_t)x * y >> 32);
-#else
-    word x_low = (uint32_t)x, y_low = (uint32_t)y;
-    word middle = (x >> 32) * y_low + (x_low * y_low >> 32);
-    word other_middle = x_low * (y >> 32) + (uint32_t)middle;
-    return (x >> 32) * (y >> 32) + (middle >> 32) + (other_middle >> 32);
-#endif
-}
-
-/* (high:low) / 2^(2 * REAL_BITS - 2) quadrants, which is less than one, in radians. */
-static struct pair fraction_to_radians(word high, word low) {
-    word zeros = (word)BY_PRECISION(__builtin_clz, __builtin_clzll)(high | 1);
-    word quarter_pi = BY_PRECISION(0xc90fdaa2, 0xc90fdaa22168c235);
-    word digits = multiply_high(shift_across(high, low, zeros), quarter_pi) >> 1;
-    real unit = power_of_two(4 - REAL_BITS - (int)zeros);
-    return exact_sum((real)(signed_word)(digits & ~(word)0xfff) * unit,
-                     (real)(int)(digits & 0xfff) * unit);
-}
-
-/* Payne and Hanek's reduction, for a large `x`: it multiplies by just those three words of 2 / pi
- * that give the last two bits of the count of quadrants, and the fraction. */
+/* Multiplies by one part of 2 / pi after another. The large products add exactly, so whatever
+ * cancels has done so before anything rounds. Every call inlines this, so it is kept short rather
+ * than quick; and all lanes read the same part, which needs no gather. */
 static struct angle reduce_large(real x) {
-    word bits = to_bits(at_least(fabs(x), LARGE_ANGLE)); /* in the table even where x is small */
-    word significand = (bits & FRACTION_MASK) | (FRACTION_MASK + 1);
-    uint32_t first_digit = (uint32_t)(bits >> FRACTION_BITS) - BIAS - FRACTION_BITS - 2 + REAL_BITS;
-    const word *digits = TWO_OVER_PI + first_digit / REAL_BITS;
-    word shift = first_digit % REAL_BITS;
-    word top = shift_across(digits[0], digits[1], shift);
-    word middle = shift_across(digits[1], digits[2], shift);
-    word bottom = shift_across(digits[2], digits[3], shift);
-
-    word low = significand * middle + multiply_high(significand, bottom);
-    word carry = low < significand * middle;
-    word high = significand * top + multiply_high(significand, middle) + carry;
-
-    word quadrants = (high + (SIGN_BIT >> 2)) >> (REAL_BITS - 2);
-    high -= quadrants << (REAL_BITS - 2);
-    word negative = -(high >> (REAL_BITS - 1));
-    struct pair rest = fraction_to_radians(high ^ negative, low ^ negative);
-    word sign = negative ^ to_bits(x);
-    return (struct angle){has_sign_bit(x) ? -quadrants : quadrants,
-                          {flip_sign(rest.high, sign) + x * 0, flip_sign(rest.low, sign)}};
+    x *= power_of_two(-TWO_OVER_PI_SCALE);
+    struct quadrants count = {ROUNDER, {0, 0}};
+#pragma nounroll
+    for (size_t i = 0; i < COUNT_OF(TWO_OVER_PI); i++) {
+        struct pair product = exact_product(x, TWO_OVER_PI[i]);
+        count = add_quadrants(add_quadrants(count, product.high), product.low);
+    }
+    struct pair rest = pair_product(HALF_PI, count.fraction);
+    return (struct angle){to_bits(count.whole), exact_sum(rest.high, rest.low)};
 }
 
 /* The rest's low part is zero unless `precisely` is set. */

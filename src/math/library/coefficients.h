@@ -45,6 +45,11 @@ static const float ERFC_TAIL[] = {0x1.03148cp-1f,  -0x1.8df4cep+0f, 0x1.5d406ep+
 static const float GAMMA_TAIL[] = {0x1.2788dp-1f,  -0x1.4fcf4p-1f,  -0x1.58165ep-5f,
                                    0x1.551284p-3f, -0x1.599916p-5f, -0x1.3bb27p-7f,
                                    0x1.d2fef2p-8f, -0x1.1eca04p-10f};
+/* These add up to 2 / pi, scaled so that none underflows. */
+enum { TWO_OVER_PI_SCALE = 100 };
+static const float TWO_OVER_PI[] = {0x1.45f306p+99f,  0x1.b9391p+74f, 0x1.529fc2p+48f,
+                                    0x1.d5f47ep+22f,  -0x1.65912p-3f, 0x1.b6c52cp-29f,
+                                    -0x1.9b0ef2p-54f, 0x1.041fe6p-80f};
 #else
 /* exp(x) = 1 + x + x^2 P(x): 2^-60.3 */
 static const double EXP_TAIL[] = {0x1.p-1,
@@ -131,4 +136,15 @@ static const double GAMMA_TAIL[] = {
     -0x1.59af103c322edp-5,  -0x1.3b4af2837db76p-7,  0x1.d919c52678a0fp-8,   -0x1.3171136e77e86p-10,
     -0x1.c364fbf1b4cfep-13, 0x1.0c8aa9a188b8ep-13,  -0x1.51cf200c46bd3p-16, -0x1.502b785a7530dp-20,
     0x1.304c75d90239dp-20,  -0x1.af42cdfd4a10cp-23, 0x1.4c26077eecc73p-28};
+/* These add up to 2 / pi, scaled so that none underflows. */
+enum { TWO_OVER_PI_SCALE = 500 };
+static const double TWO_OVER_PI[] = {
+    0x1.45f306dc9c883p+499,  -0x1.6b01ec5417056p+445, -0x1.6447e493ad4cep+391,
+    0x1.e21c820ff28b2p+337,  -0x1.508510ea79237p+282, 0x1.b8e909374b802p+226,
+    -0x1.b6d115f62e6dep+172, -0x1.80f10a71a76b3p+117, 0x1.cfba208d7d4bbp+62,
+    -0x1.2edec598e3f65p+6,   -0x1.741037d8cdc54p-49,  0x1.cc1a99cfa4e42p-103,
+    0x1.7e2ef7e4a0ec8p-158,  -0x1.da00087e99fcp-218,  -0x1.0d0ee74a5f593p-272,
+    0x1.f6d367ecf27cbp-328,  0x1.36e9e8c7ecd3dp-385,  -0x1.00ae9456c229cp-439,
+    -0x1.41a0e84c2f8c6p-496, -0x1.0eb5ada2b2809p-553, -0x1.0277039517bd5p-607,
+    0x1.98237e3db5d6p-667};
 #endif

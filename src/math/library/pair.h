@@ -25,6 +25,11 @@ static inline struct pair exact_sum(real larger, real smaller) {
     return (struct pair){sum, (larger - sum) + smaller};
 }
 
+static inline struct pair unordered_exact_sum(real x, real y) {
+    real sum = x + y, from_y = sum - x;
+    return (struct pair){sum, (x - (sum - from_y)) + (y - from_y)};
+}
+
 static inline struct pair exact_product(real x, real y) {
     real product = x * y;
     return (struct pair){product, fma(x, y, -product)};

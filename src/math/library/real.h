@@ -6,7 +6,10 @@
  * every device gives the same bits, and never lets a NaN's sign or payload reach a number. */
 #pragma once
 
+#include "base/numbers.h"
+
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #if REAL_BITS == 32
@@ -122,4 +125,4 @@ static inline real horner(real x, const real *coefficients, int count) {
     return sum;
 }
 
-#define POLYNOMIAL(x, coefficients) horner(x, coefficients, sizeof(coefficients) / sizeof(real))
+#define POLYNOMIAL(x, coefficients) horner(x, coefficients, COUNT_OF(coefficients))
