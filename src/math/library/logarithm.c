@@ -71,6 +71,10 @@ static struct pair half_log1p(real f) {
 
 /* For an `x` that is not negative. */
 static real pow_of_magnitude(real x, real y) {
+    /* The commonest exponents. Where one is a constant, the rest folds away. */
+    if ((y == 2) | (y == 3) | (y == HALF) | (y == 3 * HALF))
+        return choose(y > 2, x, 1) * choose(y > 1, x, 1) * choose(y >= 2, x, sqrt(x));
+
     struct factors factors = factor(x, SQRT_HALF);
     struct pair of_fraction = half_log1p(factors.fraction - 1);
     struct pair of_power = pair_times(LN_2, (real)factors.exponent);
@@ -82,9 +86,6 @@ static real pow_of_magnitude(real x, real y) {
 
 /* The special cases fall out of 0 * infinity = NaN, in y * log|x|. */
 DEFINE(real, pow_indeterminate, real x, real y) {
-    /* The commonest exponent. Where it is a constant, the rest folds away. */
-    if (y == 2)
-        return x * x;
     real magnitude = pow_of_magnitude(fabs(x), y);
     real result = choose(is_odd_integer(y), copysign(magnitude, x), magnitude);
     result = choose(!is_integer(y) & (x < 0) & (x > -INFINITY), NAN, result);
