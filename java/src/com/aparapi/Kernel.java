@@ -56,7 +56,9 @@ public abstract class Kernel implements Cloneable {
         int value();
     }
 
-    /** An array that lives on the device alone, starts zeroed and lasts between executes. The field gives its length. */
+    /**
+     * An array that lives on the device alone, starts zeroed and lasts between executes. The field gives its length.
+     */
     @Retention(RetentionPolicy.RUNTIME)
     @Target(ElementType.FIELD)
     public @interface Scratch { }
@@ -270,7 +272,10 @@ public abstract class Kernel implements Cloneable {
         return profile().reportOfLastThread(device);
     }
 
-    public void registerProfileReportObserver(IProfileReportObserver observer) { profile().setReportObserver(observer); }
+    public void registerProfileReportObserver(IProfileReportObserver observer) {
+        profile().setReportObserver(observer);
+    }
+
     public List<ProfileInfo> getProfileInfo() { return runner.getProfileInfo(); }
 
     private KernelProfile profile() { return KernelManager.instance().getProfile(getClass()); }
@@ -329,7 +334,9 @@ public abstract class Kernel implements Cloneable {
 
     // ---- Transfers ----
 
-    /** In explicit mode an array reaches the device at its first execute and after {@code put}; {@code get} fetches it. */
+    /**
+     * In explicit mode an array reaches the device at its first execute and after {@code put}; {@code get} fetches it.
+     */
     public void setExplicit(boolean explicit) { runner.setExplicit(explicit); }
     public boolean isExplicit() { return runner.isExplicit(); }
 

@@ -37,7 +37,11 @@ public final class ProfileReport {
     public String getStageName(int stage) { return STAGE_NAMES.get(stage); }
 
     public double getElapsedTime(int stage) { return stage == 0 ? 0 : getElapsedTime(stage - 1, stage); }
-    public double getElapsedTime(int from, int to) { return (eventNanos[to] - eventNanos[from]) / KernelProfile.MILLION; }
+
+    public double getElapsedTime(int from, int to) {
+        return (eventNanos[to] - eventNanos[from]) / KernelProfile.MILLION;
+    }
+
     public double getConversionTime() { return getElapsedTime(0, ProfilingEvent.PREPARE_EXECUTE.ordinal()); }
     public double getExecutionTime() { return getElapsedTime(0, ProfilingEvent.EXECUTED.ordinal()); }
 

@@ -66,6 +66,7 @@ final class JavaPath {
     }
 
     private static IllegalArgumentException noSuchEntry(Kernel kernel, String name) {
-        return new IllegalArgumentException(kernel.getClass().getName() + " has no entry point public void " + name + "()");
+        return new IllegalArgumentException(
+                kernel.getClass().getName() + " has no entry point public void " + name + "()");
     }
 }

@@ -99,7 +99,10 @@ public class KernelDeviceProfile {
         return thisThread().totals.stage(stage.ordinal());
     }
 
-    public synchronized double getCumulativeElapsedTimeGlobal(ProfilingEvent stage) { return totals.stage(stage.ordinal()); }
+    public synchronized double getCumulativeElapsedTimeGlobal(ProfilingEvent stage) {
+        return totals.stage(stage.ordinal());
+    }
+
     public synchronized double getCumulativeElapsedTimeAllCurrentThread() { return thisThread().totals.all(); }
     public synchronized double getCumulativeElapsedTimeAllGlobal() { return totals.all(); }
 

@@ -181,7 +181,8 @@ public class KernelManager {
             default:
                 List<OpenCLDevice> devices = OpenCLDevice.listDevices(type);
                 if (type != Device.TYPE.CPU) {
-                    devices.sort(type == Device.TYPE.GPU ? getDefaultGPUComparator() : getDefaultAcceleratorComparator());
+                    boolean isGpu = type == Device.TYPE.GPU;
+                    devices.sort(isGpu ? getDefaultGPUComparator() : getDefaultAcceleratorComparator());
                 }
                 return devices;
         }

@@ -27,7 +27,10 @@ public class KernelProfile {
     public void setReportObserver(IProfileReportObserver newObserver) { observer = newObserver; }
     public KernelDeviceProfile getLastDeviceProfile() { return last; }
     public synchronized Collection<Device> getDevices() { return new ArrayList<>(profiles.keySet()); }
-    public synchronized Collection<KernelDeviceProfile> getDeviceProfiles() { return new ArrayList<>(profiles.values()); }
+
+    public synchronized Collection<KernelDeviceProfile> getDeviceProfiles() {
+        return new ArrayList<>(profiles.values());
+    }
 
     /** Null for a device that the class has not used. */
     public KernelDeviceProfile getDeviceProfile(Device device) {
@@ -39,7 +42,10 @@ public class KernelProfile {
 
     public double getLastExecutionTime() { return lastTimeUntil(ProfilingEvent.EXECUTED); }
     public double getLastConversionTime() { return lastTimeUntil(ProfilingEvent.PREPARE_EXECUTE); }
-    public double getAccumulatedTotalTime() { return last == null ? Double.NaN : last.getCumulativeElapsedTimeAllGlobal(); }
+
+    public double getAccumulatedTotalTime() {
+        return last == null ? Double.NaN : last.getCumulativeElapsedTimeAllGlobal();
+    }
 
     public double timeOfThisThread(Device device) {
         KernelDeviceProfile profile = getDeviceProfile(device);

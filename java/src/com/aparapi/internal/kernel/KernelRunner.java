@@ -185,7 +185,8 @@ public class KernelRunner {
 
     private void runAsJava(String entry, Range range, int passes, Device device, long start) {
         // The alternative algorithm stands in for run() alone.
-        Device used = device == JavaDevice.ALTERNATIVE_ALGORITHM && !"run".equals(entry) ? JavaDevice.THREAD_POOL : device;
+        Device used = device == JavaDevice.ALTERNATIVE_ALGORITHM && !"run".equals(entry)
+                ? JavaDevice.THREAD_POOL : device;
         boolean wasForEngine = range == ownRange && ownRangeDevice instanceof OpenCLDevice;
         JavaPath path = javaPath();
         long prepared = System.nanoTime();

@@ -39,7 +39,7 @@ final class Reports {
     }
 
     static String tableRow(Device device, long runs, IntToDoubleFunction timeOfStage) {
-        StringBuilder row = new StringBuilder(String.format(Locale.ROOT, "%-28s%10d", device.getShortDescription(), runs));
+        StringBuilder row = new StringBuilder(String.format("%-28s%10s", device.getShortDescription(), runs));
         double total = 0;
         for (int stage = 1; stage < STAGES.length; stage++) {
             total += timeOfStage.applyAsDouble(stage);
@@ -48,8 +48,10 @@ final class Reports {
         return row.append(String.format(Locale.ROOT, "%19.3f", total)).toString();
     }
 
-    static void appendUsage(StringBuilder report, KernelPreferences preferences, KernelProfile profile, boolean withTimes) {
-        report.append(preferences.getKernelClass().getName()).append(": ran on ").append(describe(profile.getDevices()));
+    static void appendUsage(StringBuilder report, KernelPreferences preferences, KernelProfile profile,
+            boolean withTimes) {
+        report.append(preferences.getKernelClass().getName()).append(": ran on ")
+                .append(describe(profile.getDevices()));
         if (!preferences.getFailedDevices().isEmpty()) {
             report.append(", failed on ").append(describe(preferences.getFailedDevices()));
         }

@@ -10,7 +10,10 @@ public final class Atomics {
 
     private Atomics() { }
 
-    public static int add(int[] array, int index, int delta) { return (int) INT_ELEMENT.getAndAdd(array, index, delta); }
+    public static int add(int[] array, int index, int delta) {
+        return (int) INT_ELEMENT.getAndAdd(array, index, delta);
+    }
+
     public static int and(AtomicInteger target, int value) { return target.getAndAccumulate(value, (a, b) -> a & b); }
     public static int or(AtomicInteger target, int value) { return target.getAndAccumulate(value, (a, b) -> a | b); }
     public static int xor(AtomicInteger target, int value) { return target.getAndAccumulate(value, (a, b) -> a ^ b); }

@@ -10,9 +10,9 @@ import java.util.concurrent.atomic.AtomicLong;
 /**
  * One execute as real Java.
  *
- * <p>For each pass, a {@link Worker} for each core, the calling thread first, takes chunks of the range and runs them on
- * copies of the kernel. A chunk counts whole groups if the kernel may have barriers or has local arrays, and otherwise
- * items, so that even a single group keeps every core busy.
+ * <p>For each pass, a {@link Worker} for each core, the calling thread first, takes chunks of the range and runs them
+ * on copies of the kernel. A chunk counts whole groups if the kernel may have barriers or has local arrays, and
+ * otherwise items, so that even a single group keeps every core busy.
  */
 public final class JavaLaunch {
     /** Items at a barrier need a thread each, so fewer groups run at once when they are large. */

@@ -1,0 +1,62 @@
+package weft.support;
+
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
+
+import com.aparapi.Kernel;
+import com.aparapi.exception.AparapiKernelFailedException;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.function.ThrowingRunnable;
+
+/** Assertions and small helpers that the tests share. */
+public final class Checks {
+    private Checks() { }
+
+    /** A kernel that adds one to its own element. */
+    public static class Counter extends Kernel {
+        public int[] counts;
+
+        public Counter(int size) {
+            counts = new int[size];
+        }
+
+        @Override
+        public void run() {
+            counts[getGlobalId()]++;
+        }
+    }
+
+    public static <K extends Kernel> K in(Kernel.EXECUTION_MODE mode, K kernel) {
+        kernel.setExecutionMode(mode);
+        return kernel;
+    }
+
+    public static int[] ints(int count, IntUnaryOperator element) {
+        return IntStream.range(0, count).map(element).toArray();
+    }
+
+    public static void assertEach(int[] actual, IntUnaryOperator expected) {
+        assertArrayEquals(ints(actual.length, expected), actual);
+    }
+
+    public static void assertContains(String text, String... parts) {
+        for (String part : parts) {
+            assertTrue("\"" + part + "\" is not in: " + text, text.contains(part));
+        }
+    }
+
+    /** Returns the cause. */
+    public static <T extends Throwable> T assertFaults(Class<T> type, ThrowingRunnable launch) {
+        Throwable cause = assertThrows(AparapiKernelFailedException.class, launch).getCause();
+        assertEquals(type, cause.getClass());
+        return type.cast(cause);
+    }
+
+    /** The caller's line, for kernels that a message must point to. */
+    public static int line() {
+        return new Throwable().getStackTrace()[1].getLineNumber();
+    }
+}
