@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.java)
+weft_java_classes(bench/java/classes SOURCES ${sources})
+set(common CLASSES bench/java/classes ENVIRONMENT WEFT_FALLBACK=error)
+weft_java_launcher(bench/java/measure ${common} RUN Measure)
+weft_java_launcher(bench/java/overheads ${common} RUN Overheads)
+if(TARGET bench-java-classes)
+  add_dependencies(benchmarks bench-java-classes)
+endif()
