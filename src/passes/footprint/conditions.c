@@ -153,15 +153,14 @@ static const struct conditions *require_comparison(struct linearizer *linearizer
     bool is_ordered = relation_is_ordered(test.relation);
     const struct atom *limit = lone_atom(test.b);
     if (is_ordered && test.b->varies && atom_is(limit, OP_MIN) &&
-        limit->detail == (test.relation & ~OUTCOMES) && ++linearizer->work < MAX_WORK) {
+        limit->detail == (test.relation & SIGNED) && ++linearizer->work < MAX_WORK) {
         for (size_t i = 0; i < 2; i++)
             list = require_comparison(
                 linearizer, (struct comparison){test.a, limit->operands[i], test.relation}, list);
         return list;
     }
 
-    /* Addresses are in the order of their offsets where those are not negative. */
-    bool is_signed = !is_ordered || (test.relation & ~OUTCOMES) == SIGNED;
+    bool is_signed = !is_ordered || test.relation & SIGNED;
     const struct term *minus_one = term_constant(terms, 64, -1);
     struct condition a, gap, reverse = {0};
     list = read_exactly(linearizer, &a, test.a, is_signed, list);

@@ -178,18 +178,39 @@ static void set_fact(struct facts *facts, const struct term *key, const struct n
 
 static void narrow(struct facts *facts, const struct term *term, const struct node *range);
 
-/* A fact about a multiple of an atom, or about a resized term, is one about what is inside. */
+/* x is x / d * d + x % d, so a guard on a row or a column bounds the id that they came from. */
+static void narrow_dividend(struct facts *facts, const struct atom *division) {
+    const struct term *x = division->operands[0], *d = division->operands[1];
+    const struct node *quotient =
+        range_of(facts, term_apply(facts->terms, OP_DIVIDE, division->detail, x, d));
+    const struct node *remainder =
+        range_of(facts, term_apply(facts->terms, OP_REMAINDER, division->detail, x, d));
+    const struct node *product =
+        combine(facts, OP_MULTIPLY, x->width, quotient, range_of(facts, d));
+    const struct node *sum = combine(facts, OP_ADD, x->width, product, remainder);
+    narrow(facts, x, combine(facts, OP_MEET, x->width, range_of(facts, x), sum));
+}
+
+static void narrow_to_preimage(struct facts *facts, const struct term *inner,
+                               const struct term *key, const struct node *range) {
+    narrow(facts, inner,
+           record_preimage(facts->recording, inner->width, range_of(facts, inner), key->width,
+                           range, key->addends[0].factor));
+}
+
+/* Passes a fact about a key with one addend on to what that is made from. */
 static void narrow_inside(struct facts *facts, const struct term *key, const struct node *range) {
-    struct recording *recording = facts->recording;
     const struct atom *atom = key->addends[0].atom;
-    const struct term *inner =
-        lone_atom(key) ? atom->operands[0] : term_of_atom(facts->terms, atom);
-    if (lone_atom(key) && atom_extends(atom))
-        narrow(facts, inner, record(recording, OP_TRUNCATE, key->width, inner->width, range, NULL));
-    else if (!lone_atom(key) || atom_is(atom, OP_TRUNCATE))
-        narrow(facts, inner,
-               record_preimage(recording, inner->width, range_of(facts, inner), key->width, range,
-                               key->addends[0].factor));
+    const struct term *operand = atom->operands[0];
+    if (!lone_atom(key))
+        narrow_to_preimage(facts, term_of_atom(facts->terms, atom), key, range);
+    else if (atom_is(atom, OP_TRUNCATE))
+        narrow_to_preimage(facts, operand, key, range);
+    else if (atom_extends(atom))
+        narrow(facts, operand,
+               record(facts->recording, OP_TRUNCATE, key->width, operand->width, range, NULL));
+    else if (atom_is(atom, OP_DIVIDE) || atom_is(atom, OP_REMAINDER))
+        narrow_dividend(facts, atom);
 }
 
 /* The range replaces the term's fact, so it should hold all that is known. */
@@ -221,39 +242,25 @@ static void require(struct facts *facts, const struct term *term, const struct n
     narrow(facts, term, range);
 }
 
-/* Offsets compare as their addresses do only while the greater address has not wrapped. */
-static const struct node *if_comparable(struct facts *facts, const struct comparison *comparison,
-                                        const struct node *old, const struct node *narrowed,
-                                        const struct node *greater) {
-    if (!(comparison->relation & ADDRESSES))
-        return narrowed;
-    return combine(facts, OP_MEET, 64, old,
-                   combine(facts, OP_IF_SMALL_OFFSET, 64, narrowed, greater));
-}
-
-static void assume_comparison(struct facts *facts, const struct comparison *comparison) {
+static void assume_comparison(struct facts *facts, const struct comparison *test) {
     struct recording *recording = facts->recording;
-    unsigned width = comparison->a->width, relation = comparison->relation;
-    const struct node *a = range_of(facts, comparison->a), *b = range_of(facts, comparison->b);
-    if (comparison->a->varies || !comparison->b->varies)
-        require(facts, comparison->a,
-                if_comparable(facts, comparison, a,
-                              record(recording, OP_WHERE, width, relation, a, b), b));
-    if (!comparison->b->varies)
-        return;
-    const struct node *narrowed =
-        record(recording, OP_WHERE, width, reverse_relation(relation), b, a);
-    require(facts, comparison->b, if_comparable(facts, comparison, b, narrowed, b));
-    if (!comparison->a->varies)
+    unsigned width = test->a->width, relation = test->relation;
+    const struct node *a = range_of(facts, test->a), *b = range_of(facts, test->b);
+    if (test->a->varies || !test->b->varies)
+        require(facts, test->a, record(recording, OP_WHERE, width, relation, a, b));
+    if (test->b->varies)
+        require(facts, test->b,
+                record(recording, OP_WHERE, width, reverse_relation(relation), b, a));
+    if (!test->a->varies || !test->b->varies)
         return;
 
-    const struct term *difference = term_add(facts->terms, comparison->b, -1, comparison->a);
+    const struct term *difference = term_add(facts->terms, test->b, -1, test->a);
     const struct node *old = range_of(facts, difference);
-    narrowed =
+    require(
+        facts, difference,
         relation_is_ordered(relation)
             ? combine(facts, OP_MEET, width, old, record(recording, OP_GAP, width, relation, a, b))
-            : record(recording, OP_WHERE, width, relation, old, number(facts, 0, width));
-    require(facts, difference, if_comparable(facts, comparison, old, narrowed, b));
+            : record(recording, OP_WHERE, width, relation, old, number(facts, 0, width)));
 }
 
 static void assume(struct facts *facts, const struct term *condition) {

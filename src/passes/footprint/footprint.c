@@ -205,9 +205,13 @@ static void find_uses(const struct footprint *footprint, const struct footprint_
     for (size_t i = 0; i < footprint->buffers.count; i++) {
         const struct buffer *buffer = &footprint->buffers.items[i];
         bytes[buffer->parameter] = query->slots[buffer->count_slot] * buffer->element_size;
-        if (!may_fault)
-            uses[buffer->parameter].must_write =
-                certain_extent(&footprint->coverage, buffer->parameter, query, ranges);
+        if (may_fault)
+            continue;
+        struct extent certain =
+            certain_extent(&footprint->coverage, buffer->parameter, query, ranges);
+        /* A store that follows an endless loop is "certain", and its check "proved". */
+        if (certain.end <= bytes[buffer->parameter])
+            uses[buffer->parameter].must_write = certain;
     }
     for (size_t i = 0; i < footprint->touches.count; i++) {
         const struct touch *touch = &footprint->touches.items[i];

@@ -26,9 +26,9 @@ struct buffer_use {
 
 struct footprint_query {
     const struct geometry *geometry;
-    struct box box;
-    int32_t passes;
-    const uint64_t *slots; /* as in a launch; addresses only tell null from not null */
+    struct box box;        /* not empty */
+    int32_t passes;        /* at least 1 */
+    const uint64_t *slots; /* as in a launch, but addresses are not read */
 };
 
 /* Analyses the unit's kernel, leaving it unchanged. The result is one block for free(). */

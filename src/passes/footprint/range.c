@@ -207,8 +207,6 @@ static struct range where(struct range a, unsigned relation, struct range b, uns
 }
 
 static struct range compare(struct range a, unsigned relation, struct range b, unsigned width) {
-    if (relation & ADDRESSES)
-        return full_range(1);
     return range_between(range_is_empty(where(a, negate_relation(relation), b, width)),
                          !range_is_empty(where(a, relation, b, width)), 1);
 }
@@ -299,7 +297,6 @@ struct range range_apply(enum operation operation, unsigned width, unsigned deta
     case OP_MEET: return range_meet(a, b, width);
     case OP_JOIN: return join(a, b, width);
     case OP_IF_ANY: return a;
-    case OP_IF_SMALL_OFFSET: return read_as(b, width, false).high >> 62 ? full_range(width) : a;
     case OP_SIGNED_WRAP: return overflow(detail, a, b, width, true);
     case OP_UNSIGNED_WRAP: return overflow(detail, a, b, width, false);
     case OP_RISE:

@@ -26,9 +26,6 @@ enum relation {
     UNEQUAL = LESS | GREATER,
     OUTCOMES = LESS | EQUAL | GREATER,
     SIGNED = 8,
-    /* With SIGNED: the numbers are offsets into one array, and it is their addresses that compare.
-     */
-    ADDRESSES = 16,
 };
 
 static inline unsigned negate_relation(unsigned relation) {
@@ -77,11 +74,10 @@ enum operation {
     OP_STEPS_TO_ZERO, /* 64 bits: how many steps of b can be taken from a until 0 is reached */
     OP_PREIMAGE,      /* the members of a whose product with c is in b, which has `detail` bits */
 
-    OP_JOIN,            /* what either holds */
-    OP_RISE,            /* a, stretched up to the end of b */
-    OP_FALL,            /* a, stretched down to the start of b */
-    OP_IF_CLOSED,       /* a if it holds all of b; else full */
-    OP_IF_SMALL_OFFSET, /* a if b holds only offsets at which an address cannot wrap; else full */
+    OP_JOIN,      /* what either holds */
+    OP_RISE,      /* a, stretched up to the end of b */
+    OP_FALL,      /* a, stretched down to the start of b */
+    OP_IF_CLOSED, /* a if it holds all of b; else full */
     OPERATION_COUNT,
 };
 

@@ -200,7 +200,7 @@ const struct term *term_compare(struct terms *terms, const struct term *a, unsig
     if (outcomes == EQUAL && is_zero(b) && atom_extends(x))
         return term_compare(terms, x->operands[0], EQUAL,
                             term_constant(terms, x->operands[0]->width, 0));
-    if (atom_extends(x) && atom_is(y, x->operation) && !(relation & ADDRESSES) &&
+    if (atom_extends(x) && atom_is(y, x->operation) &&
         x->operands[0]->width == y->operands[0]->width)
         return term_compare(terms, x->operands[0], atom_is(x, OP_ZERO_EXTEND) ? outcomes : relation,
                             y->operands[0]);

@@ -3,6 +3,7 @@
 #include "analysis/pointers.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
+#include "passes/footprint/divisions.h"
 
 _Static_assert((int)INPUT_GLOBAL_ID == BUILTIN_GLOBAL_ID && (int)INPUT_PASS == BUILTIN_PASS,
                "inputs are numbered as built-ins are");
@@ -53,25 +54,19 @@ static unsigned width_of(LLVMValueRef value) {
     return LLVMGetIntTypeWidth(type) <= 64 ? LLVMGetIntTypeWidth(type) : 0;
 }
 
-/* What a getelementptr, or a chain of them, adds to its base. Null if an index is too wide. */
-static const struct term *address_offset(struct kernel_values *values,
-                                         const struct address *address) {
+/* Null if an index is too wide. */
+static const struct term *describe_address(struct kernel_values *values, LLVMValueRef pointer) {
     struct terms *terms = &values->terms;
-    const struct term *offset = term_constant(terms, 64, address->constant);
-    for (size_t i = 0; i < address->terms.count; i++) {
-        const struct term *index = term_of(values, address->terms.items[i].index);
+    struct address address = decompose_address(values->unit, pointer);
+    const struct term *offset = term_offset(terms, term_of(values, address.base), address.constant);
+    for (size_t i = 0; i < address.terms.count; i++) {
+        const struct term *index = term_of(values, address.terms.items[i].index);
         if (!index)
             return NULL;
-        offset = term_add(terms, offset, address->terms.items[i].scale,
+        offset = term_add(terms, offset, address.terms.items[i].scale,
                           term_resize(terms, index, 64, true));
     }
     return offset;
-}
-
-static const struct term *describe_address(struct kernel_values *values, LLVMValueRef pointer) {
-    struct address address = decompose_address(values->unit, pointer);
-    const struct term *offset = address_offset(values, &address);
-    return offset ? term_add(&values->terms, term_of(values, address.base), 1, offset) : NULL;
 }
 
 const struct term *term_of(struct kernel_values *values, LLVMValueRef value) {
@@ -122,14 +117,6 @@ static bool is_inside(const struct kernel_values *values, const struct loop *loo
  * value and returns what was added. */
 static const struct term *peel_increment(struct kernel_values *values, const struct loop *loop,
                                          LLVMValueRef *value) {
-    if (opcode_of(*value) == LLVMGetElementPtr) {
-        struct address address = decompose_address(values->unit, *value);
-        for (size_t i = 0; i < address.terms.count; i++)
-            if (is_inside(values, loop, address.terms.items[i].index))
-                return NULL;
-        *value = address.base;
-        return address_offset(values, &address);
-    }
     bool adds = is_sum(*value);
     if (!adds && opcode_of(*value) != LLVMSub)
         return NULL;
@@ -185,20 +172,18 @@ unsigned slot_of(LLVMValueRef parameter) {
     return slot;
 }
 
-static const struct term *compare_pointers(struct kernel_values *values, LLVMValueRef a,
-                                           unsigned relation, LLVMValueRef b) {
+static const struct term *describe_comparison(struct kernel_values *values,
+                                              LLVMValueRef comparison) {
     struct terms *terms = &values->terms;
-    if (LLVMIsAArgument(a) && LLVMIsNull(b) && !relation_is_ordered(relation)) {
-        const struct term *is_null = term_input(terms, INPUT_IS_NULL, slot_of(a), 1);
-        return relation == EQUAL ? is_null : term_not(terms, is_null);
-    }
-    const value_list *a_roots = roots_of(values, a), *b_roots = roots_of(values, b);
-    if (a_roots->count != 1 || b_roots->count != 1 || a_roots->items[0] != b_roots->items[0] ||
-        relation & SIGNED)
+    LLVMValueRef a = LLVMGetOperand(comparison, 0), b = LLVMGetOperand(comparison, 1);
+    unsigned relation = RELATIONS[LLVMGetICmpPredicate(comparison)];
+    if (!is_pointer(a))
+        return width_of(a) ? term_compare(terms, term_of(values, a), relation, term_of(values, b))
+                           : NULL;
+    if (!LLVMIsAArgument(a) || !LLVMIsNull(b) || relation_is_ordered(relation))
         return NULL;
-    if (relation_is_ordered(relation))
-        relation |= SIGNED | ADDRESSES;
-    return term_compare(terms, term_of(values, a), relation, term_of(values, b));
+    const struct term *is_null = term_input(terms, INPUT_IS_NULL, slot_of(a), 1);
+    return relation == EQUAL ? is_null : term_not(terms, is_null);
 }
 
 static const struct term *describe_arithmetic(struct kernel_values *values,
@@ -254,14 +239,7 @@ static const struct term *describe(struct kernel_values *values, LLVMValueRef in
         bool is_signed = opcode != LLVMZExt || LLVMGetNNeg(instruction);
         return source ? term_resize(terms, source, width_of(instruction), is_signed) : NULL;
     }
-    case LLVMICmp: {
-        LLVMValueRef a = LLVMGetOperand(instruction, 0), b = LLVMGetOperand(instruction, 1);
-        unsigned relation = RELATIONS[LLVMGetICmpPredicate(instruction)];
-        if (is_pointer(a))
-            return compare_pointers(values, a, relation, b);
-        return width_of(a) ? term_compare(terms, term_of(values, a), relation, term_of(values, b))
-                           : NULL;
-    }
+    case LLVMICmp: return describe_comparison(values, instruction);
     default: return describe_arithmetic(values, instruction);
     }
 }
@@ -304,8 +282,8 @@ struct kernel_values *describe_values(struct unit *unit) {
             if (!width)
                 continue;
             const struct term *term = describe(values, instruction, block);
-            if (!term)
-                term = term_unknown(&values->terms, width, instruction, block);
+            term = term ? simplify_divisions(&values->terms, term)
+                        : term_unknown(&values->terms, width, instruction, block);
             map_put(arena, &values->by_value, instruction, (void *)term);
         }
     }
