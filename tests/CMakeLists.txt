@@ -5,6 +5,7 @@ target_link_libraries(weft_internals PRIVATE weft_core weft_engine weft_front_c 
 
 file(GLOB unit_support CONFIGURE_DEPENDS unit/support/*.c)
 add_library(unit_support STATIC EXCLUDE_FROM_ALL ${unit_support})
+target_compile_definitions(unit_support PRIVATE WEFT_INCLUDE_FOLDER="${PROJECT_SOURCE_DIR}/include")
 
 # unit/NAME.c may use internals, and runs once.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
