@@ -86,7 +86,7 @@ add_custom_command(
   VERBATIM)
 add_custom_target(weft_jar ALL DEPENDS ${WEFT_JAR})
 
-# A small Java for a host that has none. The launchers prefer it.
+# A small Java for a host that has none, with a compiler for the random kernels. Launchers prefer it.
 get_filename_component(tools ${Java_JAVAC_EXECUTABLE} REALPATH)
 get_filename_component(tools ${tools} DIRECTORY)
 add_custom_command(
@@ -94,5 +94,6 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_BINARY_DIR}/jre
   COMMAND ${tools}/jlink --add-modules java.logging,java.management,jdk.compiler,jdk.zipfs --strip-debug
           --no-header-files --no-man-pages --output ${CMAKE_BINARY_DIR}/jre
+  COMMAND ${CMAKE_COMMAND} -E rm -f ${CMAKE_BINARY_DIR}/jre/lib/ct.sym
   VERBATIM)
 add_custom_target(java-runtime DEPENDS ${CMAKE_BINARY_DIR}/jre/release)
