@@ -29,3 +29,4 @@ endforeach()
 
 weft_program(tests/list_devices SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/list_devices.c)
 add_subdirectory(random)
+add_subdirectory(vectorizer)
