@@ -184,3 +184,9 @@ bool loop_contains(const struct loop *loop, const struct block *block) {
         around = around->parent;
     return around == loop;
 }
+
+const struct loop *outermost_loop(const struct loop *loop) {
+    while (loop && loop->parent)
+        loop = loop->parent;
+    return loop;
+}

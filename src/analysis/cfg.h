@@ -49,3 +49,5 @@ struct block *cfg_block_of(const struct cfg *cfg, LLVMValueRef value);
 bool block_dominates(const struct block *dominator, const struct block *block);
 /* A null loop stands for the whole function, and a null block for what is outside every loop. */
 bool loop_contains(const struct loop *loop, const struct block *block);
+/* Null for null. */
+const struct loop *outermost_loop(const struct loop *loop);

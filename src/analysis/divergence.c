@@ -6,6 +6,7 @@
 struct analysis {
     struct arena *arena;
     struct divergence *result;
+    const struct map *may_guess;
     bool changed;
 };
 
@@ -158,11 +159,33 @@ static struct shape instruction_shape(const struct divergence *result, const str
     return shape_of_operation(instruction, operands, count);
 }
 
+bool is_guess(const struct divergence *divergence, LLVMValueRef value) {
+    return map_get(&divergence->guesses, value) && shape_of(divergence, value).exact_bits;
+}
+
+/* Lane 0's value can be worked out only from operands that have exact bits. */
+static struct shape guess_shape(struct analysis *analysis, LLVMValueRef instruction,
+                                struct shape proved) {
+    bool likely = proved.kind == SHAPE_LINEAR && !proved.exact_bits;
+    if (!likely && !(proved.kind == SHAPE_VARYING && LLVMIsAICmpInst(instruction)))
+        return proved;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++)
+        if (!shape_of(analysis->result, LLVMGetOperand(instruction, i)).exact_bits)
+            return proved;
+    map_put(analysis->arena, &analysis->result->guesses, instruction, instruction);
+    if (!proved.stride)
+        return UNIFORM_SHAPE;
+    proved.exact_bits = LLVMGetIntTypeWidth(LLVMTypeOf(instruction));
+    return proved;
+}
+
 static void update_shapes(struct analysis *analysis, const struct block *block) {
     FOR_EACH_INSTRUCTION (instruction, block->ref) {
         struct shape *known = map_get(&analysis->result->shapes, instruction);
-        struct shape shape =
-            shape_either(*known, instruction_shape(analysis->result, block, instruction));
+        struct shape shape = instruction_shape(analysis->result, block, instruction);
+        if (map_get(analysis->may_guess, instruction))
+            shape = guess_shape(analysis, instruction, shape);
+        shape = shape_either(*known, shape);
         analysis->changed |= !shapes_equal(*known, shape);
         *known = shape;
     }
@@ -177,6 +200,12 @@ struct divergence *assume_no_divergence(struct unit *unit, LLVMValueRef function
 
 struct divergence *analyze_divergence(struct unit *unit, LLVMValueRef function,
                                       LLVMValueRef lane_index) {
+    return analyze_divergence_guessing(unit, function, lane_index, &(struct map){0});
+}
+
+struct divergence *analyze_divergence_guessing(struct unit *unit, LLVMValueRef function,
+                                               LLVMValueRef lane_index,
+                                               const struct map *may_guess) {
     struct divergence *result = assume_no_divergence(unit, function);
     const block_list *blocks = &result->cfg->blocks;
     for (size_t i = 0; i < blocks->count; i++) {
@@ -192,7 +221,7 @@ struct divergence *analyze_divergence(struct unit *unit, LLVMValueRef function,
     }
 
     /* Shapes and frontiers start at their best and only get worse. */
-    struct analysis analysis = {unit->arena, result, true};
+    struct analysis analysis = {unit->arena, result, may_guess, true};
     while (analysis.changed) {
         analysis.changed = false;
         for (size_t i = 0; i < blocks->count; i++) {

@@ -24,12 +24,20 @@ struct divergence {
     struct cfg *cfg;
     struct block_flow *flow; /* by block index */
     struct map shapes;
+    struct map guesses;
 };
 
 /* Global and local ids, allocas and atomics' results are varying. So is `lane_index`, an optional
  * parameter of the function, which goes up by one from each lane to the next. */
 struct divergence *analyze_divergence(struct unit *unit, LLVMValueRef function,
                                       LLVMValueRef lane_index);
+/* The same, but where `may_guess` allows, a likely shape is taken as certain, and a comparison of
+ * linear values as uniform. Whoever runs the lanes must test each guess. */
+struct divergence *analyze_divergence_guessing(struct unit *unit, LLVMValueRef function,
+                                               LLVMValueRef lane_index,
+                                               const struct map *may_guess);
+bool is_guess(const struct divergence *divergence, LLVMValueRef value);
+
 /* For an item that runs alone, where everything is uniform. */
 struct divergence *assume_no_divergence(struct unit *unit, LLVMValueRef function);
 

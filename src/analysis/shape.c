@@ -9,6 +9,7 @@
 enum {
     /* A quotient or remainder keeps its pattern across most vectors if its period is this long. */
     LONG_PERIOD = 32,
+    SHORT_PERIOD = 16, /* the lanes in the widest register */
 };
 
 static struct shape linear(int64_t stride, unsigned exact_bits) {
@@ -83,6 +84,16 @@ static struct shape masked(struct shape value, int64_t mask) {
     return remainder_shape(value, INT64_C(1) << kept);
 }
 
+/* LLVM writes 63 - i as i ^ 63 where it knows that i is small. */
+static struct shape flipped(struct shape value, int64_t bits) {
+    if (bits == -1)
+        return shape_scaled(value, -1);
+    int64_t low = bits & (SHORT_PERIOD - 1);
+    if (low == SHORT_PERIOD - 1)
+        return linear(-value.stride, 0);
+    return low ? VARYING_SHAPE : linear(value.stride, 0);
+}
+
 /* `a` is linear and `b` is uniform. */
 static struct shape linear_with_uniform(LLVMOpcode opcode, struct shape a, LLVMValueRef b) {
     int64_t constant = 0;
@@ -94,7 +105,7 @@ static struct shape linear_with_uniform(LLVMOpcode opcode, struct shape a, LLVMV
                                              : VARYING_SHAPE;
     case LLVMLShr:
     case LLVMAShr: return shifted_right(a, constant);
-    case LLVMXor: return constant == -1 ? shape_scaled(a, -1) : remainder_shape(a, constant);
+    case LLVMXor: return flipped(a, constant);
     case LLVMAnd: return masked(a, constant);
     case LLVMSDiv:
     case LLVMUDiv: return quotient_shape(constant);
@@ -104,7 +115,7 @@ static struct shape linear_with_uniform(LLVMOpcode opcode, struct shape a, LLVMV
     }
 }
 
-static bool is_clamp(LLVMValueRef call) {
+bool is_clamp(LLVMValueRef call) {
     return calls_intrinsic(call, "llvm.smin") || calls_intrinsic(call, "llvm.smax") ||
            calls_intrinsic(call, "llvm.umin") || calls_intrinsic(call, "llvm.umax");
 }

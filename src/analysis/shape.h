@@ -29,6 +29,9 @@ struct shape shape_likely(struct shape shape);
 struct shape shape_sum(struct shape a, struct shape b);
 struct shape shape_scaled(struct shape shape, int64_t factor);
 
+/* Whether the value is a minimum or maximum of integers. */
+bool is_clamp(LLVMValueRef call);
+
 /* The result of an instruction that computes from its operands alone, given their shapes. */
 struct shape shape_of_operation(LLVMValueRef instruction, const struct shape *operands,
                                 unsigned count);

@@ -17,7 +17,7 @@ LLVMValueRef build_division(struct unit *unit, LLVMOpcode opcode, LLVMValueRef d
     LLVMValueRef result = LLVMBuildBinOp(builder, opcode, dividend, safe, "");
     if (opcode == LLVMSRem || LLVMIsNull(negates))
         return result;
-    return LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, dividend, ""), result, "");
+    return LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, result, ""), result, "");
 }
 
 LLVMValueRef build_shift(struct unit *unit, LLVMOpcode opcode, LLVMValueRef value,

@@ -4,7 +4,7 @@
 #include "ir/unit.h"
 
 struct counted_loop {
-    LLVMValueRef counter; /* inside the loop; after it, the first value that did not run */
+    LLVMValueRef counter; /* also after the loop, as it was on leaving */
     LLVMValueRef step;
     LLVMBasicBlockRef header, exit;
 };

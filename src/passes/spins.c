@@ -32,11 +32,9 @@ bool add_spin_polls(struct unit *unit) {
     const struct cfg *cfg = cfg_build(unit, unit_kernel(unit));
     bool spins = false;
     for (size_t b = 0; b < cfg->blocks.count; b++) {
-        const struct loop *outermost = cfg->blocks.items[b]->loop;
+        const struct loop *outermost = outermost_loop(cfg->blocks.items[b]->loop);
         if (!outermost)
             continue;
-        while (outermost->parent)
-            outermost = outermost->parent;
         FOR_EACH_INSTRUCTION (call, cfg->blocks.items[b]->ref) {
             if (builtin_called(call) != BUILTIN_ATOMIC || !steers_loop(unit, cfg, call, outermost))
                 continue;

@@ -190,8 +190,21 @@ WEFT_KERNEL static void guarded(int n, const float *in, float *out) {
         out[i] = in[i - 1];
 }
 
-static void a_varying_branch_masks_its_accesses(void **target) {
+static void a_bounds_test_masks_only_the_tail(void **target) {
     struct census census = CENSUS(guarded);
+    assert_int_equal(census.stores, parts_in(&census));
+    assert_int_equal(census.masked_stores, 1);
+    assert_int_equal(census.gathers + census.scatters, 0);
+}
+
+WEFT_KERNEL static void keep_positive(const float *in, float *out) {
+    int i = weft_global_id(0);
+    if (in[i] > 0)
+        out[i] = in[i];
+}
+
+static void a_varying_branch_masks_its_accesses(void **target) {
+    struct census census = CENSUS(keep_positive);
     assert_int_equal(census.masked_stores, parts_in(&census) + 1);
     assert_int_equal(census.stores + census.gathers + census.scatters, 0);
 }
@@ -212,10 +225,21 @@ WEFT_KERNEL static void clamped(const float *in, float *out) {
     out[i] = in[i > 0 ? i - 1 : 0];
 }
 
-static void a_clamped_index_is_tried_as_a_vector(void **target) {
+static void a_clamped_index_is_gathered_only_at_the_edge(void **target) {
     struct census census = CENSUS(clamped);
     assert_int_equal(census.loads, parts_in(&census));
-    assert_int_equal(census.gathers, parts_in(&census) + 1);
+    assert_int_equal(census.gathers, 1);
+}
+
+WEFT_KERNEL static void scale_rows(int width, const float *factor, const float *in, float *out) {
+    int i = weft_global_id(0), row = i / width, column = i % width;
+    out[i] = factor[row] * in[column];
+}
+
+static void a_row_is_uniform_and_a_column_linear(void **target) {
+    struct census census = CENSUS(scale_rows);
+    assert_int_equal(census.loads, parts_in(&census));
+    assert_int_equal(census.gathers, 2); /* in the tail, for a gang that spans two rows */
 }
 
 WEFT_KERNEL static void rolling(int n, const float *in, float *out) {
@@ -243,16 +267,16 @@ static void math_casts_and_division_stay_in_vectors(void **target) {
     assert_int_equal(census.stores, parts_in(&census));
 }
 
-WEFT_KERNEL static void rotate(const float *in, float *out) {
-    WEFT_LOCAL float shared[SIDE];
+WEFT_KERNEL static void shift(const float *in, float *out) {
+    WEFT_LOCAL float shared[SIDE + 1];
     int i = weft_global_id(0), local = weft_local_id(0);
     shared[local] = in[i] * 2;
     weft_barrier();
-    out[i] = shared[SIDE - 1 - local];
+    out[i] = shared[local + 1];
 }
 
 static void barriers_keep_vectors_and_save_no_ids(void **target) {
-    struct census census = CENSUS(rotate);
+    struct census census = CENSUS(shift);
     assert_int_equal(census.float_lanes, census.target->register_bytes / 4);
     assert_int_equal(census.gathers + census.scatters + census.mask_tests, 0);
     assert_int_equal(census.header.private_bytes, 0);
@@ -280,8 +304,7 @@ static void a_spin_lock_runs_one_item_at_a_time(void **target) {
     assert_int_equal(CENSUS(locked).header.cell[0], 1);
 }
 
-#define FOR_SET(test, set, name)                                                                   \
-    {#test "/" name, test, NULL, NULL, (void *)generic_target(set)}
+#define FOR_SET(test, set, name) {#test "/" name, test, NULL, NULL, (void *)generic_target(set)}
 #define FOR_EACH_SET(test)                                                                         \
     FOR_SET(test, ISA_SSE2, "sse2"), FOR_SET(test, ISA_AVX2, "avx2"),                              \
         FOR_SET(test, ISA_AVX512, "avx512")
@@ -296,7 +319,9 @@ int main(void) {
         FOR_EACH_SET(lanes_rejoin_after_a_divergent_loop),
         FOR_EACH_SET(a_varying_branch_masks_its_accesses),
         FOR_EACH_SET(only_the_data_dependent_load_is_a_gather),
-        FOR_EACH_SET(a_clamped_index_is_tried_as_a_vector),
+        FOR_EACH_SET(a_clamped_index_is_gathered_only_at_the_edge),
+        FOR_EACH_SET(a_bounds_test_masks_only_the_tail),
+        FOR_EACH_SET(a_row_is_uniform_and_a_column_linear),
         FOR_EACH_SET(a_private_array_is_interleaved),
         FOR_EACH_SET(math_casts_and_division_stay_in_vectors),
         FOR_EACH_SET(barriers_keep_vectors_and_save_no_ids),

@@ -3,6 +3,7 @@
 
 #include "backend/cpu/barriers.h"
 #include "backend/cpu/driver.h"
+#include "backend/cpu/speculation.h"
 #include "base/error.h"
 #include "base/log.h"
 
@@ -16,17 +17,20 @@ static const char OPTIMIZE[] =
 
 static weft_status make_gangs(struct unit *unit, const struct item *item,
                               const struct cpu_target *target, struct gangs *gangs) {
-    const struct divergence *divergence =
-        analyze_divergence(unit, item->function, item_parameter(item, item->function, ITEM_LANE));
+    LLVMValueRef lane = item_parameter(item, item->function, ITEM_LANE);
+    const struct divergence *divergence = analyze_divergence(unit, item->function, lane);
     *gangs = (struct gangs){.plan = plan_gangs(unit, item, divergence, target)};
     if (plan_is_scalar(&gangs->plan))
         divergence = assume_no_divergence(unit, item->function);
     log_line("%s: %u lanes in %u parts, for %s", item->kernel->image->name,
              gang_width(gangs->plan.main), gangs->plan.main.parts, target->name);
 
-    gangs->main = vectorize_item(unit, item, divergence, target, gangs->plan.main);
-    if (gangs->plan.has_tail)
+    if (gangs->plan.has_tail) {
         gangs->tail = vectorize_item(unit, item, divergence, target, gangs->plan.tail);
+        struct map may_guess = find_safe_guesses(unit, item, divergence);
+        divergence = analyze_divergence_guessing(unit, item->function, lane, &may_guess);
+    }
+    gangs->main = vectorize_item(unit, item, divergence, target, gangs->plan.main);
     TRY(unit_check_well_formed(unit));
     if (item->kernel->traits.has_barriers)
         TRY(cut_at_barriers(unit, item, gangs->main, &gangs->saved_bytes));

@@ -92,30 +92,62 @@ static LLVMValueRef call_gang(const struct driver *driver, LLVMValueRef gang, LL
     return outcome;
 }
 
-static void run_row(const struct driver *driver, LLVMValueRef gang, struct gang_form form,
-                    LLVMValueRef begin, LLVMValueRef end) {
+static void run_masked(const struct driver *driver, LLVMValueRef gang, struct gang_form form,
+                       LLVMValueRef begin, LLVMValueRef end) {
     struct counted_loop x = begin_counted_loop(driver->unit, begin, end, gang_width(form));
     call_gang(driver, gang, x.counter, end);
     end_counted_loop(driver->unit, &x);
 }
 
+/* Runs main gangs from `begin` for as long as they fit and guess right. Returns where they end. */
+static LLVMValueRef run_main_gangs(const struct driver *driver, LLVMValueRef begin) {
+    struct unit *unit = driver->unit;
+    LLVMBuilderRef builder = driver->builder;
+    int64_t width = gang_width(driver->gangs->plan.main);
+    LLVMValueRef last_start = build_simple_intrinsic(
+        unit, "llvm.usub.sat", (LLVMValueRef[]){driver->end[0], const_i32(unit, width - 1)});
+    struct counted_loop x = begin_counted_loop(unit, begin, last_start, width);
+    LLVMValueRef outcome = call_gang(driver, driver->gangs->main, x.counter, driver->end[0]);
+    LLVMBasicBlockRef next = append_block(unit, "");
+    build_cold_branch(unit, LLVMBuildIsNotNull(builder, outcome, ""), x.exit, next);
+    LLVMPositionBuilderAtEnd(builder, next);
+    end_counted_loop(unit, &x);
+    return x.counter;
+}
+
+static void run_row(const struct driver *driver) {
+    struct unit *unit = driver->unit;
+    LLVMBuilderRef builder = driver->builder;
+    const struct gangs *gangs = driver->gangs;
+    if (!gangs->plan.has_tail) {
+        run_masked(driver, gangs->main, gangs->plan.main, driver->begin[0], driver->end[0]);
+        return;
+    }
+    LLVMValueRef position = build_variable(unit, unit->i32);
+    LLVMBuildStore(builder, driver->begin[0], position);
+    LLVMBasicBlockRef stretch = append_block(unit, "stretch");
+    LLVMBuildBr(builder, stretch);
+
+    LLVMPositionBuilderAtEnd(builder, stretch);
+    LLVMValueRef x = run_main_gangs(driver, LLVMBuildLoad2(builder, unit->i32, position, ""));
+    LLVMValueRef past = LLVMBuildAdd(builder, x, const_i32(unit, gang_width(gangs->plan.main)), "");
+    LLVMValueRef end =
+        build_simple_intrinsic(unit, "llvm.umin", (LLVMValueRef[]){past, driver->end[0]});
+    run_masked(driver, gangs->tail, gangs->plan.tail, x, end);
+    LLVMBuildStore(builder, end, position);
+    LLVMBasicBlockRef finished = append_block(unit, "");
+    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, end, driver->end[0], ""), finished,
+                    stretch);
+    LLVMPositionBuilderAtEnd(builder, finished);
+}
+
 static void run_range(const struct driver *driver) {
     struct unit *unit = driver->unit;
-    const struct gangs *gangs = driver->gangs;
-    LLVMValueRef main_end = driver->end[0];
-    if (gangs->plan.has_tail) {
-        LLVMValueRef length = LLVMBuildSub(driver->builder, main_end, driver->begin[0], "");
-        LLVMValueRef width = const_i32(unit, gang_width(gangs->plan.main));
-        main_end = LLVMBuildSub(driver->builder, main_end,
-                                LLVMBuildURem(driver->builder, length, width, ""), "");
-    }
     struct counted_loop z = begin_counted_loop(unit, driver->begin[2], driver->end[2], 1);
     struct counted_loop y = begin_counted_loop(unit, driver->begin[1], driver->end[1], 1);
     driver->extra[ITEM_INDEX + 2] = z.counter;
     driver->extra[ITEM_INDEX + 1] = y.counter;
-    run_row(driver, gangs->main, gangs->plan.main, driver->begin[0], main_end);
-    if (gangs->plan.has_tail)
-        run_row(driver, gangs->tail, gangs->plan.tail, main_end, driver->end[0]);
+    run_row(driver);
     end_counted_loop(unit, &y);
     end_counted_loop(unit, &z);
 }

@@ -5,7 +5,7 @@
 
 struct gang_plan {
     struct gang_form main;
-    /* For what is left of a row, unless the main gang is masked or is never left a rest. */
+    /* For what is left of a row, and for the items on which the main gang guesses wrong. */
     bool has_tail;
     struct gang_form tail;
 };

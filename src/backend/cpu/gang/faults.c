@@ -8,8 +8,7 @@ static LLVMValueRef task_field(const struct gang *gang, size_t offset) {
                             offset);
 }
 
-/* Leaves the builder in a block that runs if the condition holds, and returns the other way. */
-static LLVMBasicBlockRef begin_stop(const struct gang *gang, LLVMValueRef condition) {
+LLVMBasicBlockRef begin_stop(const struct gang *gang, LLVMValueRef condition) {
     LLVMBasicBlockRef stop = append_block(gang->unit, "stop"), rest = append_block(gang->unit, "");
     build_cold_branch(gang->unit, condition, stop, rest);
     LLVMPositionBuilderAtEnd(gang->builder, stop);

@@ -79,6 +79,11 @@ LLVMValueRef spilled_lane(const struct gang *gang, enum spill_slot slot, LLVMTyp
 void emit_operation(struct gang *gang, LLVMValueRef instruction);
 /* A copy that works on the operands' scalars. */
 LLVMValueRef emit_scalar(struct gang *gang, LLVMValueRef instruction);
+/* The operation on the operands' vectors, whatever its own shape. */
+struct vectors emit_vectors(struct gang *gang, LLVMValueRef instruction);
+
+/* guesses.c, for an operation that has just been written */
+void test_guess(struct gang *gang, LLVMValueRef instruction);
 
 /* memory.c */
 void emit_access(struct gang *gang, LLVMValueRef load_or_store);
@@ -90,3 +95,5 @@ void emit_atomic(struct gang *gang, LLVMValueRef call);
 void emit_check(struct gang *gang, LLVMValueRef call);
 void emit_barrier(struct gang *gang, LLVMValueRef call);
 void emit_poll(struct gang *gang);
+/* Leaves the builder in a block that runs if the condition holds, and returns the other way. */
+LLVMBasicBlockRef begin_stop(const struct gang *gang, LLVMValueRef condition);

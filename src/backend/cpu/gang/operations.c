@@ -164,18 +164,33 @@ static LLVMValueRef emit_part(struct gang *gang, LLVMValueRef instruction, LLVMV
     return result;
 }
 
+struct vectors emit_vectors(struct gang *gang, LLVMValueRef instruction) {
+    LLVMValueRef *operands = ARENA_NEW(gang->unit->arena, LLVMValueRef, operand_count(instruction));
+    struct vectors vectors = {0};
+    FOR_EACH_PART (part, gang)
+        vectors.part[part] = emit_part(gang, instruction, operands, part);
+    return vectors;
+}
+
+/* Lane 0 may be off, and then the flags of the instruction do not hold for it. */
+static LLVMValueRef emit_lane_zero(struct gang *gang, LLVMValueRef instruction) {
+    if (gang->all_lanes || LLVMIsACallInst(instruction))
+        return emit_scalar(gang, instruction);
+    LLVMValueRef *operands = ARENA_NEW(gang->unit->arena, LLVMValueRef, operand_count(instruction));
+    for (unsigned i = 0; i < operand_count(instruction); i++)
+        operands[i] = scalar_of(gang, LLVMGetOperand(instruction, i));
+    return rebuild(gang, instruction, LLVMTypeOf(instruction), operands);
+}
+
 void emit_operation(struct gang *gang, LLVMValueRef instruction) {
     struct gang_value *value = define_value(gang, instruction);
-    LLVMValueRef *operands = ARENA_NEW(gang->unit->arena, LLVMValueRef, operand_count(instruction));
-    if (is_uniform(gang->divergence, instruction) ||
-        (has_scalar(gang, instruction) && gang->all_lanes)) {
+    bool guessed = is_guess(gang->divergence, instruction);
+    if (is_uniform(gang->divergence, instruction) && !guessed)
         value->scalar = emit_scalar(gang, instruction);
-    } else if (has_scalar(gang, instruction)) {
-        for (unsigned i = 0; i < operand_count(instruction); i++)
-            operands[i] = scalar_of(gang, LLVMGetOperand(instruction, i));
-        value->scalar = rebuild(gang, instruction, LLVMTypeOf(instruction), operands);
-    }
+    else if (has_scalar(gang, instruction))
+        value->scalar = emit_lane_zero(gang, instruction);
     if (has_vectors(gang, instruction))
-        FOR_EACH_PART (part, gang)
-            value->vectors.part[part] = emit_part(gang, instruction, operands, part);
+        value->vectors = emit_vectors(gang, instruction);
+    if (guessed)
+        test_guess(gang, instruction);
 }

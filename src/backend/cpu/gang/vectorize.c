@@ -171,7 +171,8 @@ static bool is_cheap_with_no_lanes(const struct gang *gang, LLVMValueRef instruc
     if (builtin_called(instruction) == BUILTIN_CHECK)
         return !is_uniform(gang->divergence, instruction);
     return builtin_called(instruction) == NOT_A_BUILTIN && !is_integer_division(instruction) &&
-           opcode_of(instruction) != LLVMFDiv && !calls_intrinsic(instruction, "llvm.sqrt");
+           !is_guess(gang->divergence, instruction) && opcode_of(instruction) != LLVMFDiv &&
+           !calls_intrinsic(instruction, "llvm.sqrt");
 }
 
 /* Whether a block that may be visited with no lanes should just run then. */

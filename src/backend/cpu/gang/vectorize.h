@@ -19,8 +19,11 @@ static inline unsigned gang_width(struct gang_form form) {
     return form.lanes * form.parts;
 }
 
-/* The gang takes the item's parameters. It returns 0, or -1 - lane for a lane that has faulted,
- * leaving the site, index and length in the task. Its barriers are still calls. */
+enum { GANG_GUESSED_WRONG = 1 };
+
+/* The gang takes the item's parameters. It returns 0; or -1 - lane for a lane that has faulted,
+ * leaving the site, index and length in the task; or GANG_GUESSED_WRONG, having changed nothing.
+ * Its barriers are still calls. */
 LLVMValueRef vectorize_item(struct unit *unit, const struct item *item,
                             const struct divergence *divergence, const struct cpu_target *target,
                             struct gang_form form);

@@ -1,0 +1,64 @@
+/* Tests the shapes that were guessed (backend/cpu/speculation.h). */
+#include "backend/cpu/gang/gang.h"
+
+#include <stdlib.h>
+
+/* Whether `point` is among the values from the lanes' lowest `index` up to their highest, which
+ * itself counts only if `inclusive`. */
+static LLVMValueRef spans(const struct gang *gang, LLVMValueRef index, LLVMValueRef point,
+                          bool inclusive) {
+    LLVMBuilderRef builder = gang->builder;
+    LLVMTypeRef type = LLVMTypeOf(index);
+    int64_t extent = shape_of(gang->divergence, index).stride * (gang->lanes * gang->parts - 1);
+    LLVMValueRef lowest =
+        LLVMBuildAdd(builder, scalar_of(gang, index), const_int(type, extent < 0 ? extent : 0), "");
+    return LLVMBuildICmp(builder, LLVMIntULT, LLVMBuildSub(builder, point, lowest, ""),
+                         const_int(type, llabs(extent) + inclusive), "");
+}
+
+static bool compares_signed(LLVMValueRef instruction) {
+    if (LLVMIsAICmpInst(instruction))
+        return LLVMGetICmpPredicate(instruction) >= LLVMIntSGT;
+    return calls_intrinsic(instruction, "llvm.smin") || calls_intrinsic(instruction, "llvm.smax");
+}
+
+/* For an index against a bound, the ends of the gang tell without any vector. Otherwise null. */
+static LLVMValueRef bound_is_crossed(const struct gang *gang, LLVMValueRef instruction) {
+    LLVMBuilderRef builder = gang->builder;
+    if (!LLVMIsAICmpInst(instruction) && !is_clamp(instruction))
+        return NULL;
+    unsigned first_is_bound = is_uniform(gang->divergence, LLVMGetOperand(instruction, 0));
+    LLVMValueRef index = LLVMGetOperand(instruction, first_is_bound);
+    LLVMValueRef bound = LLVMGetOperand(instruction, !first_is_bound);
+    if (LLVMTypeOf(index) != gang->unit->i32 || has_vectors(gang, index) ||
+        !is_uniform(gang->divergence, bound) ||
+        llabs(shape_of(gang->divergence, index).stride) > INT16_MAX)
+        return NULL;
+
+    LLVMValueRef greatest = const_i32(gang->unit, compares_signed(instruction) ? INT32_MAX : -1);
+    LLVMValueRef crossed = LLVMBuildOr(builder, spans(gang, index, scalar_of(gang, bound), true),
+                                       spans(gang, index, greatest, false), "");
+    if (LLVMIsAICmpInst(instruction))
+        return crossed;
+    LLVMValueRef clamped =
+        LLVMBuildICmp(builder, LLVMIntNE, scalar_of(gang, instruction), scalar_of(gang, index), "");
+    return LLVMBuildOr(builder, crossed, clamped, "");
+}
+
+static LLVMValueRef some_lane_differs(struct gang *gang, LLVMValueRef instruction) {
+    struct vectors actual = emit_vectors(gang, instruction), wrong = {0};
+    FOR_EACH_PART (part, gang)
+        wrong.part[part] = mask_and(gang, gang->mask.part[part],
+                                    LLVMBuildICmp(gang->builder, LLVMIntNE, actual.part[part],
+                                                  vector_of(gang, instruction, part), ""));
+    return any_lane(gang, wrong);
+}
+
+void test_guess(struct gang *gang, LLVMValueRef instruction) {
+    LLVMValueRef wrong = bound_is_crossed(gang, instruction);
+    if (!wrong)
+        wrong = some_lane_differs(gang, instruction);
+    LLVMBasicBlockRef rest = begin_stop(gang, LLVMBuildFreeze(gang->builder, wrong, ""));
+    LLVMBuildRet(gang->builder, const_i32(gang->unit, GANG_GUESSED_WRONG));
+    LLVMPositionBuilderAtEnd(gang->builder, rest);
+}
