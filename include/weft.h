@@ -102,8 +102,8 @@ weft_status weft_progress_create(weft_progress **progress);
 void weft_progress_free(weft_progress *progress);
 /* The pass that is running, or -1 when none is. */
 int weft_current_pass(const weft_progress *progress);
-/* Lets the running pass finish and skips the rest. A launch takes the request with it as it ends.
- */
+/* Lets the running pass finish, or else the next launch's first, and skips the rest. A launch
+ * clears the request as it ends. */
 void weft_cancel(weft_progress *progress);
 
 /* ---- Explicit transfers ---- */
@@ -111,8 +111,7 @@ void weft_cancel(weft_progress *progress);
 /* Makes a buffer that starts with the contents of `host`. From then on only put and get move data
  * between the two. The host array must outlive the buffer. */
 weft_status weft_buffer_create(weft_array host, weft_buffer **buffer);
-/* Makes a buffer of zeros that has no host array: weft_scratch_create(weft_elements(int, n), &b).
- */
+/* Makes a buffer of zeros with no host array: weft_scratch_create(weft_elements(int, n), &b). */
 weft_status weft_scratch_create(weft_array elements, weft_buffer **buffer);
 /* Accepts null. No launch may be using the buffer. */
 void weft_buffer_free(weft_buffer *buffer);
@@ -141,7 +140,7 @@ weft_status weft_device_describe(int index, weft_device_info *info);
 typedef struct weft_statistics {
     uint64_t compilations;     /* kernel variants compiled to a device's code */
     uint64_t disk_cache_hits;  /* variants found on disk instead */
-    uint64_t bytes_uploaded;   /* copied from host memory to a device's */
+    uint64_t bytes_uploaded;   /* copied from host arrays to a GPU, or to a buffer */
     uint64_t bytes_downloaded; /* and back */
 } weft_statistics;
 

@@ -4,6 +4,8 @@
 #include "runtime/elements.h"
 #include "runtime/range.h"
 
+#include <string.h>
+
 enum { NOT_NULL = 256 };
 
 /* ---- Global arrays ---- */
@@ -191,11 +193,10 @@ static weft_status bind(struct plan *plan, size_t index) {
 }
 
 weft_status plan_launch(const struct launch_request *request, struct plan *plan) {
-    static const struct variant blank;
     const struct kernel_image *image = &request->kernel->image;
     TRY(range_check(request->range, &plan->geometry));
     plan->request = request;
-    plan->variant = blank;
+    memset(&plan->variant, 0, offsetof(struct variant, proved));
     plan->slot_count = 0;
     plan->array_count = 0;
     for (size_t i = 0; i < image->parameter_count; i++) {

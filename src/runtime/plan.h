@@ -22,7 +22,7 @@ struct bound_array {
 struct plan {
     const struct launch_request *request;
     struct geometry geometry;
-    struct variant variant; /* with no claims proved */
+    struct variant variant; /* `proved` is left for the footprint to fill */
     uint32_t slot_count, local_bytes;
     size_t array_count;
     /* An array's address is only a mark that it is not null, until a device gives it one. */

@@ -10,6 +10,7 @@
 #include "runtime/disk_cache.h"
 #include "runtime/statistics.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -153,11 +154,15 @@ static weft_status load_and_free(struct compiled_variant *entry, struct bytes co
 static void log_variant(const struct kernel *kernel, const struct compiled_variant *entry,
                         const char *source, int64_t start) {
     const struct variant *variant = &entry->variant;
-    log_line("%s on %s: %s in %.1f ms (group %dx%dx%d, %d claims proved, %d arrays aliased, "
-             "%d-bit offsets)",
+    char group[32] = "any";
+    if (variant->group[0])
+        snprintf(group, sizeof group, "%d x %d x %d", variant->group[0], variant->group[1],
+                 variant->group[2]);
+    log_line("%s on %s: %s in %.1f ms (group: %s; claims proved: %d; arrays aliased: %d; offsets: "
+             "%d bits)",
              kernel->image.name, entry->device->info.id, source,
-             (double)(clock_nanoseconds() - start) / 1e6, variant->group[0], variant->group[1],
-             variant->group[2], count_members(variant->proved, COUNT_OF(variant->proved)),
+             (double)(clock_nanoseconds() - start) / 1e6, group,
+             count_members(variant->proved, COUNT_OF(variant->proved)),
              count_members(variant->aliased, COUNT_OF(variant->aliased)),
              variant->wide_buffers ? 64 : 32);
 }
