@@ -59,10 +59,10 @@ static weft_status run_with_header(struct session *session, word_list command, c
                                    const char *header) {
     ADD_WORDS(session->arena, &command, "-include", header);
     if (!session->options.writes_dependencies)
-        return run_tool(session, command, NULL);
+        return run_tool(session, command);
     const char *draft = temporary_file(session, ".d");
     ADD_WORDS(session->arena, &command, "-MF", draft);
-    TRY(run_tool(session, command, NULL));
+    TRY(run_tool(session, command));
     return publish_dependencies(session, draft, source);
 }
 
@@ -101,7 +101,7 @@ weft_status compile(struct session *session, word_list arguments) {
     size_t source_count = count_options(options, ROLE_C_SOURCE | ROLE_OTHER_SOURCE);
     bool outputs_collide = source_count > 1 && options->output && !options->links;
     if (options->only_preprocesses || outputs_collide || !source_count)
-        return run_tool(session, whole_command(session), NULL);
+        return run_tool(session, whole_command(session));
 
     for (size_t i = 0; i < options->list.count; i++) {
         struct option *source = &options->list.items[i];
@@ -116,6 +116,6 @@ weft_status compile(struct session *session, word_list arguments) {
         if (header)
             TRY(compile_apart(session, source, header));
     }
-    return count_options(options, ROLES_OF_INPUTS) ? run_tool(session, whole_command(session), NULL)
+    return count_options(options, ROLES_OF_INPUTS) ? run_tool(session, whole_command(session))
                                                    : WEFT_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/os/files.h"
+#include "cli/bitcode.h"
 #include "cli/refusals.h"
 #include "front/c/translate.h"
 
@@ -14,57 +15,20 @@ enum { BYTES_IN_A_LINE = 32 };
 /* The host's preprocessor decides, so that clang never sees a file that it has no need to. */
 static weft_status has_kernels(struct session *session, const char *source, bool *found) {
     static const char MARK[] = "\"weft.kernel\"";
-    const char *expanded = temporary_file(session, ".i");
     word_list command = host_compiler(session, ROLE_LANGUAGE | ROLE_HOST);
     add_include_folder(session, &command);
     ADD_WORDS(session->arena, &command, "-DWEFT_KERNEL_PASS", "-w", "-E", "-x", "c", source);
-    TRY(run_tool(session, command, expanded));
     struct bytes text;
-    TRY(file_read(session->arena, expanded, &text));
+    TRY(read_tool_output(session, command, &text));
     *found = memmem(text.data, text.size, MARK, strlen(MARK));
     return WEFT_OK;
-}
-
-/* Lets clang read the headers that come with the host's compiler, such as gcc's <omp.h>. */
-static weft_status add_host_headers(struct session *session, word_list *command) {
-    const char *answer = temporary_file(session, ".txt");
-    word_list question = host_compiler(session, 0);
-    ADD_WORDS(session->arena, &question, "-print-file-name=include");
-    TRY(run_tool(session, question, answer));
-    struct bytes text;
-    TRY(file_read(session->arena, answer, &text));
-    char *folder = (char *)text.data;
-    folder[strcspn(folder, "\n")] = 0;
-    ADD_WORDS(session->arena, command, "-idirafter", folder, "-D__malloc__(...)=__malloc__");
-    if (session->options.openmp)
-        ADD_WORDS(session->arena, command, "-D_OPENMP=201511");
-    return WEFT_OK;
-}
-
-static weft_status compile_to_bitcode(struct session *session, const char *source,
-                                      struct bytes *bitcode) {
-    struct arena *arena = session->arena;
-    const char *clang = getenv("WEFT_CLANG"), *output = temporary_file(session, ".bc");
-    word_list command = {0};
-    ADD_WORDS(arena, &command, clang && *clang ? clang : CLANG_PATH, "-Wno-everything");
-    add_options(arena, &command, &session->options, ROLE_LANGUAGE);
-    add_include_folder(session, &command);
-    TRY(add_host_headers(session, &command));
-    if (session->options.fast_math)
-        ADD_WORDS(arena, &command, "-ffast-math", "-ffp-contract=fast", "-D__FAST_MATH__");
-    else
-        ADD_WORDS(arena, &command, "-ffp-contract=off");
-    add_words(arena, &command, BITCODE_FLAGS);
-    ADD_WORDS(arena, &command, "-o", output, "-x", "c", source);
-    TRY(run_tool(session, command, NULL));
-    return file_read(arena, output, bitcode);
 }
 
 /* The header comes before the source, so it reaches a kernel's function through an alias. */
 static void print_kernel(FILE *out, size_t index, const struct translated_kernel *kernel) {
     fprintf(out, "static void weft_kernel_%zu_(void) __attribute__((__alias__(\"", index);
     for (const char *letter = kernel->symbol; *letter; letter++)
-        fprintf(out, "\\%03o", (unsigned char)*letter);
+        fprintf(out, strchr("\"\\", *letter) ? "\\%c" : "%c", *letter);
     fprintf(out, "\")));\nstatic const char weft_image_%zu_[] = \"", index);
     for (size_t i = 0; i < kernel->image.size; i++)
         fprintf(out, i % BYTES_IN_A_LINE ? "\\%o" : "\"\n    \"\\%o", kernel->image.data[i]);
@@ -111,6 +75,7 @@ struct job {
     struct session *session;
     struct bytes bitcode;
     const char *header;
+    bool may_retry, wants_retry;
 };
 
 static weft_status translate(struct unit *unit, void *context) {
@@ -118,7 +83,8 @@ static weft_status translate(struct unit *unit, void *context) {
     kernel_list kernels = {0};
     struct refusal refusal = {0};
     weft_status status = translate_kernels(unit, job->bitcode, &kernels, &refusal);
-    if (refusal.problem) {
+    job->wants_retry = job->may_retry && refusal.blames_folding;
+    if (refusal.problem && !job->wants_retry) {
         print_refusal(unit->arena, &refusal);
         job->session->exit_code = EXIT_FAILURE;
     }
@@ -127,12 +93,16 @@ static weft_status translate(struct unit *unit, void *context) {
 
 weft_status write_kernel_header(struct session *session, const char *source, const char **header) {
     bool found;
-    *header = NULL;
     TRY(has_kernels(session, source, &found));
+    *header = found ? temporary_file(session, ".h") : NULL;
     if (!found)
         return WEFT_OK;
-    struct job job = {.session = session, .header = temporary_file(session, ".h")};
+    struct job job = {.session = session, .header = *header, .may_retry = true};
     TRY(compile_to_bitcode(session, source, &job.bitcode));
-    *header = job.header;
+    weft_status status = unit_run(translate, &job);
+    if (!job.wants_retry)
+        return status;
+    job.may_retry = false;
+    TRY(compile_with_unfolded_shifts(session, source, &job.bitcode));
     return unit_run(translate, &job);
 }

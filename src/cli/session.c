@@ -45,11 +45,33 @@ static void log_command(struct arena *arena, word_list command) {
     log_line("%s", line);
 }
 
-weft_status run_tool(struct session *session, word_list command, const char *output) {
+static weft_status run(struct session *session, word_list command, struct redirection redirection,
+                       int *exit_code) {
     if (log_enabled())
         log_command(session->arena, command);
     LIST_PUSH(session->arena, command, NULL);
-    TRY(process_run(command.items, (struct redirection){session->saved_input, output},
-                    &session->exit_code));
+    redirection.input = session->saved_input;
+    return process_run(command.items, redirection, exit_code);
+}
+
+static weft_status run_to_success(struct session *session, word_list command, const char *output) {
+    TRY(run(session, command, (struct redirection){.output = output}, &session->exit_code));
     return session->exit_code ? fail(WEFT_ERROR_KERNEL, "%s failed", command.items[0]) : WEFT_OK;
+}
+
+weft_status run_tool(struct session *session, word_list command) {
+    return run_to_success(session, command, NULL);
+}
+
+weft_status read_tool_output(struct session *session, word_list command, struct bytes *output) {
+    const char *file = temporary_file(session, ".out");
+    TRY(run_to_success(session, command, file));
+    return file_read(session->arena, file, output);
+}
+
+weft_status read_tool_errors(struct session *session, word_list command, struct bytes *errors) {
+    const char *file = temporary_file(session, ".err");
+    int exit_code;
+    TRY(run(session, command, (struct redirection){.errors = file}, &exit_code));
+    return file_read(session->arena, file, errors);
 }

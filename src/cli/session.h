@@ -1,6 +1,7 @@
 /* What the steps of one `weft cc` share. */
 #pragma once
 
+#include "base/bytes.h"
 #include "cli/options.h"
 
 struct session {
@@ -22,5 +23,7 @@ const char *temporary_file(struct session *session, const char *extension);
 word_list host_compiler(const struct session *session, unsigned roles);
 void add_include_folder(const struct session *session, word_list *command);
 
-/* Fails unless the tool succeeds. Its standard output goes to `output`, unless that is null. */
-weft_status run_tool(struct session *session, word_list command, const char *output);
+/* These two fail unless the tool succeeds. */
+weft_status run_tool(struct session *session, word_list command);
+weft_status read_tool_output(struct session *session, word_list command, struct bytes *output);
+weft_status read_tool_errors(struct session *session, word_list command, struct bytes *errors);

@@ -41,14 +41,16 @@ static int start(const char *const *arguments, struct redirection redirection, p
     int error = posix_spawn_file_actions_init(&actions);
     if (error)
         return error;
-    if (redirection.input)
-        error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, redirection.input,
-                                                 O_RDONLY, 0);
-    if (!error && redirection.output)
-        error = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, redirection.output,
-                                                 O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
+    const char *files[] = {redirection.input, redirection.output, redirection.errors};
+    for (int stream = STDIN_FILENO; !error && stream <= STDERR_FILENO; stream++) {
+        int flags = stream == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
+        if (files[stream])
+            error = posix_spawn_file_actions_addopen(&actions, stream, files[stream], flags,
+                                                     S_IRUSR | S_IWUSR);
+    }
     if (!error)
-        error = posix_spawnp(child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+        error =
+            posix_spawnp(child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }

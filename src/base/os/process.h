@@ -4,7 +4,7 @@
 #include <weft.h>
 
 struct redirection {
-    const char *input, *output; /* files; null leaves the stream as it is */
+    const char *input, *output, *errors; /* files; null leaves the stream as it is */
 };
 
 /* Finds the program as a shell would, and waits for it. `arguments` ends with null. One that a

@@ -1,4 +1,5 @@
-/* Calls of functions that the source does not define: Weft's own, <math.h>, and clang's built-ins. */
+/* Calls of functions that the source does not define: Weft's own, <math.h>, and clang's built-ins.
+ */
 #pragma once
 
 #include "front/c/translation.h"

@@ -130,15 +130,15 @@ static bool check_writable(struct translation *translation, struct pointer point
         if (root->kind != ROOT_TABLE)
             continue;
         tables++;
-        const char *detail = *root->name
-                                 ? arena_format(unit->arena, "a write to the constant %s", root->name)
-                                 : "a write to a constant";
+        const char *detail =
+            *root->name ? arena_format(unit->arena, "a write to the constant %s", root->name)
+                        : "a write to a constant";
         build_requirement(
             translation,
             LLVMBuildICmp(unit->builder, LLVMIntNE, pointer.id, const_i64(unit, root->id), ""),
             SITE_FAILURE, detail);
     }
-    if (tables == origin->roots.count && origin->may_be_null)
+    if (tables == origin->roots.count && origin->may_be_null) /* it was none of them */
         build_requirement(translation, const_i64(unit, 0), SITE_NULL, "");
     return tables < origin->roots.count;
 }
@@ -203,7 +203,8 @@ static void check_atomic_alignment(struct translation *translation, struct point
     if ((origin->stride | (uint64_t)origin->rest) % size == 0)
         return;
     LLVMValueRef bytes = build_byte_count(unit, pointer);
-    LLVMValueRef excess = LLVMBuildAnd(unit->builder, bytes, const_i64(unit, (int64_t)size - 1), "");
+    LLVMValueRef excess =
+        LLVMBuildAnd(unit->builder, bytes, const_i64(unit, (int64_t)size - 1), "");
     build_requirement(translation, LLVMBuildIsNull(unit->builder, excess, ""), SITE_ALIGNMENT,
                       root_names(unit, origin));
 }
@@ -213,7 +214,8 @@ static weft_status refuse_misplaced(struct translation *translation, LLVMValueRe
     bool is_shared = has_root_of_kind(origin, ROOT_BUFFER) || has_root_of_kind(origin, ROOT_LOCAL);
     bool is_table = has_root_of_kind(origin, ROOT_TABLE);
     if (accessed_type(access) == translation->unit->pointer && (is_shared || is_table))
-        return refuse(translation, "store an index instead",
+        return refuse(translation,
+                      "store an index instead; pass a struct that holds a WEFT_SPAN by value",
                       "a kernel cannot keep a pointer in a buffer or in local memory");
     if (LLVMIsACallInst(access) && (is_table || has_root_of_kind(origin, ROOT_PRIVATE)))
         return refuse(translation,

@@ -25,8 +25,10 @@ static LLVMValueRef with_zero_padding(struct translation *translation, LLVMValue
     LLVMTypeRef type = LLVMTypeOf(constant);
     if (LLVMIsUndef(constant))
         return LLVMConstNull(type);
+    if (LLVMIsAConstantExpr(constant))
+        refuse_address_as_number(translation);
     if (!has_members(constant))
-        return LLVMIsAConstantExpr(constant) ? import_constant(translation, constant) : constant;
+        return constant;
     unsigned count = (unsigned)LLVMGetNumOperands(constant);
     LLVMValueRef *members = ARENA_NEW(translation->unit->arena, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
@@ -132,6 +134,12 @@ static LLVMValueRef import_element_address(struct translation *translation, LLVM
                          count - 1, "");
 }
 
+static void refuse_folded_arithmetic(struct translation *translation) {
+    refuse(translation, "write the result that you mean, or put an operand in a variable",
+           "this uses arithmetic on constants whose result C leaves undefined");
+    translation->refusal->blames_folding = true;
+}
+
 LLVMValueRef import_constant(struct translation *translation, LLVMValueRef constant) {
     if (LLVMIsAGlobalVariable(constant)) {
         LLVMValueRef handle = map_get(&translation->handles_by_global, constant);
@@ -151,8 +159,7 @@ LLVMValueRef import_constant(struct translation *translation, LLVMValueRef const
     else if (LLVMIsAConstantExpr(constant))
         refuse_address_as_number(translation);
     else if (LLVMIsPoison(constant))
-        refuse(translation, "keep a constant shift count below the width, and avoid MIN / -1",
-               "this uses arithmetic on constants whose result C leaves undefined");
+        refuse_folded_arithmetic(translation);
     else if (!LLVMIsUndef(constant))
         return constant;
     return LLVMConstNull(LLVMTypeOf(constant));

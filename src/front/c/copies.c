@@ -10,7 +10,7 @@
 enum { COPY_TARGET, COPY_SOURCE, COPY_SIZE };
 
 enum {
-    MOST_UNROLLED_PIECES = 64,  /* of an array */
+    MOST_UNROLLED_PIECES = 64, /* of an array */
     LARGEST_TYPED_SIZE = 2048, /* of an element; any struct that a kernel can take is smaller */
 };
 

@@ -75,7 +75,9 @@ static LLVMValueRef signature_of(struct unit *unit, LLVMValueRef function) {
 }
 
 bool returns_value(struct unit *unit, LLVMValueRef function) {
-    return describe_type(unit, LLVMGetOperand(signature_of(unit, function), 0)).kind != SOURCE_VOID;
+    LLVMValueRef types = signature_of(unit, function);
+    return LLVMGetNumOperands(types) && /* a list of one null reads as empty */
+           describe_type(unit, LLVMGetOperand(types, 0)).kind != SOURCE_VOID;
 }
 
 static LLVMMetadataRef declaration_of(struct unit *unit, LLVMValueRef function,

@@ -160,7 +160,8 @@ static weft_status copy_variable(struct frame *frame, LLVMValueRef source, LLVMV
     *copy = map_get(&frame->inliner->shared_variables, source);
     if (!*copy) {
         *copy = build_variable(unit, type);
-        LLVMSetAlignment(*copy, MAX(LLVMGetAlignment(*copy), MIN(LLVMGetAlignment(source), LARGEST_ALIGNMENT)));
+        LLVMSetAlignment(
+            *copy, MAX(LLVMGetAlignment(*copy), MIN(LLVMGetAlignment(source), LARGEST_ALIGNMENT)));
         if (type_size(unit, type) >= SHARED_VARIABLE_BYTES)
             map_put(unit->arena, &frame->inliner->shared_variables, source, *copy);
     }

@@ -148,6 +148,12 @@ static bool steps_over_rows(LLVMValueRef product) {
     return use && LLVMIsAGetElementPtrInst(LLVMGetUser(use)) && *value_name(product) != 'm';
 }
 
+static bool scales_pointer_difference(LLVMValueRef division) {
+    int64_t size;
+    return opcode_of(division) == LLVMSDiv && LLVMGetExact(division) &&
+           is_constant_int(LLVMGetOperand(division, 1), &size) && size > 0;
+}
+
 /* Null for an instruction that kernels lack. */
 static LLVMValueRef translate_computation(struct translation *translation, LLVMValueRef source,
                                           LLVMValueRef *operands) {
@@ -159,9 +165,8 @@ static LLVMValueRef translate_computation(struct translation *translation, LLVMV
     case LLVMUDiv:
     case LLVMSRem:
     case LLVMURem:
-        if (LLVMGetExact(source)) /* a pointer difference, by the element's size */
-            if (LLVMIsAConstantInt(operands[1]) && !LLVMIsNull(operands[1]))
-                return LLVMBuildSDiv(builder, operands[0], operands[1], "");
+        if (scales_pointer_difference(source))
+            return LLVMBuildSDiv(builder, operands[0], operands[1], "");
         return build_division(unit, opcode, operands[0], operands[1],
                               site_here(translation, SITE_DIVISION, "", NO_PARAMETER));
     case LLVMShl:

@@ -39,7 +39,8 @@ static struct pointer start_of(struct unit *unit, const struct root *root,
 
 struct pointer pointer_of(const struct pointers *pointers, LLVMValueRef value) {
     const struct pointer *pointer = map_get(&pointers->by_value, value);
-    return pointer ? *pointer : null_pointer(unit_of(pointers), origin_of(&pointers->origins, value));
+    return pointer ? *pointer
+                   : null_pointer(unit_of(pointers), origin_of(&pointers->origins, value));
 }
 
 static void record(struct pointers *pointers, LLVMValueRef value, struct pointer pointer) {
@@ -72,7 +73,8 @@ static struct pointer trace_step(struct pointers *pointers, LLVMValueRef gep,
     struct pointer pointer = restate(pointers, LLVMGetOperand(gep, 0), step.constant, origin);
     for (size_t i = 0; i < step.subscripts.count; i++) {
         const struct subscript *subscript = &step.subscripts.items[i];
-        LLVMValueRef index = LLVMBuildIntCast2(unit->builder, subscript->index, unit->i64, true, "");
+        LLVMValueRef index =
+            LLVMBuildIntCast2(unit->builder, subscript->index, unit->i64, true, "");
         LLVMValueRef scale = const_size(unit, subscript->scale / origin_unit(origin));
         pointer.offset =
             add(unit, pointer.offset, build_scaled(pointers->origins.translation, index, scale));
@@ -111,7 +113,7 @@ static struct pointer trace_phi(struct unit *unit, const struct origin *origin) 
 void trace_pointer(struct pointers *pointers, LLVMValueRef instruction) {
     struct unit *unit = unit_of(pointers);
     const struct origin *origin = origin_of(&pointers->origins, instruction);
-    if (!origin->roots.count)
+    if (!origin->roots.count) /* pointer_of gives null */
         return;
     struct pointer pointer;
     switch (LLVMGetInstructionOpcode(instruction)) {
@@ -174,7 +176,8 @@ static LLVMValueRef decode_offset(struct unit *unit, const struct origin *origin
     if (!origin->stride)
         return first;
     LLVMValueRef shift = const_i64(unit, ID_BITS);
-    LLVMValueRef bytes = LLVMBuildAShr(builder, LLVMBuildShl(builder, encoded, shift, ""), shift, "");
+    LLVMValueRef bytes =
+        LLVMBuildAShr(builder, LLVMBuildShl(builder, encoded, shift, ""), shift, "");
     bytes = LLVMBuildSub(builder, bytes, const_i64(unit, origin->rest), "");
     LLVMValueRef strides =
         origin->stride == lowest_bit(origin->stride)
@@ -232,7 +235,7 @@ LLVMValueRef compare_pointers(struct pointers *pointers, LLVMValueRef comparison
     LLVMValueRef a = LLVMGetOperand(comparison, 0), b = LLVMGetOperand(comparison, 1);
     struct pointer pair[] = {pointer_of(pointers, a), pointer_of(pointers, b)};
     if (!pair[0].origin->roots.count || !pair[1].origin->roots.count) {
-        /* Only a buffer's address can be null, and LLVM may not assume even that of the others. */
+        /* Only a buffer can be null, which LLVM would not know of the other roots. */
         const struct root *root = origin_only_root(pair[pair[1].origin->roots.count != 0].origin);
         return root && root->kind != ROOT_BUFFER
                    ? LLVMBuildICmp(unit->builder, predicate, pair[0].id, pair[1].id, "")
@@ -268,8 +271,7 @@ weft_status subtract_pointers(struct pointers *pointers, LLVMValueRef subtractio
     if (LLVMIsNull(same))
         return refuse(translation, "pass one array and an index into it",
                       "this subtracts pointers into different arrays");
-    build_requirement(translation, same, SITE_FAILURE,
-                      "subtracted pointers into different arrays");
+    build_requirement(translation, same, SITE_FAILURE, "subtracted pointers into different arrays");
     uint64_t size = origin_unit(pair[0].origin);
     LLVMValueRef difference = LLVMBuildSub(unit->builder, pair[0].offset, pair[1].offset, "");
     replace_divisions(unit, subtraction, difference, size);

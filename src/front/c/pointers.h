@@ -27,7 +27,8 @@ void trace_pointer(struct pointers *pointers, LLVMValueRef instruction);
 /* Once every instruction has been traced. Moves the builder. */
 void complete_traced_phi(struct pointers *pointers, LLVMValueRef phi);
 
-/* In private memory a pointer is an i64. Whatever its bits, it decodes to a place in a real root. */
+/* In private memory a pointer is an i64. Whatever its bits, it decodes to a place in a real root.
+ */
 LLVMValueRef encode_pointer(struct pointers *pointers, LLVMValueRef value);
 void decode_pointer(struct pointers *pointers, LLVMValueRef load, LLVMValueRef encoded);
 

@@ -29,9 +29,9 @@ void build_magnitude_check(struct translation *translation, LLVMValueRef index,
     unsigned bits = magnitude_bits(index, SEARCH_DEPTH);
     if (is_constant_int(limit, &bound) && bits <= SAFE_BITS && INT64_C(1) << bits < bound)
         return;
-    unsigned site = site_here(translation, SITE_FAILURE,
-                              "an index is so far out of bounds that its address overflows",
-                              NO_PARAMETER);
+    unsigned site =
+        site_here(translation, SITE_FAILURE,
+                  "an index is so far out of bounds that its address overflows", NO_PARAMETER);
     LLVMValueRef shifted = LLVMBuildAdd(unit->builder, index, limit, "");
     build_check(unit, site, shifted, LLVMBuildAdd(unit->builder, limit, limit, ""));
 }

@@ -1,4 +1,5 @@
-/* A kernel's parameters, taken from its source types rather than from the ABI's lowering of them. */
+/* A kernel's parameters, taken from its source types rather than from the ABI's lowering of them.
+ */
 #pragma once
 
 #include "front/c/translation.h"

@@ -19,7 +19,7 @@
 
 // clang-format off
 const char *const BITCODE_FLAGS[] = {
-    "-DWEFT_KERNEL_PASS", "-c", "-emit-llvm",
+    "-DWEFT_KERNEL_PASS",
     /* Lifetimes and the bodies of inline functions, but no optimizing, not even by headers. */
     "-O1", "-Xclang", "-disable-llvm-passes", "-U__OPTIMIZE__", "-U_FORTIFY_SOURCE",
     /* Source types, and file names as they were spelled. */

@@ -1,4 +1,5 @@
-/* The C front end: from clang's unoptimized bitcode for a source file to an image of each kernel. */
+/* The C front end: from clang's unoptimized bitcode for a source file to an image of each kernel.
+ */
 #pragma once
 
 #include "ir/unit.h"
@@ -15,6 +16,7 @@ struct refusal {
     struct place place;
     const char *problem; /* null if nothing was refused */
     const char *way_out;
+    bool blames_folding; /* clang has folded undefined arithmetic on constants, and lost it */
 };
 
 struct translated_kernel {

@@ -62,10 +62,9 @@ weft_status refuse_wide_integer(struct translation *translation) {
 
 weft_status refuse_size(struct translation *translation) {
     set_location(translation, NULL);
-    return refuse(translation,
-                  "each call is a copy of its helper: call it from a loop, or split the kernel",
-                  "with its helpers inlined, the kernel has more than %d instructions",
-                  MAX_INSTRUCTIONS);
+    return refuse(
+        translation, "each call is a copy of its helper: call it from a loop, or split the kernel",
+        "with its helpers inlined, the kernel has more than %d instructions", MAX_INSTRUCTIONS);
 }
 
 weft_status refusal_status(const struct translation *translation) {

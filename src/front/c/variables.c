@@ -1,6 +1,7 @@
 /* sroa deletes an access outside a variable, which must instead be reported. So it is shown only
  * the variables whose every access is plainly inside, and the others are pinned by a call that it
- * cannot see through. Promoting a pointer reveals accesses to its target, so this goes in rounds. */
+ * cannot see through. Promoting a pointer reveals accesses to its target, so this goes in rounds.
+ */
 #include "front/c/variables.h"
 
 #include "analysis/pointers.h"

@@ -1,0 +1,229 @@
+/* Pointers keep their array and its bounds, whatever C does with them. */
+#include "c_language.h"
+
+static const int PRIMES[] = {2, 3, 5, 7, 11, 13, 17, 19};
+
+static const int *find_above(const int *begin, const int *end, int limit) {
+    for (const int *p = begin; p != end; p++)
+        if (*p > limit)
+            return p;
+    return NULL;
+}
+
+SAME_AS_HOST(walking_and_subtracting) {
+    const int *found = find_above(in + i, in + i + 3, 400);
+    long sum = found ? found - in : -1;
+    for (const int *p = in + i; p >= in; p -= 3)
+        sum += *p;
+    return sum + (found == in + i) + ((const char *)(in + i) - (const char *)in);
+}
+
+static void swap(const int **a, const int **b) {
+    const int *kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+SAME_AS_HOST(choosing_between_arrays) {
+    int own[4] = {i, 2 * i, 3 * i, 4 * i};
+    const int *front = own, *back = i % 3 ? in + 5 : PRIMES;
+    for (int k = 0; k < i % 4; k++)
+        swap(&front, &back);
+    int a = 1, b = 2, *chosen = i & 1 ? &a : &b;
+    *chosen += 10;
+    return front[i % 4] * 1000 + back[1] + a * b + (front == own);
+}
+
+struct cursor {
+    const int *at;
+    int step;
+};
+
+SAME_AS_HOST(arrays_of_pointers) {
+    int own[2] = {-i, i};
+    const int *rows[] = {in + i, PRIMES + 2, own, NULL};
+    struct cursor cursors[3], moved;
+    for (int k = 0; k < 3; k++)
+        cursors[k] = (struct cursor){rows[(i + k) % 3], k % 2};
+    moved = cursors[i % 3];
+    cursors[i % 2].at += cursors[i % 2].step;
+    return *moved.at + 100 * *cursors[1].at + (rows[i % 4] ? rows[i % 4][1] : 77);
+}
+
+SAME_AS_HOST(pointers_copied_as_bytes) {
+    const int *from[3] = {in, PRIMES, in + i}, *to[3] = {PRIMES, PRIMES, PRIMES};
+    volatile size_t size = sizeof from[0] * (i % 3 + 1);
+    memcpy(to, from, size + (size_t)i / 100);
+    return to[0][1] + to[1][2] * 3 + to[2][3] * 5;
+}
+
+SAME_AS_HOST(linked_private_nodes) {
+    struct node {
+        int value;
+        struct node *next;
+    } nodes[6], *head = NULL;
+    for (int k = 0; k <= i % 6; k++) {
+        nodes[k] = (struct node){in[i + k], head};
+        head = &nodes[k];
+    }
+    long sum = 0;
+    for (; head; head = head->next)
+        sum = sum * 3 + head->value;
+    return sum;
+}
+
+struct __attribute__((packed)) unaligned {
+    long value;
+};
+
+SAME_AS_HOST(casts_and_misalignment) {
+    const unsigned char *bytes = (const unsigned char *)in;
+    short half;
+    memcpy(&half, bytes + 3 * i, sizeof half);
+    return bytes[i] + half + ((const struct unaligned *)(bytes + i))->value % 100003;
+}
+
+static WEFT_KERNEL void transpose(int n, int m, const float from[n][m], float to[][8]) {
+    int x = weft_global_id(0), y = weft_global_id(1);
+    to[x][y] = from[y][x];
+}
+
+TEST(rows) {
+    float from[8][5], to[5][8];
+    for (int i = 0; i < 40; i++)
+        from[i / 5][i % 5] = i;
+    assert_runs(transpose, weft_range(5, 8), 8, 5, WHOLE(from), WHOLE(to));
+    assert_each(i, 40, to[i % 5][i / 5], i);
+    assert_faults(transpose, weft_range(5, 8), 8, 5, WHOLE(from), weft_array(to, 4));
+    assert_error_has("out of bounds for to, of length 32");
+}
+
+struct body {
+    float position[3], mass;
+};
+
+enum stray {
+    STRUCT_MEMBER,
+    STRUCT_ROW,
+    MEMBER_ARRAY,
+    STRUCT_COPY,
+    CHOSEN,
+    STORED,
+    NULL_POINTER,
+    UNSET_POINTER,
+    BEYOND_SCALAR,
+    CONSTANT_INDEX,
+    PARTIAL_WORD,
+    LONG_COPY,
+    TABLE_READ,
+    TABLE_WRITE,
+    CHOSEN_TABLE_WRITE,
+    WRAPPING_ROW,
+    WRAPPING_VARIABLE_ROW,
+    WRAPPING_CAST,
+    MISALIGNED_ATOMIC,
+    STRAY_COUNT,
+};
+
+static int element_of(const int *array, int index) {
+    return array[index];
+}
+
+/* NOLINTBEGIN(clang-analyzer-*): these are the faults under test */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+static WEFT_KERNEL void stray(enum stray how, int five, long huge, struct body *bodies, int *words,
+                              char *bytes) {
+    int scalar = 1, own[4] = {0}, *unset, *rows[] = {own, words, NULL};
+    int(*grid)[five - 1] = (void *)words;
+    switch (how) {
+    case STRUCT_MEMBER: bodies[five].mass = 1; break;
+    case STRUCT_ROW: bodies[five].position[five - 4] = 1; break;
+    case MEMBER_ARRAY: bodies[0].position[five - 2] = 1; break;
+    case STRUCT_COPY: bodies[0] = bodies[-five]; break;
+    case CHOSEN: (five ? own : words)[five] = 1; break;
+    case STORED: rows[five - 4][five + 3] = 1; break;
+    case NULL_POINTER: *rows[five - 3] = 1; break;
+    case UNSET_POINTER: *unset = 1; break;
+    case BEYOND_SCALAR: words[0] = element_of(&scalar, 1); break;
+    case CONSTANT_INDEX: words[0] = (&scalar)[-1]; break;
+    case PARTIAL_WORD: ((int *)bytes)[five - 3] = 1; break;
+    case LONG_COPY: memcpy(own, words, five * sizeof *words); break;
+    case TABLE_READ: words[0] = PRIMES[five * 2]; break;
+    case TABLE_WRITE: ((int *)PRIMES)[five] = 1; break;
+    case CHOSEN_TABLE_WRITE: (five ? (int *)PRIMES : words)[0] = 1; break;
+    case WRAPPING_ROW: ((int(*)[4])words)[huge][1] = 1; break;
+    case WRAPPING_VARIABLE_ROW: grid[huge][1] = 1; break;
+    case WRAPPING_CAST: ((int *)bytes)[huge] = 1; break;
+    default: weft_atomic_inc((int *)(bytes + five));
+    }
+    words[1] = own[five - 5];
+}
+#pragma GCC diagnostic pop
+/* NOLINTEND(clang-analyzer-*) */
+
+TEST(every_stray_access_is_reported) {
+    static const char *const errors[STRAY_COUNT] = {
+        [STRUCT_MEMBER] = "index 5 is out of bounds for bodies, of length 2",
+        [STRUCT_ROW] = "index 5 is out of bounds for bodies, of length 2",
+        [MEMBER_ARRAY] = "index 3 is out of bounds for an array inside bodies, of length 3",
+        [STRUCT_COPY] = "index -5 is out of bounds for bodies, of length 2",
+        [CHOSEN] = "index 5 is out of bounds for own or words, of length 4",
+        [STORED] = "of length 8",
+        [NULL_POINTER] = "of length 0",
+        [UNSET_POINTER] = "null",
+        [BEYOND_SCALAR] = "index 1 is out of bounds for scalar, of length 1",
+        [CONSTANT_INDEX] = "index -1 is out of bounds for scalar, of length 1",
+        [PARTIAL_WORD] = "index 11 is out of bounds for bytes, of length 11",
+        [LONG_COPY] = "index 4 is out of bounds for own, of length 4",
+        [TABLE_READ] = "index 10 is out of bounds for PRIMES, of length 8",
+        [TABLE_WRITE] = "a write to the constant PRIMES",
+        [CHOSEN_TABLE_WRITE] = "a write to the constant PRIMES",
+        [WRAPPING_ROW] = "overflows",
+        [WRAPPING_VARIABLE_ROW] = "overflows",
+        [WRAPPING_CAST] = "overflows",
+        [MISALIGNED_ATOMIC] = "align",
+    };
+    for (int how = 0; how < STRAY_COUNT; how++) {
+        struct body bodies[2] = {0};
+        int words[8] = {0};
+        _Alignas(int) char bytes[11] = {0};
+        assert_faults(stray, weft_range(1), how, 5, 1L << 62, WHOLE(bodies), WHOLE(words),
+                      WHOLE(bytes));
+        assert_error_has(errors[how]);
+        assert_each(i, COUNT(words), words[i] + bytes[i] + bodies[i % 2].mass, 0);
+    }
+}
+
+static WEFT_KERNEL void compare(const int *a, const int *b, const void *absent, bool *out) {
+    out[0] = a + 2 == b;
+    out[1] = a + 3 > b;
+    out[2] = absent == NULL;
+    out[3] = a != NULL;
+}
+
+TEST(overlapping_and_null_arguments_compare_as_on_the_host) {
+    int array[8] = {0};
+    bool out[4] = {0};
+    assert_runs(compare, weft_range(1), WHOLE(array), weft_array(array + 2, 4), NULL, WHOLE(out));
+    assert_each(i, COUNT(out), out[i], true);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(walking_and_subtracting),
+        cmocka_unit_test(choosing_between_arrays),
+        cmocka_unit_test(arrays_of_pointers),
+        cmocka_unit_test(pointers_copied_as_bytes),
+        cmocka_unit_test(linked_private_nodes),
+        cmocka_unit_test(casts_and_misalignment),
+        cmocka_unit_test(rows),
+        cmocka_unit_test(every_stray_access_is_reported),
+        cmocka_unit_test(overlapping_and_null_arguments_compare_as_on_the_host),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

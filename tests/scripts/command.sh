@@ -1,0 +1,106 @@
+# The `weft` command, used as people and build systems use a C compiler.
+. "$(dirname "$0")/support/common.sh"
+export WEFT_DEVICE=cpu TMPDIR="$work/temporary files"
+mkdir "$TMPDIR"
+
+exits 0 "$weft" --version && has 'weft 0.' log
+exits 0 "$weft" --help && has 'Usage: weft' log
+exits 0 "$weft" devices && has 'cpu ' log
+exits 2 "$weft" && has 'weft --help' log
+exits 2 "$weft" launch && has 'unknown command: launch' log
+exits 2 "$weft" run -O1
+exits 1 "$weft" run absent.c && has absent.c log
+exits 1 "$weft" cc -o && has "missing argument to '-o'" log
+exits 1 env WEFT_CC=absent-cc "$weft" cc --version && has 'cannot run absent-cc' log
+
+# Each file that includes this gets a static kernel of the same name.
+mkdir include
+cat >include/fill.h <<'END'
+#include <weft.h>
+static WEFT_KERNEL void fill(int *x) { x[weft_global_id(0)] = VALUE; }
+static inline int filled(void) {
+    int x[3] = {0};
+    return weft_run(fill, weft_range(3), weft_array(x, 3)) == WEFT_OK ? x[2] : -1;
+}
+END
+for part in one:1 two:2; do
+    printf '#define VALUE %s\n#include "fill.h"\nint %s(void);\nint %s(void) { return filled(); }\n' \
+        "${part#*:}" "${part%:*}" "${part%:*}" >"${part%:*}.c"
+done
+cat >main.c <<'END'
+#include <stdio.h>
+int one(void), two(void);
+int main(void) { printf("got %d %d\n", one(), two()); return 0; }
+END
+
+strict='-std=c11 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wredundant-decls -Werror'
+for compiler in gcc clang-19; do
+    export WEFT_CC=$compiler
+    echo "$strict -I 'include' -pthread" >flags
+    exits 0 "$weft" cc @flags -MMD -MP -c one.c two.c main.c
+    exits 0 "$weft" cc @flags one.o two.o main.o
+    exits 0 ./a.out && has 'got 1 2' log
+    has 'one.o: one.c' one.d && has 'include/fill.h:' one.d && lacks temporary one.d
+    exits 0 "$weft" cc @flags -MD -MF rules -MT target -S two.c -o two.s
+    has 'target: two.c' rules && lacks temporary rules && lacks temporary two.s
+    exits 0 "$weft" cc @flags -march=native -MD -x c one.c -x none two.s main.c -o mixed
+    exits 0 ./mixed && has 'got 1 2' log && has 'mixed:' mixed.d
+    exits 0 "$weft" cc @flags -flto -B"$(llvm-config-19 --bindir)" one.c two.c main.c -o whole \
+        $([ $compiler = gcc ] || echo -fuse-ld=lld)
+    exits 0 ./whole && has 'got 1 2' log
+    exits 0 "$weft" cc -Iinclude -E one.c && has 'void fill(int *x)' log
+    rm ./*.o ./*.d
+done
+unset WEFT_CC
+
+# A library's kernels come and go with it.
+cat >load.c <<'END'
+#include <dlfcn.h>
+#include <stdio.h>
+int main(int count, char **names) {
+    for (int i = 1; i < count; i++) {
+        void *library = dlopen(names[i], RTLD_NOW);
+        printf("%d,", ((int (*)(void))dlsym(library, "one"))());
+        dlclose(library);
+    }
+}
+END
+exits 0 "$weft" cc -Iinclude -shared -fPIC -fvisibility=protected one.c -o libone.so
+exits 0 "$weft" cc -Iinclude -shared -fPIC -Dtwo=one -x c - -o libtwo.so <two.c
+exits 0 "$weft" run load.c ./libone.so ./libtwo.so ./libone.so && has '1,2,1,' log
+
+# A file as an editor on Windows might save it, in an awkward place.
+folder="caf$(printf '\303\251') \"quoted\" it's"
+mkdir "$folder"
+echo '#define SIZE 4' >"$folder/size.h"
+{ printf '\357\273\277'; sed 's/$/\r/'; } >"$folder/my program.c" <<'END'
+#define _GNU_SOURCE
+#include "size.h"
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <weft.h>
+WEFT_KERNEL void past(float *x) { x[SIZE] = M_PIf * FORCED; }
+int main(int count, char **words) {
+    float x[SIZE];
+    int unused;
+    weft_run(past, weft_range(1), weft_array(x, SIZE));
+    printf("%s\n%s:%d [%s] %d\n", weft_last_error(), __FILE__, __LINE__, words[count - 1],
+           omp_get_max_threads() > 0 && cbrt(count) > 1);
+    return 7;
+}
+END
+echo '#define FORCED 2' >forced.h
+exits 7 "$weft" run -fopenmp -Wall -include forced.h "$folder/my program.c" --help 'two words'
+has "$folder/my program.c:7: work item 0: index 4" log
+has "$folder/my program.c:12 [two words] 1" log
+has "$folder/my program.c:10:9: warning: unused variable" log
+
+# Only gcc takes a nested function, and only a file with kernels needs clang.
+echo 'int main(void) { int inner(void) { return 3; } return inner(); }' >nested.c
+exits 3 env WEFT_CC=gcc WEFT_CLANG=absent-clang "$weft" run nested.c
+exits 1 env WEFT_CLANG=absent-clang "$weft" cc -Iinclude -c one.c && has 'run absent-clang' log
+printf '#include <weft.h>\nWEFT_KERNEL void k(void) { nothing; }\n' >wrong.c
+exits 1 "$weft" cc -c wrong.c && has 'wrong.c:2:28: error' log
+
+[ -z "$(ls -A "$TMPDIR")" ] || fail "temporary files were left: $(ls -R "$TMPDIR")"

@@ -1,0 +1,72 @@
+# What a kernel may not do is a compile error with its line, the construct and a way out.
+. "$(dirname "$0")/support/common.sh"
+
+# refused TEXT SOURCE, where the source is one line.
+refused() {
+    printf '#include <weft.h>\n#define K WEFT_KERNEL void k\n%s\n' "$2" >k.c
+    exits 1 "$weft" cc -c k.c
+    grep -q "^k.c:3:.* error: .*$1" log || fail "no error about '$1' for $2: $(cat log)"
+    has ' note: ' log
+    [ ! -e k.o ] || fail "an object was written for $2"
+}
+
+refused recursion 'int f(int n) { return n ? f(n - 1) : 0; } K(int *x) { *x = f(*x); }'
+refused recursion 'void g(void); K(void) { g(); } void g(void) { k(); }'
+refused 'function pointer' 'int f(void) { return 1; } K(int *x) { int (*p)(void) = f; *x = p(); }'
+refused 'function pointer' 'K(int (*p)(void)) {}'
+refused 'function pointer' 'void f(void) {} void (*const t[])(void) = {f}; K(int i) { t[i](); }'
+refused "call 'malloc'" 'void *malloc(size_t); K(void) { malloc(1); }'
+refused "call 'log_to'" 'extern void *sink; void log_to(void *); K(int i) { log_to(&sink); }'
+refused "call 'sin'" 'int sin(int *); K(int *x) { *x = sin(x); }'
+refused "mutable global 'g'" 'int g; K(int *x) { *x = g; }'
+refused "mutable global 'calls'" 'K(void) { static int calls; calls++; }'
+refused "mutable global 't'" '_Thread_local int t; K(void) { t = 1; }'
+refused "'t' is defined in another file" 'extern const int t[4]; K(int *x) { *x = t[*x]; }'
+refused 'array of pointers' 'K(float **rows) {}'
+refused 'pointer in a buffer' 'struct n { struct n *next; }; K(struct n *x) { x->next = x; }'
+refused 'in local memory' 'K(int *x) { WEFT_LOCAL int *p; p = x; }'
+refused "'s.p' holds a bare pointer" 'struct s { int *p; }; K(struct s s) {}'
+has WEFT_SPAN log
+refused 'pointers and integers' 'K(long *x) { *x = (long)x; }'
+refused 'pointers and integers' 'K(long a) { *(int *)a = 1; }'
+refused 'different arrays' 'K(int *a, int *b) { *a = b - a; }'
+refused 'long double' 'K(double *x) { *x = *x * 2.0L; }'
+refused 'long double' 'K(long double x) {}'
+refused 'long double' 'long double f(long double x) { return x; } K(double *x) { *x = f(*x); }'
+refused 'variable-length' 'K(int n) { int a[n]; a[0] = 1; }'
+refused alloca 'K(void) { char *p = __builtin_alloca(16); *p = 1; }'
+refused 'variable arguments' 'void f(int n, ...) {} K(void) { f(1, 2); }'
+refused 'variable arguments' 'K(int n, ...) {}'
+refused assembly 'K(void) { __asm__("nop"); }'
+refused label 'K(int i) { void *to = i ? &&a : &&b; goto *to; a: b:; }'
+refused 'vector types' 'typedef int v __attribute__((vector_size(16))); K(v *x) { *x += *x; }'
+refused 128-bit 'K(long *x) { *x = ((__int128)*x << 64) / x[1]; }'
+refused 'return void' 'WEFT_KERNEL int k(void) { return 0; }'
+refused 'atomic operation' 'K(short *x) { weft_atomic_inc(x); }'
+refused 'atomic must work on' 'K(void) { int own = 0; weft_atomic_inc(&own); }'
+refused initializer 'K(int *x) { WEFT_LOCAL int n = 1; *x = n; }'
+refused 'local memory, and the limit' 'K(int i) { WEFT_LOCAL char t[48 * 1024 + 1]; t[i] = 1; }'
+refused "private memory.*'big'" 'K(int *x) { int big[20000]; big[*x] = 1; *x = big[x[1]]; }'
+refused 'more than 240 parameters' 'struct s { int a[241]; }; K(struct s s) {}'
+
+doubling='void f0(int *x) { ++*x; }'
+for i in $(seq 60); do doubling="$doubling void f$i(int *x) { f$((i - 1))(x); f$((i - 1))(x); }"; done
+refused 'more than 200000 instructions' "$doubling K(int *x) { f60(x); }"
+
+# The caret counts characters, and the place is in the helper's own file.
+printf '\357\273\277int g; /* \303\251 */\tstatic int f(void) { return g; }\r\n' >helper.h
+printf '#include <weft.h>\n#include "helper.h"\nWEFT_KERNEL void k(int *x) { *x = f(); }\n' >k.c
+exits 1 "$weft" cc -c k.c
+has "In kernel 'k', in its helper 'f'" log
+has "helper.h:1:" log
+has "$(printf '      | %14s\t%28s^' '' '')" log
+
+# Host code may do all of it.
+cat >k.c <<'END'
+#include <stdio.h>
+#include <weft.h>
+int g;
+long double host(int n) { int a[n]; a[0] = puts(""); return n ? host(n - 1) + g++ : a[0]; }
+WEFT_KERNEL void k(int *x) { if (0) host(1); *x = 1; }
+END
+exits 0 "$weft" cc -c k.c
