@@ -5,7 +5,7 @@ set_target_properties(generate-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMA
 add_library(random_harness STATIC EXCLUDE_FROM_ALL compare.c reference.c)
 
 # With UBSan's checks, gcc 12 computes some generated expressions wrongly.
-set(reference_flags -fwrapv -ffp-contract=off -fno-sanitize=undefined)
+set(reference_flags -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-sanitize=undefined)
 target_compile_options(random_harness PRIVATE ${reference_flags})
 
 # Builds the kernels with `count` seeds from `first` on, as programs in `folder` that `target` needs.

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { TRIALS = 4 };
+enum { TRIALS = 8 };
 enum role { INPUT, PERMUTATION, OWN_CELLS, PER_ITEM, COUNTERS };
 
 #define AS_ENUMERATOR(type, name, role) ARRAY_##name,

@@ -98,6 +98,23 @@ static inline u32 fold_float(f64 value) {
     return value != value ? 1 : fold(number.bits);
 }
 
+static inline i32 lesser(i32 a, i32 b) {
+    return a < b ? a : b;
+}
+
+static inline i32 clamp(i32 index, i32 length) {
+    return index < 0 ? 0 : lesser(index, length - 1);
+}
+
+static inline i32 load_if_inside(const i32 *array, i32 length, i64 index) {
+    return index >= 0 && index < length ? array[index] : 7;
+}
+
+static inline i32 product_or(i32 a, i32 b, i32 if_too_large) {
+    i32 product;
+    return __builtin_mul_overflow(a, b, &product) ? if_too_large : product;
+}
+
 static inline void add_by_retrying(i32 *cell, i32 amount) {
     i32 seen = weft_atomic_load(cell), expected;
     do {

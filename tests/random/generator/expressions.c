@@ -13,7 +13,9 @@ static const char *const integers[] = {
     "SHIFT_RIGHT($W, $i, $k)", "DIVIDE($W, $i, $i | 1)", "REMAINDER($W, $i, $i | 1)", "($i / $k)",
     "($i % 1$k)", "(($W)$v ? DIVIDE($W, $i, $v) : $i)", "TRUNCATE($W, $f)", "TRUNCATE(i32, $f * 9)",
     "in_i8[$x]", "in_u16[$x]", "in_i32[$x]", "in_i32[$x]", "in_i64[$x]",
-    "((u64)$v < (u64)length ? in_i32[$v] : $i)",
+    "((u64)$v < (u64)length ? in_i32[$v] : $i)", "((const i16 *)in_i32)[$x]",
+    "*($c ? in_i32 + 1 : &in_i32[$x])", "__builtin_popcount($i)", "__builtin_bswap32($i)",
+    "product_or($i, $i, $K)", "lesser($i, $i)",
 };
 static const char *const floats[] = {
     "($f + $f)", "($f - $f)", "($f * $f)", "($f * 0.$kf + $f)", "($f / $f)", "(-$f)", "($F)$f",
@@ -32,7 +34,9 @@ static const char *const uniform_floats[] = {"scale", "$k.25f", "0.$k", "($F)n"}
 
 static const char *const linear_integers[] = {
     "($l + (i32)$u)", "((i32)$u - $l)", "($l * $k)", "($l * n)", "($l + $l)", "(i64)$l", "(u32)$l",
-    "(u8)($l + 2$k0)", "($l + (INT32_MAX - $k))",
+    "(u8)($l + 2$k0)", "($l + (INT32_MAX - $k))", "($l - $ku)", "(i32)$l", "~$l", "($l ^ $k)",
+    "($l & 63)", "($l / 3$k)", "($l % 4$k)", "($l >> $k)", "SHIFT_LEFT($W, $l, $k)",
+    "SHIFT_LEFT($W, $l, 2$k)", "lesser($l, $u)", "($c ? $l : $l)",
 };
 static const char *const linear_conditions[] = {
     "(item < n * 2$k)", "(x >= $k)", "(x != n)", "($l < $u)", "(item + $k < items)",
@@ -40,10 +44,13 @@ static const char *const linear_conditions[] = {
 static const char *const linear_indices[] = {
     "item", "item", "x", "item + ($u & 15)", "item + items", "2 * item + ($u & 15)",
     "length - 1 - item", "(i64)item + $k", "order[item]", "(u32)$l % (u32)length", "item / $k",
+    "clamp($l, length)", "clamp($l, length)", "clamp(item - $k, items)", "item / 32", "item & 63",
 };
 
 static const char *const varying_integers[] = {
-    "$o", "h", "in_i32[item]", "(x >= $k ? in_u16[item - $k] : $i)",
+    "$o", "$o", "h", "in_i32[item]", "(x >= $k ? in_u16[item - $k] : $i)",
+    "load_if_inside(in_i32, length, $l)", "load_if_inside(in_i32, length, $l + $l)",
+    "($c ? in_i32 : order)[item]",
 };
 static const char *const own_shared_integers[] = {"shared_i32[slot]", "board[first + slot]"};
 static const char *const others_integers[] = {
@@ -56,6 +63,7 @@ static const char *const outputs[OUTPUT_COUNT] = {"u8", "i16", "i32", "u64", "f3
 static const char *const layouts[] = {
     "item + items * $s", "item + items * $s", "item * CELLS_PER_ITEM + $s",
     "items * $s + (items - 1 - item)", "order[item] * CELLS_PER_ITEM + $s",
+    "(items - 1 - item) * CELLS_PER_ITEM + $s", "(item + n) % items + items * $s",
 };
 
 static const char *const integer_types[] = {"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"};
@@ -116,7 +124,7 @@ static void write_id(struct writer *writer, enum shape shape) {
 }
 
 static void write_integer_leaf(struct writer *writer, enum shape shape, int depth) {
-    if (chance(writer, 65) && try_variable(writer, shape, depth, false))
+    if (chance(writer, shape == LINEAR ? 35 : 60) && try_variable(writer, shape, depth, false))
         return;
     if (shape == UNIFORM && !(writer->has_groups && chance(writer, 20)))
         EXPAND_ONE_OF(writer, shape, depth, uniform_integers);
@@ -129,8 +137,8 @@ static void write_integer_leaf(struct writer *writer, enum shape shape, int dept
 }
 
 static void write_integer(struct writer *writer, enum shape shape, int depth) {
-    if (shape == VARYING && depth > 0 && chance(writer, 30))
-        shape = chance(writer, 60) ? UNIFORM : LINEAR;
+    if (shape == VARYING && depth > 0 && chance(writer, 35))
+        shape = chance(writer, 50) ? UNIFORM : LINEAR;
     if (shape == VARYING && writer->is_exchanging && depth <= MAX_DEPTH && chance(writer, 35))
         EXPAND_ONE_OF(writer, shape, depth, others_integers);
     else if (wants_leaf(writer, depth))
@@ -192,7 +200,8 @@ static void expand_at(struct writer *writer, enum shape shape, int depth, const 
         switch (*++text) {
         case 'i': write_integer(writer, shape, depth); break;
         case 'u': write_integer(writer, UNIFORM, depth); break;
-        case 'l': write_integer(writer, LINEAR, depth); break;
+        /* An index has its own allowance of depth, or it would seldom be more than an id. */
+        case 'l': write_integer(writer, LINEAR, shape == LINEAR ? depth : depth / 2); break;
         case 'f': write_float(writer, shape, depth); break;
         case 'c': write_condition(writer, shape, depth); break;
         case 'x': write_index(writer, shape, depth); break;

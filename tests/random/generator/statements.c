@@ -119,13 +119,14 @@ static bool try_assignment(struct writer *writer, struct place place) {
 
 /* ---- Memory ---- */
 
-static void write_store(struct writer *writer) {
+static void write_access(struct writer *writer) {
     static const char *const own[] = {
         "$o = $i;",
         "$o += $i;",
         "$o = $u;",
         "$O = $f;",
         "if (item == (n + $k * 13) % items) single[$k] += $i;",
+        "for (const i32 *p = in_i32 + item, *end = p + ($i & 7); p < end;) h += *p++;",
     };
     static const char *const shared[] = {"shared_i32[slot] += $i;", "shared_f64[slot] = $f;",
                                          "board[first + slot] ^= $i;"};
@@ -375,7 +376,7 @@ static void write_statement(struct writer *writer, struct place place) {
     else if (chance(writer, 20))
         write_atomic(writer, place);
     else if (chance(writer, 55))
-        write_store(writer);
+        write_access(writer);
     else
         declare(writer, place, random_shape(writer));
 }
