@@ -3,14 +3,18 @@
 
 #define SOFTENING 0.01f
 
+HELPER float pull_per_length(float mass, float dx, float dy, float dz) {
+    float inverse = 1.0f / sqrtf(dx * dx + dy * dy + dz * dz + SOFTENING);
+    return mass * inverse * inverse * inverse;
+}
+
 WEFT_KERNEL void nbody(int n, const float *x, const float *y, const float *z, const float *mass,
                        float *acceleration) {
     int i = weft_global_id(0);
     float ax = 0, ay = 0, az = 0;
     for (int j = 0; j < n; j++) {
         float dx = x[j] - x[i], dy = y[j] - y[i], dz = z[j] - z[i];
-        float inverse = 1.0f / sqrtf(dx * dx + dy * dy + dz * dz + SOFTENING);
-        float pull = mass[j] * inverse * inverse * inverse;
+        float pull = pull_per_length(mass[j], dx, dy, dz);
         ax += dx * pull;
         ay += dy * pull;
         az += dz * pull;
@@ -43,8 +47,7 @@ static void loop(void) {
 #pragma omp simd reduction(+ : ax, ay, az)
         for (int j = 0; j < n; j++) {
             float dx = x[j] - x[i], dy = y[j] - y[i], dz = z[j] - z[i];
-            float inverse = 1.0f / sqrtf(dx * dx + dy * dy + dz * dz + SOFTENING);
-            float pull = mass[j] * inverse * inverse * inverse;
+            float pull = pull_per_length(mass[j], dx, dy, dz);
             ax += dx * pull;
             ay += dy * pull;
             az += dz * pull;

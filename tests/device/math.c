@@ -273,14 +273,32 @@ TEST(pi_is_correctly_rounded) {
     }
 }
 
+#define SOME_CALLS(x) sinhf(x), expm1f(x), atanf(x), cosf(x), log2f(x), tanhf(x), powf(x, x)
+
+WEFT_KERNEL void constant_and_variable(float x, float y, float (*out)[2]) {
+    float constant[] = {SOME_CALLS(0.7f), SOME_CALLS(1.3f)};
+    float variable[] = {SOME_CALLS(x), SOME_CALLS(y)};
+    int i = weft_global_id(0);
+    out[i][0] = constant[i];
+    out[i][1] = variable[i];
+}
+
+/* LLVM would fold a call that it recognized with the host's library, whose bits differ. */
+TEST(constant_arguments_give_the_same_bits) {
+    float out[14][2];
+    assert_runs(constant_and_variable, weft_range(COUNT(out)), 0.7f, 1.3f, WHOLE(out));
+    assert_each(i, COUNT(out), out[i][0], out[i][1]);
+}
+
 int main(int argc, char **argv) {
     if (argc > 1)
         rounds = strtol(argv[1], NULL, 10);
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
-    struct CMUnitTest tests[COUNT(functions) + 2] = {
+    struct CMUnitTest tests[COUNT(functions) + 3] = {
         [COUNT(functions)] = cmocka_unit_test(whole_answers_are_exact),
         cmocka_unit_test(pi_is_correctly_rounded),
+        cmocka_unit_test(constant_arguments_give_the_same_bits),
     };
     for (int i = 0; i < COUNT(functions); i++)
         tests[i] = (struct CMUnitTest){functions[i].name, sweep, NULL, NULL, &functions[i]};

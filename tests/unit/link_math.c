@@ -84,7 +84,8 @@ static void hot_functions_have_no_table_or_branch(void **state) {
         assert_int_equal(linked.loads, 0);
         assert_int_equal(linked.branches, 0);
     }
-    assert_int_equal(link_function("sinf", LLVMFastMathNone).branches, 1);
+    /* The test for a huge argument, and the loop behind it. */
+    assert_int_equal(link_function("sinf", LLVMFastMathNone).branches, 2);
     assert_int_equal(link_function("powf", LLVMFastMathNone).loads, 0);
 }
 
