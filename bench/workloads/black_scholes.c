@@ -4,8 +4,13 @@
 #define RATE 0.02f
 #define VOLATILITY 0.3f
 
+/* Abramowitz and Stegun's 26.2.17, since the Java twin has no erfc. */
 HELPER float normal_cdf(float x) {
-    return 0.5f * erfcf(-x * 0.70710678f);
+    float t = 1 / (1 + 0.2316419f * fabsf(x));
+    float high = 1.781477937f + t * (-1.821255978f + t * 1.330274429f);
+    float series = t * (0.31938153f + t * (-0.356563782f + t * high));
+    float tail = 0.39894228f * expf(-0.5f * x * x) * series;
+    return x > 0 ? 1 - tail : tail;
 }
 
 HELPER float call_price(float spot, float strike, float years, float rate, float volatility) {
