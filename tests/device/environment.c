@@ -4,6 +4,7 @@
 #include "harness.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
 #include <spawn.h>
@@ -95,11 +96,9 @@ TEST(a_second_process_compiles_nothing) {
 TEST(a_damaged_or_untrusted_entry_is_a_miss_and_is_replaced) {
     assert_int_equal(run_child(), COMPILED);
     const char *entry = only_file("new/cache/*");
-    FILE *file = fopen(entry, "r+");
-    assert_non_null(file);
-    assert_int_equal(fseek(file, status_of(entry).st_size / 2, SEEK_SET), 0);
-    fputs("damage", file);
-    fclose(file);
+    int file = open(entry, O_WRONLY);
+    assert_int_equal(pwrite(file, "damage", 6, status_of(entry).st_size / 2), 6);
+    close(file);
     assert_int_equal(run_child(), COMPILED);
     assert_int_equal(truncate(entry, 3), 0);
     assert_int_equal(run_child(), COMPILED);

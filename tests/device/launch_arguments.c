@@ -71,13 +71,15 @@ TEST(rows_count_all_their_elements) {
     int matrix[3][4], flat[12], cube[2][3][2];
     struct pair pairs[2][3];
     assert_runs(number_rows, weft_range(4, 3), 3, 4, WHOLE(matrix));
-    assert_each(i, 12, matrix[i / 4][i % 4], i / 4 * 10 + i % 4);
+    for (int y = 0; y < 3; y++)
+        assert_each(x, 4, matrix[y][x], 10 * y + x);
     assert_runs(number_rows, weft_range(4, 3), 3, 4, WHOLE(flat));
     assert_memory_equal(flat, matrix, sizeof flat);
     assert_runs(number_rows, weft_range(4, 3), 3, 4, WHOLE(cube));
     assert_memory_equal(cube, matrix, sizeof cube);
     assert_runs(number_pairs, weft_range(6), WHOLE(pairs));
-    assert_each(i, 6, pairs[i / 3][i % 3].second, i);
+    for (int y = 0; y < 2; y++)
+        assert_each(x, 3, pairs[y][x].second, 3 * y + x);
     assert_faults(number_rows, weft_range(4, 3), 3, 4, weft_array(matrix, 2));
 }
 

@@ -12,7 +12,7 @@ struct separate_devices separate = {.capacity = SEPARATE_DEVICE_BYTES};
 static struct device *cpu;
 
 static weft_status maybe_fail(weft_status status) {
-    if (separate.fail_after > 0 && --separate.fail_after == 0)
+    if (separate.fail_after > 0 && atomic_fetch_sub(&separate.fail_after, 1) == 1)
         return fail(status, "injected failure");
     return WEFT_OK;
 }
