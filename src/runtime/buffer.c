@@ -215,7 +215,7 @@ static weft_status copy_part(weft_buffer *buffer, enum direction direction,
                              const struct host_access *access, int64_t offset, int64_t count) {
     const char *verb = direction == UPLOAD ? "put" : "get";
     int64_t length = buffer->elements.count;
-    if (buffer->origin == BUFFER_SCRATCH)
+    if (buffer->origin == BUFFER_SCRATCH && (direction == UPLOAD || !buffer->elements.data))
         return fail(WEFT_ERROR_ARGUMENT, "cannot %s a scratch buffer, which has no host array",
                     verb);
     if (offset < 0 || count < 0 || offset > length - count)

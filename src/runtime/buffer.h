@@ -10,7 +10,8 @@ enum buffer_origin {
     /* Is the host array itself, so that put and get do nothing, until its first launch on a device
      * with separate memory. From then on it is as if copied. */
     BUFFER_IN_PLACE,
-    /* Starts as zeros, and has no host array. */
+    /* Starts as zeros, and takes no put. It needs no host array; if it has one, a get fills that,
+     * once the buffer has storage. */
     BUFFER_SCRATCH,
 };
 

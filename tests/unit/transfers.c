@@ -150,6 +150,18 @@ TEST(buffers_move_only_when_asked) {
     weft_buffer_free(scratch);
 }
 
+TEST(scratch_with_a_host_array_can_be_fetched_but_not_put) {
+    struct move move = fresh_move(N);
+    weft_buffer *scratch = make_buffer(BUFFER_SCRATCH, out, NULL);
+    move.in = move.out = buffer_value(scratch);
+    assert_ok(run_move(&move));
+    assert_status(buffer_put(scratch, NULL, 0, N), WEFT_ERROR_ARGUMENT);
+    assert_ok(buffer_get(scratch, NULL, 0, N));
+    assert_moved(0, N);
+    assert_each(i, N, out[i], 1);
+    weft_buffer_free(scratch);
+}
+
 TEST(a_written_buffer_follows_its_launches_and_leaves_the_host_array_alone) {
     struct move move = fresh_move(N);
     weft_buffer *data = make_buffer(BUFFER_COPIED, in, cpu_device());
@@ -294,6 +306,7 @@ int main(void) {
         CASE(after_a_fault_what_was_not_uploaded_is_not_downloaded),
         CASE(a_cancelled_launch_returns_no_poison),
         CASE(buffers_move_only_when_asked),
+        CASE(scratch_with_a_host_array_can_be_fetched_but_not_put),
         CASE(a_written_buffer_follows_its_launches_and_leaves_the_host_array_alone),
         CASE(a_buffer_that_is_only_read_stays_on_both_devices_until_a_put),
         CASE(an_in_place_buffer_is_the_host_array_until_it_leaves_the_cpu),

@@ -21,6 +21,7 @@ weft_status weft_buffer_create(weft_array host, weft_buffer **buffer) {
 }
 
 weft_status weft_scratch_create(weft_array elements, weft_buffer **buffer) {
+    elements.data = NULL;
     return create(BUFFER_SCRATCH, elements, buffer);
 }
 
