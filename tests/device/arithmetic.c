@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <xmmintrin.h>
 
 /* A case is X(operand type, a, b, result type, expression, right value). */
 /* clang-format off */
@@ -256,15 +257,44 @@ TEST(ids_wrap) {
     assert_each(i, 300, out[3][i], i < 5 ? 0xfffffffb + i : i - 5u);
 }
 
+WEFT_KERNEL void divide_by_three(f32 *values) {
+    values[weft_global_id(0)] /= 3;
+}
+
+/* A library built with -ffast-math has the whole process flush subnormals to zero. */
+TEST(host_floating_point_modes_do_not_matter) {
+    enum { DENORMALS_ARE_ZERO = 0x40 };
+    static f32 values[1 << 18];
+    for (int i = 0; i < COUNT(values); i++)
+        values[i] = i % 2 ? 0x3p-149f : 5;
+    unsigned usual = _mm_getcsr();
+    unsigned modes = _MM_FLUSH_ZERO_ON | DENORMALS_ARE_ZERO | _MM_ROUND_UP;
+    _mm_setcsr(usual | modes);
+    weft_status status = weft_run(divide_by_three, weft_range(COUNT(values)), WHOLE(values));
+    unsigned afterwards = _mm_getcsr();
+    _mm_setcsr(usual);
+    assert_ok(status);
+    assert_int_equal(afterwards & modes, modes);
+    assert_each(i, COUNT(values), values[i], i % 2 ? 0x1p-149 : 0x1.aaaaaap0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(wrapping),       cmocka_unit_test(division),
-        cmocka_unit_test(shifts),         cmocka_unit_test(conversions),
-        cmocka_unit_test(floating_point), cmocka_unit_test(operators_i8),
-        cmocka_unit_test(operators_u8),   cmocka_unit_test(operators_i16),
-        cmocka_unit_test(operators_u16),  cmocka_unit_test(operators_i32),
-        cmocka_unit_test(operators_u32),  cmocka_unit_test(operators_i64),
-        cmocka_unit_test(operators_u64),  cmocka_unit_test(ids_wrap),
+        cmocka_unit_test(wrapping),
+        cmocka_unit_test(division),
+        cmocka_unit_test(shifts),
+        cmocka_unit_test(conversions),
+        cmocka_unit_test(floating_point),
+        cmocka_unit_test(operators_i8),
+        cmocka_unit_test(operators_u8),
+        cmocka_unit_test(operators_i16),
+        cmocka_unit_test(operators_u16),
+        cmocka_unit_test(operators_i32),
+        cmocka_unit_test(operators_u32),
+        cmocka_unit_test(operators_i64),
+        cmocka_unit_test(operators_u64),
+        cmocka_unit_test(ids_wrap),
+        cmocka_unit_test(host_floating_point_modes_do_not_matter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

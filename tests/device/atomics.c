@@ -234,6 +234,21 @@ TEST(critical_section_inside_the_retry_loop) {
     assert_int_equal(count, 1000);
 }
 
+WEFT_KERNEL void queue_with_tickets(int *next, int *serving, int *order) {
+    int ticket = weft_atomic_inc(next);
+    while (weft_atomic_load(serving) != ticket)
+        continue;
+    order[ticket] = ticket ? order[ticket - 1] + 1 : 1;
+    weft_atomic_inc(serving);
+}
+
+TEST(ticket_lock) {
+    int next = 0, serving = 0, order[300] = {0};
+    assert_runs(queue_with_tickets, weft_range(COUNT(order)), weft_array(&next, 1),
+                weft_array(&serving, 1), WHOLE(order));
+    assert_each(i, COUNT(order), order[i], i + 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_for_int32_t),
@@ -251,6 +266,7 @@ int main(void) {
         cmocka_unit_test(spin_lock_in_global_memory),
         cmocka_unit_test(spin_lock_between_barriers),
         cmocka_unit_test(critical_section_inside_the_retry_loop),
+        cmocka_unit_test(ticket_lock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

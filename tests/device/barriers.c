@@ -132,6 +132,13 @@ CASE(values_of_each_kind_survive, 3, 9 + (id + 3) + id * id % 256 + id + id % 2 
     return uniform + linear + narrow + (int)(wide * 4) + is_odd + *element;
 }
 
+CASE(a_large_private_array_survives, 2, (id + 1) % size * 2 + id) {
+    int array[2000];
+    for (int k = 0; k < COUNT(array); k++)
+        array[k] = k * n + id;
+    return array[from_next(id)];
+}
+
 CASE(a_whole_group_may_return_first, 1, group == 1 ? -1 : (id + 1) % size) {
     if (weft_group_id(0) == n)
         return -1;
@@ -180,6 +187,7 @@ int main(void) {
         cmocka_unit_test(until_a_shared_flag_says_stop),
         cmocka_unit_test(orders_global_memory),
         cmocka_unit_test(values_of_each_kind_survive),
+        cmocka_unit_test(a_large_private_array_survives),
         cmocka_unit_test(a_whole_group_may_return_first),
         cmocka_unit_test(groups_of_every_shape),
     };

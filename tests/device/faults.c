@@ -66,6 +66,8 @@ FAULT(load_that_nothing_uses, 41, 41, LENGTH, int unused = data[at]; (void)unuse
 FAULT(store_past_the_end, 40, 40, LENGTH, if (i == CULPRIT) data[at] = -1)
 FAULT(store_before_the_start, -1, -1, LENGTH, if (i == CULPRIT) data[at] = -1)
 FAULT(index_of_33_bits, 0x100000001, 0x100000001, LENGTH, value = data[at])
+FAULT(index_whose_bytes_wrap_to_zero, 1LL << 62, 1LL << 62, LENGTH, value = data[at])
+FAULT(least_index, INT64_MIN, INT64_MIN, LENGTH, value = data[at])
 FAULT(index_that_wraps, INT32_MAX, INT32_MIN, LENGTH, value = data[(int)at + 1])
 FAULT(unsigned_index, -1, UINT32_MAX, LENGTH, value = data[(unsigned)at])
 FAULT(through_a_pointer, 10, 40, LENGTH, int *middle = data + 30; value = middle[at])
@@ -77,6 +79,7 @@ FAULT(constant_table, 3, 3, 3, value = table[at])
 FAULT(local_array, 8, 8, 8, WEFT_LOCAL int shared[8]; weft_atomic_inc(&shared[at]))
 FAULT(division_by_zero, 0, 0, 0, value = i / (int)at)
 FAULT(remainder_by_zero, 0, 0, 0, value = (int)((uint64_t)i % at))
+FAULT(division_that_nothing_uses, 0, 0, 0, (void)(i / at))
 FAULT(endless_loop_but_for_the_check, 2, 40, LENGTH, while (at != 1) value += data[at++])
 FAULT(before_a_barrier, 40, 40, LENGTH, value = data[at]; weft_barrier())
 FAULT(between_barriers, 14, 42, LENGTH, REPEAT(5) { value += data[k * at]; weft_barrier(); })
@@ -185,6 +188,8 @@ int main(void) {
         cmocka_unit_test(store_past_the_end),
         cmocka_unit_test(store_before_the_start),
         cmocka_unit_test(index_of_33_bits),
+        cmocka_unit_test(index_whose_bytes_wrap_to_zero),
+        cmocka_unit_test(least_index),
         cmocka_unit_test(index_that_wraps),
         cmocka_unit_test(unsigned_index),
         cmocka_unit_test(through_a_pointer),
@@ -196,6 +201,7 @@ int main(void) {
         cmocka_unit_test(local_array),
         cmocka_unit_test(division_by_zero),
         cmocka_unit_test(remainder_by_zero),
+        cmocka_unit_test(division_that_nothing_uses),
         cmocka_unit_test(endless_loop_but_for_the_check),
         cmocka_unit_test(before_a_barrier),
         cmocka_unit_test(between_barriers),

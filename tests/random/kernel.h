@@ -50,11 +50,11 @@ extern const int random_kernel_count;
 #ifdef WEFT_KERNEL_PASS
 
 #define SHARED WEFT_LOCAL
-/* A compound literal is no constant: `weft cc` refuses undefined operations on two of those. */
+/* The compound literal keeps MIN / -1 from being a constant expression, which is refused. */
 #define DIVIDE(T, a, b) ((T){a} / (T)(b))
 #define REMAINDER(T, a, b) ((T){a} % (T)(b))
-#define SHIFT_LEFT(T, a, b) ((T){a} << (b))
-#define SHIFT_RIGHT(T, a, b) ((T){a} >> (b))
+#define SHIFT_LEFT(T, a, b) ((T)(a) << (b))
+#define SHIFT_RIGHT(T, a, b) ((T)(a) >> (b))
 #define TRUNCATE(T, a) ((T)(a))
 #define RISKY(array, length, index) (array)[(i32)(index)]
 
