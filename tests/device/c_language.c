@@ -75,6 +75,31 @@ SAME_AS_HOST(unions_and_bit_fields) {
            (long)fields[i % 3].high;
 }
 
+struct stack {
+    char depth;
+    pair items[4];
+    long pushes;
+    short counts[2][3];
+};
+
+static void push(struct stack *stack, pair item) {
+    stack->items[stack->depth++ % 4] = item;
+    stack->counts[stack->pushes % 2][stack->pushes % 3]++;
+    stack->pushes++;
+}
+
+SAME_AS_HOST(arrays_inside_a_variable) {
+    double sum = 0;
+    for (int round = 0; round < 2; round++) {
+        struct stack stack = {0};
+        for (int k = round; k < i % 7; k++)
+            push(&stack, (pair){k, in[k]});
+        struct stack copy = stack;
+        sum += copy.items[i % 4].y + stack.items[1].x + copy.counts[1][i % 3] + copy.depth;
+    }
+    return sum;
+}
+
 SAME_AS_HOST(block_operations) {
     int row[100];
     memset(row, i, sizeof row);
@@ -126,7 +151,7 @@ SAME_AS_HOST(integer_built_ins) {
 }
 
 SAME_AS_HOST(math_with_pointers_and_classes) {
-    const double special[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, 1e-310, -2.5};
+    const double special[] = {0.0, -0.0, INFINITY, -INFINITY, nan(""), 1e-310, -2.5};
     double x = special[i % COUNT(special)], whole;
     int exponent, quotient;
     float part, fraction = frexpf(in[i] * 0.37f, &exponent);
@@ -295,6 +320,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(structs_by_value),
         cmocka_unit_test(unions_and_bit_fields),
+        cmocka_unit_test(arrays_inside_a_variable),
         cmocka_unit_test(block_operations),
         cmocka_unit_test(tables),
         cmocka_unit_test(lengths_from_const_variables),

@@ -15,6 +15,8 @@ SAME_AS_HOST(walking_and_subtracting) {
     long sum = found ? found - in : -1;
     for (const int *p = in + i; p >= in; p -= 3)
         sum += *p;
+    const int *prime = find_above(PRIMES, PRIMES + COUNT(PRIMES), i % 19);
+    sum += (prime - PRIMES) * (&PRIMES[5] - PRIMES);
     return sum + (found == in + i) + ((const char *)(in + i) - (const char *)in);
 }
 

@@ -27,6 +27,11 @@ translate 'typedef struct { float x, y; WEFT_SPAN(float) out; } s; typedef struc
 lacks alloca log
 count 1 'call void @weft.check'
 
+translate 'struct f { float w[4]; int taps; WEFT_SPAN(float) out; };
+           K(struct f f) { for (int k = 0; k < f.taps; k++) f.out.data[k] = f.w[k]; }'
+count 1 alloca
+count 1 ' = load '
+
 translate 'K(const int *x, int n, int *sum) { for (const int *p = x; p < x + n; p++) *sum += *p; }'
 lacks 'phi ptr' log
 lacks 'getelementptr i8' log

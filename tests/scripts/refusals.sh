@@ -18,6 +18,8 @@ refused 'function pointer' 'void f(void) {} void (*const t[])(void) = {f}; K(int
 refused "call 'malloc'" 'void *malloc(size_t); K(void) { malloc(1); }'
 refused "call 'log_to'" 'extern void *sink; void log_to(void *); K(int i) { log_to(&sink); }'
 refused "call 'sin'" 'int sin(int *); K(int *x) { *x = sin(x); }'
+refused 'write to stderr' 'extern void *stderr; int fflush(void *); K(void) { fflush(stderr); }'
+refused 'arithmetic on constants' 'K(int *x) { *x = INT32_MIN / -1; }'
 refused "mutable global 'g'" 'int g; K(int *x) { *x = g; }'
 refused "mutable global 'calls'" 'K(void) { static int calls; calls++; }'
 refused "mutable global 't'" '_Thread_local int t; K(void) { t = 1; }'

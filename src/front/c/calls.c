@@ -8,6 +8,7 @@
 #include "ir/builtins.h"
 #include "ir/math.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const WEFT_FUNCTIONS[] = {
@@ -121,6 +122,13 @@ static LLVMValueRef translate_math(struct unit *unit, LLVMValueRef call, const c
     if (math_type(unit, name) != LLVMGetCalledFunctionType(call))
         return NULL;
     return with_fast_math_of(call, build_call(unit, math_function(unit, name), arguments));
+}
+
+static bool makes_nan(const struct unit *unit, LLVMValueRef call) {
+    const char *name = value_name(called_function(call));
+    return LLVMTypeOf(call) == unit->f32
+               ? strcmp(name, "nanf") == 0
+               : LLVMTypeOf(call) == unit->f64 && strcmp(name, "nan") == 0;
 }
 
 static bool calls_split_function(struct unit *unit, LLVMValueRef call,
@@ -245,10 +253,11 @@ weft_status translate_call(struct translation *translation, LLVMValueRef call,
             return WEFT_OK;
         }
     }
-    *result = translate_math(unit, call, value_name(function), arguments);
+    *result = makes_nan(unit, call) ? LLVMConstReal(LLVMTypeOf(call), NAN)
+                                    : translate_math(unit, call, value_name(function), arguments);
     if (*result)
         return WEFT_OK;
-    /* The call is at fault, whatever was refused in its arguments, such as stderr. */
+    /* The call is at fault, whatever was refused in its arguments. */
     translation->refusal->problem = NULL;
     return refuse(translation,
                   "a kernel may call <math.h>, memcpy, memmove, memset, assert and the functions "

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "front/c/pointers.h"
+#include "front/c/steps.h"
 #include "ir/builtins.h"
 
 enum { MOST_NAMES = 3 };
@@ -61,23 +62,10 @@ static void check_extent(struct translation *translation, struct pointer pointer
 static LLVMValueRef find_enclosing_element(const struct pointers *pointers, LLVMValueRef address,
                                            uint64_t size, struct step *path) {
     struct unit *unit = pointers->origins.translation->unit;
-    uint64_t end = size; /* of the furthest access that the path allows */
-    while (LLVMIsAGetElementPtrInst(address)) {
-        struct step step = step_of(unit, address);
-        if (step.constant < 0)
-            return NULL;
-        path->constant += step.constant;
-        end += (uint64_t)step.constant;
-        for (size_t i = 0; i < step.subscripts.count; i++) {
-            struct subscript subscript = step.subscripts.items[i];
-            if (subscript.length <= 1) /* an array of one may stand for a flexible member */
-                return NULL;
-            end += (subscript.length - 1) * subscript.scale;
-            LIST_PUSH(unit->arena, path->subscripts, subscript);
-        }
+    while (extend_member_path(unit, path, address)) {
         address = LLVMGetOperand(address, 0);
         const struct origin *origin = origin_of(&pointers->origins, address);
-        if (end > origin->element)
+        if (furthest_offset(path) + size > origin->element)
             return NULL;
         if (origin_unit(origin) == origin->element && !origin_remainder(origin))
             return path->subscripts.count ? address : NULL;
@@ -92,15 +80,10 @@ static LLVMValueRef build_member_address(struct translation *translation, struct
     if (*name)
         name = arena_format(unit->arena, "an array inside %s", name);
     check_extent(translation, element, element.origin->element);
-    LLVMValueRef address = build_address(unit, element, unit->i8);
-    for (size_t i = path->subscripts.count; i--;) {
-        struct subscript subscript = path->subscripts.items[i];
-        check_index(translation, name, NO_PARAMETER, subscript.index,
-                    const_i64(unit, (int64_t)subscript.length));
-        address = LLVMBuildGEP2(unit->builder, LLVMArrayType2(unit->i8, subscript.scale), address,
-                                &subscript.index, 1, "");
-    }
-    return advance_pointer(unit, address, (uint64_t)path->constant);
+    for (size_t i = 0; i < path->subscripts.count; i++)
+        check_index(translation, name, NO_PARAMETER, path->subscripts.items[i].index,
+                    const_i64(unit, (int64_t)path->subscripts.items[i].length));
+    return follow_path(unit, build_address(unit, element, unit->i8), path);
 }
 
 static uint64_t bytes_of(const struct unit *unit, LLVMTypeRef type) {

@@ -110,6 +110,9 @@ static LLVMValueRef import_global(struct translation *translation, LLVMValueRef 
             return add_handle(translation, describe_global(unit, global, ROOT_LOCAL));
         refuse(translation, "let the items fill it, and then call weft_barrier()",
                "local memory starts as zeros, so '%s' cannot have an initializer", name);
+    } else if (strcmp(name, "stdout") == 0 || strcmp(name, "stderr") == 0) {
+        refuse(translation, "store the values in a buffer, and print them on the host",
+               "a kernel cannot call the library to write to %s", name);
     } else if (!LLVMIsGlobalConstant(global)) {
         refuse(translation, "declare it const, or pass it to the kernel as an argument",
                "a kernel cannot use the mutable global '%s'", name);
@@ -124,14 +127,20 @@ static LLVMValueRef import_global(struct translation *translation, LLVMValueRef 
     return LLVMConstNull(unit->pointer);
 }
 
-static LLVMValueRef import_element_address(struct translation *translation, LLVMValueRef gep) {
+/* As an instruction, since its operands are no longer constants. */
+static LLVMValueRef import_expression(struct translation *translation, LLVMValueRef expression) {
     struct unit *unit = translation->unit;
-    unsigned count = (unsigned)LLVMGetNumOperands(gep);
+    LLVMOpcode opcode = opcode_of(expression);
+    unsigned count = (unsigned)LLVMGetNumOperands(expression);
     LLVMValueRef *operands = ARENA_NEW(unit->arena, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
-        operands[i] = import_constant(translation, LLVMGetOperand(gep, i));
-    return LLVMBuildGEP2(unit->builder, LLVMGetGEPSourceElementType(gep), operands[0], operands + 1,
-                         count - 1, "");
+        operands[i] = import_constant(translation, LLVMGetOperand(expression, i));
+    if (opcode == LLVMGetElementPtr)
+        return LLVMBuildGEP2(unit->builder, LLVMGetGEPSourceElementType(expression), operands[0],
+                             operands + 1, count - 1, "");
+    return count == 1
+               ? LLVMBuildCast(unit->builder, opcode, operands[0], LLVMTypeOf(expression), "")
+               : LLVMBuildBinOp(unit->builder, opcode, operands[0], operands[1], "");
 }
 
 static void refuse_folded_arithmetic(struct translation *translation) {
@@ -149,8 +158,8 @@ LLVMValueRef import_constant(struct translation *translation, LLVMValueRef const
         }
         return handle;
     }
-    if (opcode_of(constant) == LLVMGetElementPtr)
-        return import_element_address(translation, constant);
+    if (LLVMIsAConstantExpr(constant) && opcode_of(constant) != LLVMIntToPtr)
+        return import_expression(translation, constant);
 
     if (LLVMIsABlockAddress(constant))
         refuse(translation, "use a switch", "a kernel cannot take the address of a label");

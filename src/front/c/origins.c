@@ -4,7 +4,7 @@
 
 #include "analysis/cfg.h"
 #include "base/numbers.h"
-#include "front/c/scaling.h"
+#include "front/c/steps.h"
 #include "front/c/variables.h"
 
 static const struct origin NULL_ORIGIN = {.may_be_null = true};
@@ -59,32 +59,6 @@ bool origin_include(struct arena *arena, struct origin *origin, const struct ori
             LIST_PUSH(arena, origin->roots, other->roots.items[i]);
     return origin->may_be_null != old.may_be_null || origin->roots.count != old.roots.count ||
            origin->stride != old.stride;
-}
-
-struct step step_of(struct unit *unit, LLVMValueRef gep) {
-    struct step step = {0};
-    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
-    for (unsigned i = 1; i <= LLVMGetNumIndices(gep); i++) {
-        LLVMValueRef index = LLVMGetOperand(gep, i);
-        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-            unsigned member = (unsigned)LLVMConstIntGetZExtValue(index);
-            step.constant +=
-                (int64_t)LLVMOffsetOfElement(LLVMGetModuleDataLayout(unit->module), type, member);
-            type = LLVMStructGetTypeAtIndex(type, member);
-            continue;
-        }
-        bool is_array = i > 1 && LLVMGetTypeKind(type) == LLVMArrayTypeKind;
-        uint64_t length = is_array ? LLVMGetArrayLength2(type) : 0;
-        if (i > 1)
-            type = LLVMGetElementType(type);
-        uint64_t scale = type_size(unit, type);
-        int64_t constant;
-        if (is_small_index(index, &constant) && scale <= UINT32_MAX)
-            step.constant += constant * (int64_t)scale;
-        else if (scale)
-            LIST_PUSH(unit->arena, step.subscripts, (struct subscript){index, scale, length});
-    }
-    return step;
 }
 
 const struct origin *origin_of(const struct origins *origins, LLVMValueRef pointer) {

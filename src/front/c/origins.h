@@ -23,18 +23,6 @@ const struct root *origin_only_root(const struct origin *origin);
 /* Widens `origin` to cover `other`, and returns whether that changed it. */
 bool origin_include(struct arena *arena, struct origin *origin, const struct origin *other);
 
-/* What a getelementptr adds to its pointer, in bytes. */
-struct step {
-    int64_t constant;
-    LIST(struct subscript {
-        LLVMValueRef index;
-        uint64_t scale;
-        uint64_t length; /* of the array, or 0 for plain pointer arithmetic */
-    }) subscripts;
-};
-
-struct step step_of(struct unit *unit, LLVMValueRef gep);
-
 struct origins {
     struct translation *translation;
     value_list instructions; /* each after those that dominate it */

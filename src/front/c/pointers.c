@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "front/c/scaling.h"
+#include "front/c/steps.h"
 
 /* An encoded pointer has its root's id above a signed byte offset. */
 enum { OFFSET_BITS = 48, ID_BITS = 64 - OFFSET_BITS };

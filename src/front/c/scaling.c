@@ -49,15 +49,3 @@ LLVMValueRef build_scaled(struct translation *translation, LLVMValueRef index, L
     }
     return LLVMBuildMul(unit->builder, index, size, "");
 }
-
-bool is_small_index(LLVMValueRef index, int64_t *constant) {
-    return is_constant_int(index, constant) && *constant > -(1 << 24) && *constant < 1 << 24;
-}
-
-bool has_small_indices(LLVMValueRef gep) {
-    int64_t constant;
-    for (unsigned i = 1; i <= LLVMGetNumIndices(gep); i++)
-        if (!is_small_index(LLVMGetOperand(gep, i), &constant))
-            return false;
-    return true;
-}

@@ -8,7 +8,3 @@
 LLVMValueRef build_scaled(struct translation *translation, LLVMValueRef index, LLVMValueRef size);
 /* Faults unless -limit <= index < limit. */
 void build_magnitude_check(struct translation *translation, LLVMValueRef index, LLVMValueRef limit);
-
-/* Whether none of a getelementptr's constant indices is large enough to wrap. */
-bool has_small_indices(LLVMValueRef gep);
-bool is_small_index(LLVMValueRef index, int64_t *constant);

@@ -157,6 +157,9 @@ weft_status translate_kernels(struct unit *unit, struct bytes bitcode, kernel_li
         if (!LLVMGetSubprogram(functions.items[i]))
             return fail(WEFT_ERROR_KERNEL, "the kernel %s cannot have the nodebug attribute",
                         value_name(functions.items[i]));
+        if (LLVMGetLinkage(functions.items[i]) == LLVMAvailableExternallyLinkage)
+            return fail(WEFT_ERROR_KERNEL, "the inline kernel %s has no address: make it static",
+                        value_name(functions.items[i]));
         unit->module = LLVMModuleCreateWithNameInContext("weft", unit->context);
         LLVMSetDataLayout(unit->module, layout);
         struct translation translation = {

@@ -7,7 +7,8 @@
 #include "analysis/pointers.h"
 #include "base/error.h"
 #include "front/c/copies.h"
-#include "front/c/scaling.h"
+#include "front/c/members.h"
+#include "front/c/steps.h"
 
 #include <string.h>
 
@@ -68,25 +69,49 @@ LLVMValueRef build_pair(struct unit *unit, LLVMTypeRef type, LLVMValueRef first,
     return pair;
 }
 
+bool loads_or_stores_at(LLVMValueRef user, LLVMValueRef pointer) {
+    return LLVMIsALoadInst(user) || (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != pointer);
+}
+
 /* Whether `pointer` is used only for loads and stores at fixed places inside its variable. */
-static bool stays_inside(struct unit *unit, LLVMValueRef pointer, uint64_t size) {
-    struct address address = decompose_address(unit, pointer);
-    if (address.terms.count || (uint64_t)address.constant > size)
+static bool stays_inside(struct unit *unit, LLVMValueRef pointer, uint64_t offset, uint64_t size) {
+    if (offset > size)
         return false;
     FOR_EACH_USE (use, pointer) {
         LLVMValueRef user = LLVMGetUser(use);
-        bool is_inside;
-        if (LLVMIsAGetElementPtrInst(user))
-            is_inside = has_small_indices(user) && stays_inside(unit, user, size);
-        else if (LLVMIsALoadInst(user) ||
-                 (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != pointer))
-            is_inside = type_size(unit, accessed_type(user)) <= size - (uint64_t)address.constant;
-        else
-            is_inside = zeroes_variable(unit, user);
+        bool is_inside = zeroes_variable(unit, user);
+        if (LLVMIsAGetElementPtrInst(user)) {
+            struct step step = step_of(unit, user);
+            is_inside = !step.subscripts.count &&
+                        stays_inside(unit, user, offset + (uint64_t)step.constant, size);
+        } else if (loads_or_stores_at(user, pointer)) {
+            is_inside = type_size(unit, accessed_type(user)) <= size - offset;
+        }
         if (!is_inside)
             return false;
     }
     return true;
+}
+
+static bool is_promotable(struct unit *unit, LLVMValueRef variable) {
+    return stays_inside(unit, variable, 0, type_size(unit, LLVMGetAllocatedType(variable)));
+}
+
+static value_list list_variables(const struct translation *translation) {
+    value_list variables = {0};
+    FOR_EACH_INSTRUCTION (variable, LLVMGetEntryBasicBlock(translation->kernel))
+        if (LLVMIsAAllocaInst(variable))
+            LIST_PUSH(translation->unit->arena, variables, variable);
+    return variables;
+}
+
+static bool separate_arrays(struct translation *translation) {
+    value_list variables = list_variables(translation);
+    bool moved = false;
+    for (size_t i = 0; i < variables.count; i++)
+        if (!is_promotable(translation->unit, variables.items[i]))
+            moved |= separate_member_arrays(translation->unit, variables.items[i]);
+    return moved;
 }
 
 static value_list pin_variables(struct translation *translation) {
@@ -95,11 +120,10 @@ static value_list pin_variables(struct translation *translation) {
     LLVMValueRef pin = declare_function(unit, "pin", type, EFFECTS_ANY);
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(translation->kernel);
     LLVMPositionBuilderBefore(unit->builder, LLVMGetBasicBlockTerminator(entry));
-    value_list pins = {0};
-    FOR_EACH_INSTRUCTION (variable, entry)
-        if (LLVMIsAAllocaInst(variable) &&
-            !stays_inside(unit, variable, type_size(unit, LLVMGetAllocatedType(variable))))
-            LIST_PUSH(unit->arena, pins, build_call(unit, pin, &variable));
+    value_list variables = list_variables(translation), pins = {0};
+    for (size_t i = 0; i < variables.count; i++)
+        if (!is_promotable(unit, variables.items[i]))
+            LIST_PUSH(unit->arena, pins, build_call(unit, pin, &variables.items[i]));
     return pins;
 }
 
@@ -118,6 +142,7 @@ weft_status promote_variables(struct translation *translation) {
     size_t pinned = SIZE_MAX;
     for (bool progressed = true; progressed;) {
         progressed = expand_copies(translation, TYPED_COPIES);
+        progressed |= separate_arrays(translation);
         value_list pins = pin_variables(translation);
         progressed |= pins.count < pinned;
         pinned = pins.count;
@@ -128,10 +153,7 @@ weft_status promote_variables(struct translation *translation) {
     }
     expand_copies(translation, ALL_COPIES);
 
-    value_list variables = {0};
-    FOR_EACH_INSTRUCTION (variable, LLVMGetEntryBasicBlock(translation->kernel))
-        if (LLVMIsAAllocaInst(variable))
-            LIST_PUSH(unit->arena, variables, variable);
+    value_list variables = list_variables(translation);
     for (size_t i = 0; i < variables.count; i++)
         remove_if_unused(unit, variables.items[i]);
     return WEFT_OK;

@@ -12,6 +12,9 @@ LLVMTypeRef type_passed_by_address(LLVMValueRef function, unsigned parameter);
 void name_variable(struct unit *unit, LLVMValueRef variable, const char *name);
 const char *variable_name(struct unit *unit, LLVMValueRef variable);
 
+/* Whether a user of the pointer is a load from it or a store to it. */
+bool loads_or_stores_at(LLVMValueRef user, LLVMValueRef pointer);
+
 /* These insert at the unit's builder. */
 void build_zeroing(struct unit *unit, LLVMValueRef variable);
 LLVMValueRef build_copied_variable(struct unit *unit, LLVMTypeRef type, LLVMValueRef address);
