@@ -40,6 +40,7 @@ endfunction()
 add_layer(weft_core src/base src/ir src/analysis)
 add_layer(weft_engine src/passes src/backend src/runtime)
 add_layer(weft_front_c src/front/c)
+add_layer(weft_front_jvm src/front/jvm)
 add_subdirectory(src/math)
 
 add_library(weft SHARED)
@@ -48,6 +49,7 @@ target_link_options(weft PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/c
                     LINKER:-z,nodelete)
 
 add_subdirectory(src/cli)
+add_subdirectory(src/jni)
 
 include(cmake/programs.cmake)
 add_subdirectory(java)

@@ -13,7 +13,10 @@ public final class EngineDevice {
     public final int computeUnits;
     public final long memoryBytes;
 
-    EngineDevice(String id, String name, boolean isGpu, int computeUnits, long memoryBytes) {
+    final long handle;
+
+    EngineDevice(long handle, String id, String name, boolean isGpu, int computeUnits, long memoryBytes) {
+        this.handle = handle;
         this.id = id;
         this.name = name;
         this.isGpu = isGpu;

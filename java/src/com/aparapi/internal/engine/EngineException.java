@@ -1,5 +1,7 @@
 package com.aparapi.internal.engine;
 
+import java.nio.charset.StandardCharsets;
+
 /** Why the engine did not compile, run or move what it was asked to. */
 public final class EngineException extends Exception {
     private static final long serialVersionUID = 1L;
@@ -10,16 +12,24 @@ public final class EngineException extends Exception {
         REFUSED,
         /** The range is not valid, or passes a limit. Nothing has run. */
         RANGE,
-        /** The device is unknown, absent, failing or out of memory. */
+        /** The device is unknown, absent or failing. */
         DEVICE,
         /** A work item failed. The cause is the ordinary Java exception. */
-        FAULT
+        FAULT,
+        /** The host or the device is out of memory. */
+        MEMORY
     }
 
     private final Reason reason;
 
-    EngineException(int reason, String message, Throwable cause) {
-        super(message, cause);
+    EngineException(Reason reason, String message) {
+        super(message);
+        this.reason = reason;
+    }
+
+    /** For the native library. */
+    EngineException(int reason, byte[] message, Throwable cause) {
+        super(new String(message, StandardCharsets.UTF_8), cause);
         this.reason = Reason.values()[reason];
     }
 

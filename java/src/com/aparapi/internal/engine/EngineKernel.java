@@ -1,123 +1,273 @@
 package com.aparapi.internal.engine;
 
+import java.lang.ref.Reference;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
- * The engine's side of one kernel object: its device arrays and its progress. It is cheap to make,
- * and what it holds is freed by {@link #dispose} or once it is collected.
- *
- * <p>The caller keeps {@code compile}, {@code execute} and {@code dispose} from overlapping. Any
- * thread may make the other calls at any time.
+ * The engine's side of one kernel object: its device arrays and its progress. It is cheap to make, and what it holds
+ * is freed by {@link #dispose} or once it is collected. Any thread may make any call.
  */
 public final class EngineKernel {
     /** What a compiled entry point needs. */
     public static final class Needs {
-        /** For a group, and for a work item. */
-        public final long localBytes, privateBytes;
-
+        /** For a group. */
+        public final long localBytes;
+        /** For a work item. */
+        public final long privateBytes;
         /** Whether it has a barrier or local memory, or asks about its group. */
         public final boolean usesGroups;
-
         /** The one-dimensional array fields of the kernel object that it uses. */
-        public final List<Field> arrayFields;
+        public final List<Field> arrayFields = new ArrayList<>();
 
-        Needs(long localBytes, long privateBytes, boolean usesGroups, Field[] arrayFields) {
+        /** For the native library, whose list of fields has gaps. */
+        Needs(long localBytes, long privateBytes, boolean usesGroups, Field[] fields) {
             this.localBytes = localBytes;
             this.privateBytes = privateBytes;
             this.usesGroups = usesGroups;
-            this.arrayFields = List.of(arrayFields);
+            for (Field field : fields) {
+                if (field != null) {
+                    arrayFields.add(field);
+                }
+            }
         }
     }
 
+    private static final class Part {
+        final Object array;
+        final int offset;
+        final int count;
+
+        Part(Object array, int offset, int count) {
+            this.array = array;
+            this.offset = offset;
+            this.count = count;
+        }
+    }
+
+    /** Each translation may learn one more thing about the kernel's objects, and those may be changing. */
+    private static final int MAX_TRANSLATIONS = 200;
+
+    /** 0 if there is no native library. */
+    private final long instance = unavailableReason() == null ? Native.Owned.instance(this) : 0;
+    private final List<Part> puts = new ArrayList<>();
+    private KernelClass kernelClass;
+    private Pools pools;
+
+    // What the last execute used.
+    private String entryName;
+    private long entry;
+    private String deviceName;
+    private volatile EngineDevice device;
+
     /** Loads the native library if need be. Null if it is usable, and otherwise why it is not. */
     public static String unavailableReason() {
-        return "this build has no native library";
+        return NativeLibrary.PROBLEM;
     }
 
     /** The CPU alone, which starts no driver. */
     public static EngineDevice cpu() throws EngineException {
-        throw unavailable();
+        requireLibrary();
+        return Native.findDevice("cpu");
     }
 
     /** Every device, the CPU first. Starts the drivers that are installed. */
     public static List<EngineDevice> devices() throws EngineException {
-        throw unavailable();
+        requireLibrary();
+        List<EngineDevice> devices = new ArrayList<>();
+        for (int i = 0, count = Native.deviceCount(); i < count; i++) {
+            devices.add(Native.deviceNumbered(i));
+        }
+        return devices;
     }
 
     /** The device that WEFT_DEVICE names, or null if it leaves the choice open. */
     public static EngineDevice forcedDevice() throws EngineException {
-        throw unavailable();
+        requireLibrary();
+        String name = System.getenv("WEFT_DEVICE");
+        return name == null || name.isEmpty() || "auto".equals(name) ? null : Native.findDevice(null);
     }
 
     /** Kernel variants that this process has compiled or read from the disk cache. */
     public static long compilations() {
-        return 0;
+        return unavailableReason() == null ? Native.compilations() : 0;
     }
 
-    /** Translates the public {@code void entry()} of the kernel, unless that is done already. */
-    public Needs compile(Object kernel, String entry) throws EngineException {
-        throw unavailable();
+    private static void requireLibrary() throws EngineException {
+        if (unavailableReason() != null) {
+            throw new EngineException(EngineException.Reason.DEVICE, unavailableReason());
+        }
+    }
+
+    // ---- Running ----
+
+    /** Translates the {@code void name()} of the kernel, unless that is done already. */
+    public synchronized Needs compile(Object kernel, String name) throws EngineException {
+        select(kernel, name);
+        for (int attempt = 0;; attempt++) {
+            int version = kernelClass.schema.version();
+            // With pools of its own, this leaves the kernel's data alone.
+            Needs needs = Native.describe(entry, version, kernel, new Pools(kernelClass.schema, instance));
+            if (needs != null) {
+                return needs;
+            }
+            translate(kernel, version, attempt);
+        }
     }
 
     /**
      * Runs an entry point and returns when it has finished or been cancelled.
      *
-     * @param device spelled as in WEFT_DEVICE, which overrides it; null lets the engine choose
+     * @param on a device as WEFT_DEVICE spells it, which null stands for
      * @param sizes the three global sizes and then the three local ones, 1 where unused
      * @param explicit whether arrays move only by {@link #put} and {@link #get}
      * @return the nanoseconds that went into compiling, which is 0 once warm
      */
-    public long execute(
-            Object kernel, String entry, String device, int[] sizes, int passes, boolean explicit)
+    public synchronized long execute(Object kernel, String name, String on, int[] sizes, int passes, boolean explicit)
             throws EngineException {
-        throw unavailable();
+        select(kernel, name);
+        if (device == null || !Objects.equals(on, deviceName)) {
+            device = Native.findDevice(on);
+            deviceName = on;
+        }
+        takePuts();
+        long translating = 0;
+        try {
+            for (int attempt = 0;; attempt++) {
+                int version = kernelClass.schema.version();
+                long compiling = Native.launch(instance, entry, version, kernel, pools, device.handle, sizes[0],
+                        sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], passes, explicit, attempt > 0);
+                if (compiling != Native.NOT_RUN) {
+                    return translating + compiling;
+                }
+                long start = System.nanoTime();
+                translate(kernel, version, attempt);
+                translating += System.nanoTime() - start;
+            }
+        } finally {
+            pools.afterLaunch();
+        }
+    }
+
+    private void select(Object kernel, String name) throws EngineException {
+        if (pools == null) {
+            requireLibrary();
+            kernelClass = KernelClass.of(kernel);
+            pools = new Pools(kernelClass.schema, instance);
+        }
+        if (!name.equals(entryName)) {
+            entry = kernelClass.entry(name);
+            entryName = name;
+        }
+    }
+
+    private void translate(Object kernel, int version, int attempt) throws EngineException {
+        if (attempt == MAX_TRANSLATIONS) {
+            throw new EngineException(EngineException.Reason.REFUSED,
+                    "the objects that " + kernel.getClass().getName() + " holds keep changing their kinds");
+        }
+        if (kernelClass.schema.version() == version) {
+            Native.translate(entry, entryName, kernelClass.schema, version, kernel);
+        }
     }
 
     /** The id of the device that the last execute ran on, or null. */
     public String lastDevice() {
-        return null;
+        EngineDevice last = device;
+        return last == null ? null : last.id;
     }
-
-    /**
-     * Marks elements of an array, of any type and depth, to be taken at the next execute. The part
-     * lies inside the array. An array that the kernel has not used is ignored.
-     */
-    public void put(Object array, int offset, int count) {}
-
-    /** Copies elements back at once. Otherwise as {@link #put}. */
-    public void get(Object array, int offset, int count) throws EngineException {}
-
-    /**
-     * Hands the kernel's arrays over to Java threads: fetches every result that is still on a
-     * device. The next execute starts from the host's contents.
-     */
-    public void fetchAll() throws EngineException {}
-
-    /**
-     * Copies a scratch field's contents into an array of its length, which is an {@code int[]} for
-     * atomics. Returns false, and copies nothing, if the engine holds none.
-     */
-    public boolean readScratch(Field field, Object contents) throws EngineException {
-        return false;
-    }
-
-    /** The reverse: the next execute that uses the field starts from these contents. */
-    public void writeScratch(Field field, Object contents) {}
 
     /** The pass that is running, or -1. Never blocks. */
     public int currentPass() {
-        return -1;
+        int pass = instance == 0 ? -1 : Native.currentPass(instance);
+        Reference.reachabilityFence(this);
+        return pass;
     }
 
     /** Lets the running pass finish and skips the rest of this execute. Never blocks. */
-    public void cancel() {}
+    public void cancel() {
+        if (instance != 0) {
+            Native.cancel(instance);
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    // ---- Data ----
+
+    /**
+     * Marks elements of an array, of any type and depth, to be taken at the next execute. The part lies inside the
+     * array. An array that the kernel does not use is ignored.
+     */
+    public synchronized void put(Object array, int offset, int count) {
+        Part last = puts.isEmpty() ? null : puts.get(puts.size() - 1);
+        if (last == null || last.array != array || last.offset != offset || last.count != count) {
+            puts.add(new Part(array, offset, count));
+        }
+    }
+
+    /** Copies elements back at once. Otherwise as {@link #put}. */
+    public synchronized void get(Object array, int offset, int count) throws EngineException {
+        if (pools == null) {
+            return;
+        }
+        for (Part put : puts) {
+            if (put.array == array) {
+                pools.copy(true, array, put.offset, put.count);
+            }
+        }
+        pools.copy(false, array, offset, count);
+    }
+
+    private void takePuts() throws EngineException {
+        if (!puts.isEmpty()) {
+            for (Part put : puts) {
+                pools.copy(true, put.array, put.offset, put.count);
+            }
+            puts.clear();
+        }
+    }
+
+    /**
+     * Hands the kernel's arrays over to Java threads: fetches every result that is still on a device. The next execute
+     * starts from the host's contents.
+     */
+    public synchronized void fetchAll() throws EngineException {
+        if (pools != null) {
+            takePuts();
+            pools.retire();
+            Native.fetchAll(instance);
+        }
+    }
+
+    /** Copies a scratch field's contents into an array of its shape. False if the engine holds none. */
+    public synchronized boolean readScratch(Field field, Object contents) throws EngineException {
+        Object flat = PrimitiveArrays.flatLike(contents);
+        boolean isHeld = instance != 0 && Native.readScratch(instance, field, flat);
+        if (isHeld) {
+            PrimitiveArrays.copyNest(contents, flat, 0, false);
+        }
+        return isHeld;
+    }
+
+    /** The reverse: the next execute that uses the field starts from these contents. */
+    public synchronized void writeScratch(Field field, Object contents) {
+        Object flat = PrimitiveArrays.flatLike(contents);
+        PrimitiveArrays.copyNest(contents, flat, 0, true);
+        try {
+            Native.writeScratch(instance, field, flat, PrimitiveArrays.letterOf(flat.getClass().getComponentType()));
+        } catch (EngineException e) {
+            throw new OutOfMemoryError(e.getMessage());
+        }
+    }
 
     /** Frees the device arrays. The object may be used again. */
-    public void dispose() {}
-
-    private static EngineException unavailable() {
-        return new EngineException(
-                EngineException.Reason.DEVICE.ordinal(), unavailableReason(), null);
+    public synchronized void dispose() {
+        puts.clear();
+        pools = null;
+        if (instance != 0) {
+            Native.clear(instance);
+        }
     }
 }

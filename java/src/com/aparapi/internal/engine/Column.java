@@ -1,0 +1,95 @@
+package com.aparapi.internal.engine;
+
+import com.aparapi.internal.engine.Schema.ColumnShape;
+import java.lang.reflect.Array;
+
+/** The numbers in one field, or in the elements, of a pool's members, as one array that the engine can use. */
+final class Column {
+    final ColumnShape shape;
+    final Object values;
+    /** The engine's copy of the values is the one that counts. */
+    boolean isResident;
+    /** The members lack what a kernel has written. */
+    boolean isAhead;
+
+    private final Pool pool;
+    private final Class<?> type;
+    /** The values as they were gathered, so that what others have written to the members meanwhile is left alone. */
+    private Object before;
+
+    Column(ColumnShape shape, Pool pool) {
+        this.shape = shape;
+        this.pool = pool;
+        type = shape.field == null ? pool.shape.type.getComponentType() : shape.field.field.getType();
+        values = Array.newInstance(type, pool.start(pool.count));
+    }
+
+    void beforeLaunch(boolean written) {
+        if (!isResident) {
+            gather(0, pool.count);
+            isResident = pool.isResident;
+        }
+        if (written && !isResident) {
+            int length = Array.getLength(values);
+            before = before == null ? Array.newInstance(type, length) : before;
+            System.arraycopy(values, 0, before, 0, length);
+        }
+        isAhead |= written;
+    }
+
+    void afterLaunch() {
+        if (isAhead && !isResident) {
+            scatter(0, pool.count, before);
+            isAhead = false;
+        }
+    }
+
+    /** Moves a run of members of a resident column. */
+    void copy(long instance, boolean toDevice, int from, int to) throws EngineException {
+        if (toDevice) {
+            gather(from, to);
+        }
+        Native.copy(instance, toDevice, values, pool.start(from), pool.start(to) - pool.start(from));
+        if (!toDevice) {
+            scatter(from, to, null);
+        }
+        isAhead &= to - from < pool.count;
+    }
+
+    /** Moves part of one array. */
+    void copyPart(long instance, boolean toDevice, int member, int offset, int count) throws EngineException {
+        int start = pool.start(member) + offset;
+        if (toDevice) {
+            System.arraycopy(pool.members[member], offset, values, start, count);
+        }
+        Native.copy(instance, toDevice, values, start, count);
+        if (!toDevice) {
+            System.arraycopy(values, start, pool.members[member], offset, count);
+        }
+    }
+
+    private void gather(int from, int to) {
+        if (shape.field != null) {
+            shape.field.gather(pool.members, from, to, values);
+            return;
+        }
+        for (int member = from; member < to; member++) {
+            System.arraycopy(pool.members[member], 0, values, pool.start(member), pool.length(member));
+        }
+    }
+
+    private void scatter(int from, int to, Object unchanged) {
+        if (shape.field != null) {
+            shape.field.scatter(pool.members, from, to, values, unchanged);
+            return;
+        }
+        char letter = PrimitiveArrays.letterOf(type);
+        for (int member = from; member < to; member++) {
+            int start = pool.start(member);
+            int length = pool.length(member);
+            if (unchanged == null || PrimitiveArrays.differ(values, unchanged, letter, start, start + length)) {
+                System.arraycopy(values, start, pool.members[member], 0, length);
+            }
+        }
+    }
+}

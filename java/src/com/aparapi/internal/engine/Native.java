@@ -1,0 +1,89 @@
+package com.aparapi.internal.engine;
+
+import java.lang.ref.Cleaner;
+import java.lang.reflect.Field;
+
+/** The native library's functions. A handle is an address, and 0 where there was no memory. */
+final class Native {
+    /** What {@link #launch} returns if there is no program for the kernel object as it is. */
+    static final long NOT_RUN = -1;
+
+    /** Frees an entry or an instance once its owner has been collected. */
+    static final class Owned implements Runnable {
+        private static final Cleaner CLEANER = Cleaner.create();
+
+        private final long handle;
+        private final boolean isEntry;
+
+        private Owned(long handle, boolean isEntry) {
+            this.handle = handle;
+            this.isEntry = isEntry;
+        }
+
+        static long entry(Object owner) { return new Owned(createEntry(), true).register(owner); }
+        static long instance(Object owner) { return new Owned(createInstance(), false).register(owner); }
+
+        private long register(Object owner) {
+            if (handle == 0) {
+                throw new OutOfMemoryError("no native memory for a kernel");
+            }
+            CLEANER.register(owner, this);
+            return handle;
+        }
+
+        @Override
+        public void run() {
+            if (isEntry) {
+                freeEntry(handle);
+            } else {
+                freeInstance(handle);
+            }
+        }
+    }
+
+    private Native() { }
+
+    /** Null stands for WEFT_DEVICE. */
+    static native EngineDevice findDevice(String name) throws EngineException;
+    static native EngineDevice deviceNumbered(int index) throws EngineException;
+    static native int deviceCount();
+    static native long compilations();
+
+    // An entry holds the programs of one entry point of one class. Each is for one version of the class's schema.
+
+    private static native long createEntry();
+    private static native void freeEntry(long entry);
+
+    /** Adds a program, or a refusal, for the kernel object as it is now. */
+    static native void translate(long entry, String name, Schema schema, int version, Object kernel)
+            throws EngineException;
+
+    /** Null if there is no program for the kernel object as it is. */
+    static native EngineKernel.Needs describe(long entry, int version, Object kernel, Pools pools)
+            throws EngineException;
+
+    /** Returns the nanoseconds that went into compiling. Unless it is a retry, an earlier cancel is dropped. */
+    static native long launch(long instance, long entry, int version, Object kernel, Pools pools, long device,
+            int x, int y, int z, int groupX, int groupY, int groupZ, int passes, boolean explicit, boolean isRetry)
+            throws EngineException;
+
+    // An instance holds the progress and the resident arrays of one kernel object. Arrays are of primitives.
+
+    private static native long createInstance();
+    private static native void freeInstance(long instance);
+    static native void clear(long instance);
+    static native void copy(long instance, boolean toDevice, Object array, int offset, int count)
+            throws EngineException;
+    static native void forget(long instance, Object array);
+    static native void fetchAll(long instance) throws EngineException;
+    static native boolean readScratch(long instance, Field field, Object contents) throws EngineException;
+    static native void writeScratch(long instance, Field field, Object contents, char type) throws EngineException;
+    static native int currentPass(long instance);
+    static native void cancel(long instance);
+
+    // For fields in modules that are closed to reflection. The holder of a static is its class.
+
+    static native long readNumber(Field field, char type, boolean isStatic, Object holder);
+    static native Object readReference(Field field, Object holder);
+    static native void writeNumber(Field field, char type, boolean isStatic, Object holder, long bits);
+}

@@ -1,0 +1,206 @@
+/* Reads and writes of fields.
+ *
+ * A field that is never written is a path. Each work item has its own copy of a written field of
+ * the kernel object, as each Java thread has its own clone. A written number in any other object,
+ * or a static one, is a column, whose changes the host sees. */
+#include "front/jvm/translator.h"
+
+#include <string.h>
+
+struct access {
+    struct field *field;
+    struct operand value;
+};
+
+static const char *type_of(const struct field *field) {
+    return field->declared->descriptor;
+}
+
+static void note_written(struct translator *t, const struct field *field, bool *fact) {
+    t->round.learned |= !*fact && field->read_round == t->round_number;
+    *fact = true;
+}
+
+/* ---- The kernel object ---- */
+
+static bool assigns_field(struct translator *t, struct class *class, const struct member *method,
+                          const struct field *field) {
+    struct body body;
+    if (!method || !method->code.bytes || decode_body(t->arena, &method->code, &body))
+        return false;
+    for (size_t i = 0; i < body.blocks.count; i++)
+        for (const struct instruction *at = body.blocks.items[i]->first;
+             at <= body.blocks.items[i]->last; at++) {
+            const struct constant *name = constant_at(class->file, (uint32_t)at->operand);
+            if (at->opcode == OP_PUTFIELD && name->tag == CONSTANT_FIELD &&
+                strcmp(name->name, field->declared->name) == 0)
+                return true;
+        }
+    return false;
+}
+
+/* A kernel whose clone() gives each Java thread its own array would race on a shared one. */
+static void require_shared_by_clones(struct translator *t, const struct jvm_path *path,
+                                     const struct field *field) {
+    bool *checked = FACT(t, bool, field, "clone");
+    if (*checked || !is_reference_type(type_of(field)) || path->space.kind != SPACE_GLOBAL)
+        return;
+    for (struct class *class = t->kernel->class; class && !is_kernel_base(class);
+         class = superclass_of(t, class)) {
+        member_list methods = file_of(t, class)->methods;
+        for (size_t i = 0; i < methods.count; i++)
+            if (strcmp(methods.items[i].name, "clone") == 0 &&
+                assigns_field(t, class, &methods.items[i], field))
+                refuse(t, "the field %s, which clone() replaces for each thread", path->name);
+    }
+    *checked = true;
+}
+
+static struct operand read_kernel_path(struct translator *t, struct field *field) {
+    struct jvm_path *path = path_to(t, t->kernel->path, field);
+    require_shared_by_clones(t, path, field);
+    return read_path(t, path);
+}
+
+static struct cell *item_copy(struct translator *t, struct field *field) {
+    struct cell *cell = FACT(t, struct cell, field, "copy");
+    cell->field = field;
+    cell->type = type_of(field);
+    if (build_cell(t, cell)) {
+        LLVMBasicBlockRef block = LLVMGetInsertBlock(t->builder);
+        LLVMPositionBuilderAtEnd(t->builder, t->round.prologue);
+        write_cell(t, cell, NULL, read_kernel_path(t, field));
+        LLVMPositionBuilderAtEnd(t->builder, block);
+    }
+    return cell;
+}
+
+static void write_kernel_field(struct translator *t, struct field *field, struct operand value) {
+    for (size_t i = 0; i < value.origins.count; i++)
+        if (value.origins.items[i]->kind == ORIGIN_ALLOCATED)
+            refuse(t,
+                   "a store of a new object or array in the field %s, which outlives the work item",
+                   field->declared->name);
+    note_written(t, field, &field->written_in_kernel);
+    write_cell(t, item_copy(t, field), NULL, value);
+}
+
+/* ---- Any object ---- */
+
+/* The origin is null for a static. */
+static LLVMValueRef host_address(struct translator *t, struct operand object, struct field *field,
+                                 bool written) {
+    const struct origin *origin = only_origin(object);
+    if (written)
+        note_written(t, field, &field->written_on_host);
+    if (!origin)
+        object = join_pool(t, path_to(t, NULL, field), NULL);
+    else if (origin->kind == ORIGIN_OBJECT)
+        object = join_pool(t, origin->path, origin->class);
+    LLVMValueRef column = column_of(t, only_origin(object), field, written);
+    return offset_address(t, *type_of(field), column, object.index);
+}
+
+LLVMValueRef field_address(struct translator *t, struct operand object, struct field *field,
+                           bool written) {
+    const struct origin *origin = only_origin(object);
+    require_well_formed(t, is_subtype(t, origin->class, field->owner));
+    if (origin->kind == ORIGIN_NEST)
+        return offset_address(t, 'I', buffer_at(t, origin->path)->value, object.index);
+    if (origin->kind != ORIGIN_OBJECT && origin->kind != ORIGIN_POOL)
+        refuse(t, "an atomic operation on an object that the work item created");
+    return host_address(t, object, field, written);
+}
+
+static struct operand read_host(struct translator *t, struct operand object, struct field *field) {
+    const struct origin *origin = only_origin(object);
+    bool pooled = origin && origin->kind == ORIGIN_POOL;
+    if (!pooled && !field->written_on_host)
+        return read_path(t, path_to(t, origin ? origin->path : NULL, field));
+    if (pooled && is_reference_type(type_of(field)))
+        return follow_link(t, origin, field, object.index);
+    char type = *type_of(field);
+    LLVMValueRef address = host_address(t, object, field, false);
+    return from_memory(t, type, LLVMBuildLoad2(t->builder, memory_type(t, type), address, ""));
+}
+
+static void write_host(struct translator *t, struct operand object, struct field *field,
+                       struct operand value) {
+    const char *name = field->declared->name, *owner = dotted(t, field->owner->name);
+    if (is_reference_type(type_of(field)))
+        refuse(t, "a store of a reference in %s.%s, which outlives the work item", owner, name);
+    if (field->access & ACCESS_VOLATILE)
+        refuse(t, "a store to the volatile field %s.%s", owner, name);
+    require_well_formed(t, !(field->access & ACCESS_FINAL));
+    LLVMValueRef address = host_address(t, object, field, true);
+    LLVMBuildStore(t->builder, to_memory(t, *type_of(field), value), address);
+}
+
+static struct operand access_one(struct translator *t, struct operand object, void *context) {
+    const struct access *access = context;
+    struct field *field = access->field;
+    const struct origin *origin = only_origin(object);
+    if (origin->kind == ORIGIN_TEXT || origin->kind == ORIGIN_NEST)
+        refuse(t, "a use of the field %s of a %s", field->declared->name,
+               dotted(t, origin->class->name));
+    require_well_formed(t,
+                        *origin->class->name != '[' && is_subtype(t, origin->class, field->owner));
+    struct cell *cell = cell_of(origin, field);
+    require_well_formed(t, cell || origin->kind != ORIGIN_ALLOCATED);
+
+    if (access->value.type) {
+        if (cell)
+            write_cell(t, cell, NULL, access->value);
+        else if (origin == t->kernel)
+            write_kernel_field(t, field, access->value);
+        else
+            write_host(t, object, field, access->value);
+        return zero_of(t, 'V');
+    }
+    if (cell)
+        return read_cell(t, cell, NULL);
+    field->read_round = t->round_number;
+    if (origin != t->kernel)
+        return read_host(t, object, field);
+    return field->written_in_kernel ? read_cell(t, item_copy(t, field), NULL)
+                                    : read_kernel_path(t, field);
+}
+
+static struct operand access_instance(struct translator *t, struct operand object,
+                                      struct access access) {
+    if (is_kernel_base(access.field->owner))
+        refuse(t, "the host's side of the kernel");
+    object = require_object(t, object, access.field->declared->name);
+    return for_each_origin(t, object, access_one, &access);
+}
+
+struct operand read_field(struct translator *t, struct operand object, struct field *field) {
+    return access_instance(t, object, (struct access){.field = field});
+}
+
+void access_field(struct translator *t, enum opcode opcode, const struct constant *name) {
+    require_well_formed(t, name->tag == CONSTANT_FIELD);
+    struct field *field =
+        resolve_field(t, class_named(t, name->owner), name->name, name->descriptor);
+    if (!field)
+        refuse(t, "a use of the missing field %s.%s", dotted(t, name->owner), name->name);
+    bool is_static = opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC;
+    require_well_formed(t, is_static == field->declared->is_static);
+
+    struct access access = {.field = field};
+    if (opcode == OP_PUTSTATIC || opcode == OP_PUTFIELD)
+        access.value = pop(t, *type_of(field));
+    if (!is_static) {
+        push(t, access_instance(t, pop(t, 'L'), access));
+        return;
+    }
+    initialize_class(t, field->owner);
+    if (t->halted)
+        return;
+    if (opcode == OP_PUTSTATIC) {
+        write_host(t, (struct operand){0}, field, access.value);
+    } else {
+        field->read_round = t->round_number;
+        push(t, read_host(t, (struct operand){0}, field));
+    }
+}

@@ -1,0 +1,147 @@
+/* Objects that an index chooses, which the host lays out in pools (see program.h). */
+#include "front/jvm/translator.h"
+
+struct need_facts {
+    bool known;
+    size_t number;
+};
+
+static size_t find_need(struct translator *t, struct jvm_need need) {
+    struct need_facts *facts =
+        FACT(t, struct need_facts, t->program, KEY(need.id * (NEED_APART + 1) + need.kind));
+    if (!facts->known) {
+        *facts = (struct need_facts){true, t->program->needs.count};
+        LIST_PUSH(t->lasting, t->program->needs, need);
+    }
+    t->program->needs.items[facts->number].written |= need.written;
+    return facts->number;
+}
+
+static LLVMValueRef input_for_need(struct translator *t, struct jvm_need need, char type,
+                                   const char *name) {
+    bool is_number = need.kind == NEED_ROOT || need.kind == NEED_STRIDE;
+    struct jvm_source source = {SOURCE_NEED, NULL, find_need(t, need)};
+    return input_for(t, source, is_number ? PARAMETER_SCALAR : PARAMETER_BUFFER, type, name)->value;
+}
+
+static struct origin *pool_origin(struct translator *t, int32_t pool, struct class *class,
+                                  const char *name) {
+    struct origin **origin = FACT(t, struct origin *, &t->program->needs, KEY(pool));
+    if (!*origin) {
+        *origin = add_origin(t, ORIGIN_POOL, class, name);
+        (*origin)->pool = pool;
+    }
+    return *origin;
+}
+
+struct operand join_pool(struct translator *t, struct jvm_path *path, struct class *class) {
+    struct root_facts {
+        struct jvm_root root;
+        struct origin *origin;
+    } *facts = FACT(t, struct root_facts, path, "root");
+    if (!facts->origin) {
+        require_ok(t,
+                   t->host->find_root(t->host, path, class ? class->handle : NULL, &facts->root));
+        facts->origin = pool_origin(t, facts->root.pool, class, path->name);
+    }
+    struct jvm_need need = {NEED_ROOT, facts->root.id, path, false};
+    struct operand member = reference_to(t, facts->origin);
+    find_need(t, need);
+    if (!facts->root.alone)
+        member.index = input_for_need(t, need, 'I', path->name);
+    return member;
+}
+
+struct column_facts {
+    const char *name;
+    int32_t id;
+    struct jvm_link *link;
+};
+
+static struct column_facts *facts_of_column(struct translator *t, const struct origin *pool,
+                                            const struct field *field) {
+    struct column_facts *facts = FACT(t, struct column_facts, pool, field ? field : KEY(0));
+    if (facts->name)
+        return facts;
+    const struct jvm_field *declared = field ? field->declared : NULL;
+    if (is_reference_type(declared ? declared->descriptor : pool->class->name + 1)) {
+        facts->link = ARENA_NEW(t->arena, struct jvm_link, 1);
+        require_ok(t, t->host->find_link(t->host, pool->pool, declared, facts->link));
+    } else {
+        require_ok(t, t->host->find_column(t->host, pool->pool, declared, &facts->id));
+    }
+    facts->name = declared ? arena_format(t->arena, "%s.%s", pool->name, declared->name)
+                           : arena_format(t->arena, "%s[]", pool->name);
+    return facts;
+}
+
+LLVMValueRef column_of(struct translator *t, const struct origin *pool, const struct field *field,
+                       bool written) {
+    const struct column_facts *column = facts_of_column(t, pool, field);
+    char type = field ? *field->declared->descriptor : pool->class->name[1];
+    struct jvm_need need = {NEED_COLUMN, column->id, NULL, written};
+    return input_for_need(t, need, type, column->name);
+}
+
+static LLVMValueRef read_link_table(struct translator *t, const struct column_facts *column,
+                                    enum jvm_need_kind kind, LLVMValueRef position) {
+    struct jvm_need need = {kind, column->link->id, NULL, false};
+    LLVMValueRef table = input_for_need(t, need, 'I', column->name);
+    return LLVMBuildLoad2(t->builder, t->unit->i32, offset_address(t, 'I', table, position), "");
+}
+
+struct operand follow_link(struct translator *t, const struct origin *pool,
+                           const struct field *field, LLVMValueRef position) {
+    const struct column_facts *column = facts_of_column(t, pool, field);
+    const struct jvm_link *link = column->link;
+    struct operand target = reference_to(t, t->null);
+    if (!link->target_count)
+        return target;
+
+    LLVMValueRef choice = NULL;
+    if (link->nullable || link->target_count > 1)
+        choice = read_link_table(t, column, NEED_CHOICES, position);
+    if (!link->nullable)
+        target.origins.count = 0;
+    bool has_arrays = false;
+    for (size_t i = 0; i < link->target_count; i++) {
+        struct class *class = class_of_handle(t, link->targets[i].class);
+        const struct origin *origin = pool_origin(t, link->targets[i].pool, class, column->name);
+        LLVMValueRef chosen =
+            target.origins.count ? compare(t, LLVMIntEQ, choice, const_i32(t->unit, (int64_t)i + 1))
+                                 : truth(t, true);
+        target.tag = choose(t, chosen, const_i32(t->unit, origin->tag), target.tag);
+        target.origins = unite(t, target.origins, set_of(t, origin));
+        has_arrays |= *class->name == '[';
+    }
+
+    target.index = link->regular ? position : read_link_table(t, column, NEED_INDEXES, position);
+    if (has_arrays && link->regular) {
+        struct jvm_need stride = {NEED_STRIDE, link->id, NULL, false};
+        target.length = input_for_need(t, stride, 'I', column->name);
+        target.index = LLVMBuildNSWMul(t->builder, position, target.length, "");
+    } else if (has_arrays) {
+        target.length = read_link_table(t, column, NEED_LENGTHS, position);
+    }
+    return target;
+}
+
+void note_compared(struct translator *t, const struct origin *pool) {
+    find_need(t, (struct jvm_need){NEED_IDENTITY, pool->pool, NULL, false});
+}
+
+static bool has_pool_of(const struct translator *t, const struct class *class) {
+    for (size_t i = 0; i < t->origins.count; i++)
+        if (t->origins.items[i]->kind == ORIGIN_POOL && t->origins.items[i]->class == class)
+            return true;
+    return false;
+}
+
+void keep_buffers_apart(struct translator *t) {
+    for (size_t i = 0; i < t->origins.count; i++) {
+        const struct origin *origin = t->origins.items[i];
+        if (origin->kind == ORIGIN_BUFFER && origin->path->space.kind == SPACE_GLOBAL &&
+            has_pool_of(t, origin->class))
+            find_need(t, (struct jvm_need){NEED_APART, (int32_t)i, origin->path, origin->changes});
+    }
+}

@@ -1,0 +1,199 @@
+/* Strings and exceptions, as far as `throw new E("bad index " + i)` and `assert` need them.
+ *
+ * The text is known at compile time. Up to 64 bits of the numbers in it travel in the reference's
+ * index and length, and from there in the fault. A StringBuilder, and an exception that is not yet
+ * constructed, would change under their other references, so they stay on the stack. */
+#include "front/jvm/translator.h"
+
+#include <string.h>
+
+static const char STRING[] = "java/lang/String", BUILDER[] = "java/lang/StringBuilder";
+
+enum { RECIPE_ARGUMENT = 1, RECIPE_CONSTANT = 2, MAX_TEXT_BYTES = 4096 };
+
+struct text {
+    struct jvm_message message;
+    LLVMValueRef words[MAX_MESSAGE_VALUES];
+    size_t word_count;
+};
+
+static bool is_named(const struct class *class, const char *name) {
+    return class && strcmp(class->name, name) == 0;
+}
+
+static void append_piece(struct translator *t, struct text *text, const char *piece,
+                         size_t length) {
+    const char **last = &text->message.pieces[strlen(text->message.types)];
+    *last = arena_format(t->arena, "%s%.*s", *last ? *last : "", (int)length, piece);
+    spend(t, strlen(*last) / 64);
+    if (strlen(*last) > MAX_TEXT_BYTES)
+        refuse(t, "a string of more than %d bytes", MAX_TEXT_BYTES);
+}
+
+static void append_words(struct translator *t, struct text *text, char type,
+                         const LLVMValueRef *words) {
+    size_t count = primitive_size(type) == 8 ? 2 : 1;
+    if (text->word_count + count > MAX_MESSAGE_VALUES)
+        refuse(t, "a string that is made from more than 64 bits of numbers");
+    for (size_t i = 0; i < count; i++)
+        text->words[text->word_count++] = words[i];
+    text->message.types[strlen(text->message.types)] = type;
+}
+
+static void append_bits(struct translator *t, struct text *text, char type, LLVMValueRef value) {
+    struct unit *unit = t->unit;
+    value =
+        LLVMBuildBitCast(t->builder, value, primitive_size(type) == 8 ? unit->i64 : unit->i32, "");
+    LLVMValueRef words[MAX_MESSAGE_VALUES] = {LLVMBuildTrunc(t->builder, value, unit->i32, "")};
+    if (primitive_size(type) == 8)
+        words[1] = LLVMBuildTrunc(
+            t->builder, LLVMBuildLShr(t->builder, value, const_i64(unit, 32), ""), unit->i32, "");
+    append_words(t, text, type, words);
+}
+
+static void append(struct translator *t, struct text *text, char type, struct operand operand) {
+    int64_t constant;
+    if (strchr("BSIJ", type) && is_constant_int(operand.value, &constant)) {
+        const char *digits = arena_format(t->arena, "%lld", (long long)constant);
+        append_piece(t, text, digits, strlen(digits));
+        return;
+    }
+    if (operand.type != 'L') {
+        append_bits(t, text, type, operand.value);
+        return;
+    }
+    const struct origin *origin = only_origin(operand);
+    if (!origin || origin->kind != ORIGIN_TEXT ||
+        !(is_named(origin->class, STRING) || is_named(origin->class, BUILDER)))
+        refuse(t, "work on strings");
+    const LLVMValueRef *words = &operand.parts[1];
+    for (size_t i = 0; i <= MAX_MESSAGE_VALUES; i++) {
+        const char *piece = origin->message.pieces[i];
+        if (piece)
+            append_piece(t, text, piece, strlen(piece));
+        if (origin->message.types[i])
+            append_words(t, text, origin->message.types[i], words++);
+    }
+}
+
+static bool is_same_message(const struct jvm_message *a, const struct jvm_message *b) {
+    for (size_t i = 0; i <= MAX_MESSAGE_VALUES; i++)
+        if (strcmp(a->pieces[i] ? a->pieces[i] : "", b->pieces[i] ? b->pieces[i] : "") != 0)
+            return false;
+    return strcmp(a->types, b->types) == 0;
+}
+
+/* An instruction gives the same origin in every round, unless its text has changed. */
+static struct operand finish_text(struct translator *t, struct class *class,
+                                  const struct text *text) {
+    const void *place = FACT(t, char, t->frame->context, t->frame->at);
+    struct origin **origin = FACT(t, struct origin *, place, "text");
+    if (!*origin || !is_same_message(&(*origin)->message, &text->message)) {
+        *origin = add_origin(t, ORIGIN_TEXT, class, "a string");
+        (*origin)->message = text->message;
+    }
+    struct operand reference = reference_to(t, *origin);
+    for (size_t i = 0; i < text->word_count; i++)
+        reference.parts[1 + i] = text->words[i];
+    return reference;
+}
+
+struct operand text_constant(struct translator *t, const char *characters) {
+    struct text text = {.message.pieces = {characters}};
+    return finish_text(t, class_named(t, STRING), &text);
+}
+
+bool is_text_class(struct translator *t, const struct class *class) {
+    return is_named(class, STRING) || is_named(class, BUILDER) ||
+           is_subtype(t, class, class_named(t, "java/lang/Throwable"));
+}
+
+struct operand allocate_text(struct translator *t, struct class *class) {
+    if (is_named(class, STRING))
+        refuse(t, "work on strings");
+    return finish_text(t, class, &(struct text){0});
+}
+
+void require_finished_text(struct translator *t, struct operand operand) {
+    for (size_t i = 0; i < operand.origins.count; i++) {
+        const struct origin *origin = operand.origins.items[i];
+        if (origin->kind == ORIGIN_TEXT && !origin->constructor && !is_named(origin->class, STRING))
+            refuse(t, "work on strings");
+    }
+}
+
+static bool is_on_stack(const struct frame *frame, const struct origin *origin) {
+    for (size_t slot = frame->local_count; slot < frame->slot_count; slot++)
+        if (set_has(frame->slots[slot].origins, origin))
+            return true;
+    return false;
+}
+
+static void construct(struct translator *t, const struct constant *name,
+                      const struct origin *unfinished, const struct text *text) {
+    bool is_builder = is_named(unfinished->class, BUILDER);
+    if (is_builder && strcmp(name->descriptor, "(I)V") == 0)
+        refuse(t, "work on strings");
+    struct operand finished = finish_text(t, unfinished->class, text);
+    if (!is_builder)
+        only_origin(finished)->constructor = name->descriptor;
+    for (size_t slot = t->frame->local_count; slot < t->frame->slot_count; slot++)
+        if (only_origin(t->frame->slots[slot]) == unfinished)
+            t->frame->slots[slot] = finished;
+}
+
+void call_text_method(struct translator *t, const struct constant *name,
+                      const struct operand *arguments, size_t count) {
+    const struct origin *receiver = count ? only_origin(arguments[0]) : NULL;
+    bool constructs = strcmp(name->name, "<init>") == 0;
+    bool appends = strcmp(name->name, "append") == 0;
+    bool builds = receiver && is_named(receiver->class, BUILDER) &&
+                  !is_on_stack(t->frame, receiver) &&
+                  (appends || strcmp(name->name, "toString") == 0);
+    if (!receiver || receiver->kind != ORIGIN_TEXT || count > 2 || !(constructs || builds))
+        refuse(t, "a call to %s.%s", dotted(t, name->owner), name->name);
+
+    struct text text = {0};
+    if (builds)
+        append(t, &text, 'L', arguments[0]);
+    if (count == 2 && constructs && arguments[1].type != 'L')
+        append_bits(t, &text, name->descriptor[1], arguments[1].value);
+    else if (count == 2)
+        append(t, &text, name->descriptor[1], arguments[1]);
+    if (constructs)
+        construct(t, name, receiver, &text);
+    else
+        push(t, finish_text(t, appends ? receiver->class : class_named(t, STRING), &text));
+}
+
+void concatenate(struct translator *t, const struct constant *call, const struct operand *arguments,
+                 size_t count) {
+    const struct class_file *file = t->frame->method->owner->file;
+    require_well_formed(t, call->first < file->bootstraps.count);
+    const struct bootstrap *bootstrap = &file->bootstraps.items[call->first];
+    if (strcmp(bootstrap->handle->owner, "java/lang/invoke/LambdaMetafactory") == 0)
+        refuse(t, "a lambda or a method reference");
+    if (strcmp(bootstrap->handle->owner, "java/lang/invoke/StringConcatFactory") != 0 ||
+        !bootstrap->arguments.count)
+        refuse(t, "a call through %s", dotted(t, bootstrap->handle->owner));
+
+    struct text text = {0};
+    const char *type = call->descriptor + 1;
+    size_t next_argument = 0, next_constant = 1;
+    for (const char *recipe = bootstrap->arguments.items[0]->text; *recipe;) {
+        size_t plain = strcspn(recipe, (const char[]){RECIPE_ARGUMENT, RECIPE_CONSTANT, 0});
+        if (plain) {
+            append_piece(t, &text, recipe, plain);
+        } else if (*recipe == RECIPE_ARGUMENT) {
+            require_well_formed(t, next_argument < count);
+            append(t, &text, *type, arguments[next_argument++]);
+            type = skip_type(type);
+        } else {
+            require_well_formed(t, next_constant < bootstrap->arguments.count);
+            const char *piece = bootstrap->arguments.items[next_constant++]->text;
+            append_piece(t, &text, piece, strlen(piece));
+        }
+        recipe += plain ? plain : 1;
+    }
+    push(t, finish_text(t, class_named(t, STRING), &text));
+}

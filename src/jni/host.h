@@ -1,0 +1,17 @@
+/* Answers the translator's questions from the running JVM. */
+#pragma once
+
+#include "front/jvm/translate.h"
+#include "jni/program.h"
+
+struct java_host {
+    struct jvm_host functions;
+    JNIEnv *env;
+    jobject schema, kernel;
+    struct program *program; /* its arena is guarded during every call */
+};
+
+struct java_host host_for(JNIEnv *env, jobject schema, jobject kernel, struct program *program);
+
+/* Gives the program an access for each path that it has so far. */
+weft_status host_resolve_paths(struct java_host *host);

@@ -1,0 +1,230 @@
+/* The methods of the Java class Native, which documents them. */
+#include "base/error.h"
+#include "base/numbers.h"
+#include "base/os/clock.h"
+#include "front/jvm/descriptor.h"
+#include "jni/binding.h"
+#include "jni/faults.h"
+#include "runtime/devices.h"
+#include "runtime/progress.h"
+
+/* Every native method is static, and few have a use for their class. */
+#define STATIC_METHOD JNIEnv *env __attribute__((unused)), jclass class __attribute__((unused))
+
+enum { NOT_RUN = -1 };
+
+/* ---- Devices ---- */
+
+static jobject describe_device(JNIEnv *env, weft_status status, const struct device *device) {
+    throw_failure(env, status);
+    jstring id = status == WEFT_OK ? JNI(NewStringUTF, device->info.id) : NULL;
+    jstring name = id ? JNI(NewStringUTF, device->info.name) : NULL;
+    return name ? JNI(NewObject, java.device, java.new_device, to_handle(device), id, name,
+                      device->info.is_gpu, device->info.compute_units,
+                      (jlong)device->info.memory_bytes)
+                : NULL;
+}
+
+static jobject find_device(STATIC_METHOD, jstring string) {
+    const char *name = string ? JNI(GetStringUTFChars, string, NULL) : NULL;
+    if (string && !name)
+        return NULL;
+    struct device *device = NULL;
+    weft_status status = device_find(name, &device);
+    if (name)
+        JNI(ReleaseStringUTFChars, string, name);
+    return describe_device(env, status, device);
+}
+
+static jobject device_numbered(STATIC_METHOD, jint index) {
+    struct device *device = NULL;
+    weft_status status = device_at(index, &device);
+    return describe_device(env, status, device);
+}
+
+static jint device_count(STATIC_METHOD) {
+    return weft_device_count();
+}
+
+static jlong compilations(STATIC_METHOD) {
+    weft_statistics statistics = weft_get_statistics();
+    return (jlong)(statistics.compilations + statistics.disk_cache_hits);
+}
+
+/* ---- Entry points ---- */
+
+static jlong create_entry(STATIC_METHOD) {
+    return to_handle(entry_create());
+}
+
+static void free_entry(STATIC_METHOD, jlong entry) {
+    entry_free(env, from_handle(entry));
+}
+
+static void translate(STATIC_METHOD, jlong entry, jstring string, jobject schema, jint version,
+                      jobject kernel) {
+    const char *name = JNI(GetStringUTFChars, string, NULL);
+    if (!name)
+        return;
+    weft_status status = entry_translate(env, from_handle(entry), name, schema, version, kernel);
+    JNI(ReleaseStringUTFChars, string, name);
+    throw_failure(env, status);
+}
+
+static jobject describe(STATIC_METHOD, jlong entry, jint version, jobject kernel, jobject pools) {
+    struct binding binding;
+    jobject needs = NULL;
+    weft_status status =
+        binding_open(env, from_handle(entry), version, kernel, pools, false, &binding);
+    if (status == WEFT_OK && binding.program)
+        status = binding_describe(&binding, &needs);
+    throw_failure(env, status);
+    return needs;
+}
+
+static weft_status run(struct binding *binding, const weft_range *range, struct device *device) {
+    struct program *program = binding->program;
+    struct host_access access = access_to_arrays(binding->env);
+    struct launch_request request = {program->kernel, range, binding->values, device, &access};
+    if (!program->has_run) {
+        int64_t start = clock_nanoseconds();
+        TRY(launch_compile(&request));
+        binding->compile_nanoseconds += clock_nanoseconds() - start;
+        program->has_run = true;
+    }
+    struct kernel_fault fault;
+    weft_status status = launch_run(&request, &fault);
+    if (status == WEFT_ERROR_FAULT)
+        throw_fault(binding->env, program, &fault);
+    return status == WEFT_CANCELLED ? WEFT_OK : status;
+}
+
+static jlong launch(STATIC_METHOD, jlong handle, jlong entry, jint version, jobject kernel,
+                    jobject pools, jlong device, jint x, jint y, jint z, jint group_x, jint group_y,
+                    jint group_z, jint passes, jboolean is_explicit, jboolean is_retry) {
+    struct instance *instance = from_handle(handle);
+    if (!is_retry && instance->progress.cancelled)
+        progress_reset(&instance->progress);
+    weft_range range = {.size = {x, y, z},
+                        .group = {group_x, group_y, group_z},
+                        .passes = passes,
+                        .progress = &instance->progress};
+    struct binding binding;
+    weft_status status =
+        binding_open(env, from_handle(entry), version, kernel, pools, is_explicit, &binding);
+    if (status == WEFT_OK && !binding.program)
+        return NOT_RUN;
+    if (status == WEFT_OK)
+        status = binding_set_values(&binding, instance, is_explicit);
+    if (status == WEFT_OK)
+        status = run(&binding, &range, from_handle(device));
+    throw_failure(env, status);
+    return binding.compile_nanoseconds;
+}
+
+/* ---- Instances ---- */
+
+static jlong create_instance(STATIC_METHOD) {
+    return to_handle(instance_create());
+}
+
+static void free_instance(STATIC_METHOD, jlong instance) {
+    instance_free(env, from_handle(instance));
+}
+
+static void clear(STATIC_METHOD, jlong instance) {
+    instance_clear(env, from_handle(instance));
+}
+
+static void copy(STATIC_METHOD, jlong instance, jboolean to_device, jarray array, jint offset,
+                 jint count) {
+    throw_failure(env, instance_copy(env, from_handle(instance), to_device ? UPLOAD : DOWNLOAD,
+                                     array, offset, count));
+}
+
+static void forget(STATIC_METHOD, jlong instance, jarray array) {
+    instance_forget(env, from_handle(instance), array);
+}
+
+static void fetch_all(STATIC_METHOD, jlong instance) {
+    throw_failure(env, instance_fetch_all(env, from_handle(instance)));
+}
+
+static jboolean read_scratch(STATIC_METHOD, jlong instance, jobject field, jarray contents) {
+    uint64_t key = path_key(0, JNI(FromReflectedField, field));
+    bool found = false;
+    throw_failure(env, instance_read_scratch(env, from_handle(instance), key, contents, &found));
+    return found;
+}
+
+static void write_scratch(STATIC_METHOD, jlong instance, jobject field, jarray contents,
+                          jchar type) {
+    uint64_t key = path_key(0, JNI(FromReflectedField, field));
+    throw_failure(env, instance_write_scratch(env, from_handle(instance), key, contents,
+                                              primitive_size((char)type)));
+}
+
+static jint current_pass(STATIC_METHOD, jlong handle) {
+    struct instance *instance = from_handle(handle);
+    return weft_current_pass(&instance->progress);
+}
+
+static void cancel(STATIC_METHOD, jlong handle) {
+    struct instance *instance = from_handle(handle);
+    weft_cancel(&instance->progress);
+}
+
+/* ---- Fields that Java's own reflection may not touch ---- */
+
+static jlong read_number(STATIC_METHOD, jobject field, jchar type, jboolean is_static,
+                         jobject holder) {
+    return (jlong)field_read(env, holder, JNI(FromReflectedField, field), (char)type, is_static)
+        .bits;
+}
+
+static jobject read_reference(STATIC_METHOD, jobject field, jobject holder) {
+    return field_read(env, holder, JNI(FromReflectedField, field), 'L', false).object;
+}
+
+static void write_number(STATIC_METHOD, jobject field, jchar type, jboolean is_static,
+                         jobject holder, jlong bits) {
+    field_write(env, holder, JNI(FromReflectedField, field), (char)type, is_static, (uint64_t)bits);
+}
+
+#define ENGINE(name) "L" ENGINE_PACKAGE name ";"
+
+static const JNINativeMethod METHODS[] = {
+    {"findDevice", "(" STRING ")" ENGINE("EngineDevice"), find_device},
+    {"deviceNumbered", "(I)" ENGINE("EngineDevice"), device_numbered},
+    {"deviceCount", "()I", device_count},
+    {"compilations", "()J", compilations},
+    {"createEntry", "()J", create_entry},
+    {"freeEntry", "(J)V", free_entry},
+    {"translate", "(J" STRING ENGINE("Schema") "I" OBJECT ")V", translate},
+    {"describe", "(JI" OBJECT ENGINE("Pools") ")" ENGINE("EngineKernel$Needs"), describe},
+    {"launch", "(JJI" OBJECT ENGINE("Pools") "JIIIIIIIZZ)J", launch},
+    {"createInstance", "()J", create_instance},
+    {"freeInstance", "(J)V", free_instance},
+    {"clear", "(J)V", clear},
+    {"copy", "(JZ" OBJECT "II)V", copy},
+    {"forget", "(J" OBJECT ")V", forget},
+    {"fetchAll", "(J)V", fetch_all},
+    {"readScratch", "(J" FIELD OBJECT ")Z", read_scratch},
+    {"writeScratch", "(J" FIELD OBJECT "C)V", write_scratch},
+    {"currentPass", "(J)I", current_pass},
+    {"cancel", "(J)V", cancel},
+    {"readNumber", "(" FIELD "CZ" OBJECT ")J", read_number},
+    {"readReference", "(" FIELD OBJECT ")" OBJECT, read_reference},
+    {"writeNumber", "(" FIELD "CZ" OBJECT "J)V", write_number},
+};
+
+JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {
+    (void)reserved;
+    JNIEnv *env;
+    if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_8) != JNI_OK || !java_look_up(env))
+        return JNI_ERR;
+    jclass class = JNI(FindClass, ENGINE_PACKAGE "Native");
+    if (!class || JNI(RegisterNatives, class, METHODS, COUNT_OF(METHODS)) != JNI_OK)
+        return JNI_ERR;
+    return JNI_VERSION_1_8;
+}

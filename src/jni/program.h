@@ -1,0 +1,47 @@
+/* A translated entry point, or the refusal of one, with what it takes to read its paths. */
+#pragma once
+
+#include "front/jvm/program.h"
+#include "jni/fields.h"
+#include "runtime/kernel.h"
+
+/* A program does not keep a class alive: it uses one only while its assumptions hold. */
+struct jvm_host_class {
+    jweak reference;
+    const char *name;
+};
+
+struct path_access {
+    jfieldID field;
+    uint64_t key; /* the same for this chain of fields in every program */
+};
+
+struct program {
+    _Atomic(struct program *) next;
+    struct arena arena; /* holds all but the kernel */
+    jint version;       /* of the schema that it was translated for */
+    struct jvm_program translated;
+    const char *refusal;
+    LIST(jvm_class) classes;
+    LIST(struct path_access) accesses; /* by path number */
+    jintArray plan;                    /* its needs, as Pools.bind takes them; null if none */
+    _Atomic(struct kernel *) kernel;   /* made when it is first needed */
+    _Atomic bool has_run;
+};
+
+/* Succeeds with a refusal too. */
+weft_status program_translate(JNIEnv *env, jobject schema, jint version, jobject kernel,
+                              const char *entry, struct program **program);
+void program_free(JNIEnv *env, struct program *program);
+
+/* Reads every path, and returns whether the program's assumptions hold. Makes up to one local
+ * reference for each path, and one more. */
+bool program_read_paths(JNIEnv *env, const struct program *program, jobject kernel,
+                        union field_value *values);
+
+/* The parent's key is 0 for a static, and for a field of the kernel object. */
+uint64_t path_key(uint64_t parent, jfieldID field);
+
+/* `holder` is what the parent path leads to, and is not null. */
+union field_value read_path_field(JNIEnv *env, const struct jvm_path *path, jfieldID field,
+                                  jobject holder);
