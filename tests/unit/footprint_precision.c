@@ -17,7 +17,7 @@ struct span {
 
 /* Unless it says otherwise, a sample runs W by H items if it mentions y, and else N; n is N, w is W
  * and h is H; every buffer has N elements; and no check is left. */
-enum { W = 16, H = 8, N = W * H, GROUP = 16 };
+enum { W = 16, H = 8, N = W * H, GROUP = 16, LONG_KERNEL_ACCESSES = 2048 };
 
 struct sample {
     const char *body;
@@ -25,7 +25,7 @@ struct sample {
     struct span items; /* the part of the first dimension that runs */
     int32_t n;
     int64_t count;
-    bool keeps_checks;
+    size_t checks_left;
     struct span reads;        /* of `in`, if given */
     struct span writes, must; /* of `out`; the first only if given */
 };
@@ -55,12 +55,12 @@ static const struct sample SAMPLES[] = {
     {"out[i] = in[i];", .reads = ALL, .writes = ALL, .must = ALL},
     {"out[i] = in[i];", .items = {32, 48}, .reads = {32, 48}, .writes = {32, 48}, .must = {32, 48}},
     {"out[i] = in[i + 3];", .size = {GROUP}, .origin = 5, .reads = {8, 24}, .must = {5, 21}},
-    {"out[i] = in[i];", .count = N - 1, .keeps_checks = true},
-    {"out[i] = in[i - 1];", .keeps_checks = true, .reads = {0, N - 1}},
+    {"out[i] = in[i];", .count = N - 1, .checks_left = 2},
+    {"out[i] = in[i - 1];", .checks_left = 1, .reads = {0, N - 1}},
     {"out[n - 1 - i] = in[i];", .must = ALL},
     {"if (i < n) out[i] = in[i];", ROUNDED_UP, .n = 100, .reads = {0, 100}, .must = {0, 100}},
     {"if (i >= n) return; out[i] = in[i];", ROUNDED_UP, .must = ALL},
-    {"if (i <= n) out[i] = in[i];", ROUNDED_UP, .keeps_checks = true},
+    {"if (i <= n) out[i] = in[i];", ROUNDED_UP, .checks_left = 2},
     {"size_t k = i; if (k < (size_t)n) out[k] = in[k];", ROUNDED_UP, .must = ALL},
     {"unsigned k = i; if (k + 1 < n) out[k] = in[k + 1];", ROUNDED_UP, .must = {0, N - 1}},
     {"if (i > 0 && i < n - 1) out[i] = in[i - 1] + in[i + 1];", .reads = ALL, .must = {1, N - 1}},
@@ -74,7 +74,7 @@ static const struct sample SAMPLES[] = {
     {"if (lid == 0) out[group] = in[i];", .writes = {0, N / GROUP}, .must = {0, N / GROUP}},
     {"out[weft_pass() * w + i] = 1;", .size = {W}, .passes = 3, .must = {0, 3 * W}},
     {"out[(long)i * n] = 1;", .n = 1 << 30, .count = INT64_C(1) << 38},
-    {"out[i * n] = 1;", .n = 1 << 30, .count = INT64_C(1) << 38, .keeps_checks = true},
+    {"out[i * n] = 1;", .n = 1 << 30, .count = INT64_C(1) << 38, .checks_left = 1},
 
     /* Two dimensions and stencils */
     {"out[y * w + x] = in[x * h + y];", .reads = ALL, .must = ALL},
@@ -102,13 +102,14 @@ static const struct sample SAMPLES[] = {
     {"out[i] = in[i ^ 1] + in[i ^ w] + in[i | 3] + in[i & ~3] + in[i >> 1] + in[(i * 77) & (n - 1)];", .must = ALL},
     {"out[i] = in[i ^ (1 << weft_pass())];", .passes = 7, .must = ALL},
     {"out[i] = TABLE[(unsigned char)in[i]] + TABLE[in[i] >> 8 & 255] + TABLE[in[i] + 0u >> 24];", .must = ALL},
-    {"out[i] = TABLE[in[i] & 511];", .keeps_checks = true},
+    {"out[i] = TABLE[in[i] & 511];", .checks_left = 1},
     {"int k = in[i]; if (k >= 0 && k < w) weft_atomic_inc(&out[k]);", .writes = {0, W}},
     {"out[(unsigned)in[i] % w] = 1;", .writes = {0, W}},
-    {"out[in[i] % w] = 1;", .keeps_checks = true, .writes = {0, W}},
-    {"out[in[i]] = 1;", .keeps_checks = true, .writes = ALL},
+    {"out[in[i] % w] = 1;", .checks_left = 1, .writes = {0, W}},
+    {"out[in[i]] = 1;", .checks_left = 1, .writes = ALL},
+    {"FOR(j, in[i], in[0]) out[j] = in[j] + in[j / 2];", .checks_left = 1},
     {"int d = in[i]; out[i] = d ? n / d : n % (i + 1) + i / w;", .must = ALL},
-    {"out[i] = n / i;", .keeps_checks = true},
+    {"out[i] = n / i;", .checks_left = 1},
     {"(in[i] ? out : out + 1)[i] = 1;", .size = {GROUP}, .writes = {0, GROUP + 1}},
 
     /* Loops */
@@ -117,8 +118,8 @@ static const struct sample SAMPLES[] = {
     {"for (unsigned j = n; j-- > 0;) sum += in[j]; out[i] = sum;", .reads = ALL, .must = ALL},
     {"for (long j = 1; j <= n; j += 3) sum += in[j - 1]; out[i] = sum;", .reads = {0, N - 1}, .must = ALL},
     {"for (int j = 0; j != n; j += 2) sum += in[j + 1]; out[i] = sum;", .reads = {1, N}, .must = ALL},
-    {"for (int j = 0; j != n; j += 2) sum += in[j]; out[i] = sum;", .n = 7, .keeps_checks = true},
-    {"for (signed char j = 0; j < n; j++) sum += in[j]; out[i] = sum;", .keeps_checks = true},
+    {"for (int j = 0; j != n; j += 2) sum += in[j]; out[i] = sum;", .n = 7, .checks_left = 1},
+    {"for (signed char j = 0; j < n; j++) sum += in[j]; out[i] = sum;", .checks_left = 1},
     {"int j = 0; while (j < n && in[j] != i) j++; out[i] = j;", .reads = ALL, .must = ALL},
     {"int j = i; while (j > 0 && in[j - 1]) j--; out[i] = in[j];", .reads = ALL, .must = ALL},
     {"FOR(j, 0, i) sum += in[i - j - 1]; out[i] = sum;", .reads = {0, N - 1}, .must = ALL},
@@ -212,17 +213,20 @@ static value_list specialize(struct unit *unit, const struct trial *trial,
     return list_instructions(unit, unit_kernel(unit));
 }
 
+static size_t count_checks(value_list instructions) {
+    size_t checks = 0;
+    for (size_t i = 0; i < instructions.count; i++)
+        checks += builtin_called(instructions.items[i]) == BUILTIN_CHECK;
+    return checks;
+}
+
 static weft_status judge_sample(struct unit *unit, void *context) {
     struct trial *trial = context;
     const struct sample *sample = trial->sample;
     struct buffer_use uses[MAX_PARAMETERS];
-    value_list instructions = specialize(unit, trial, uses);
-    size_t checks = 0;
-    for (size_t i = 0; i < instructions.count; i++)
-        checks += builtin_called(instructions.items[i]) == BUILTIN_CHECK;
-    if (!checks == sample->keeps_checks) {
+    size_t checks = count_checks(specialize(unit, trial, uses));
+    if (checks != sample->checks_left) {
         print_error("%s\n    keeps %zu checks\n", sample->body, checks);
-        unit_dump(unit, "footprint");
         trial->failures++;
     }
     if (sample->reads.end)
@@ -244,10 +248,37 @@ static weft_status judge_flags(struct unit *unit, void *context) {
         LLVMValueRef instruction = instructions.items[i];
         LLVMOpcode opcode = opcode_of(instruction);
         products += opcode == LLVMMul;
-        if (opcode == LLVMMul || (opcode == LLVMAdd && !trial->sample->keeps_checks))
-            assert_int_equal(LLVMGetNSW(instruction), !trial->sample->keeps_checks);
+        if (opcode == LLVMMul || (opcode == LLVMAdd && !trial->sample->checks_left))
+            assert_int_equal(LLVMGetNSW(instruction), !trial->sample->checks_left);
     }
     assert_int_equal(products, 1);
+    return WEFT_OK;
+}
+
+/* Each change in what is proved would cost a compilation. */
+static weft_status judge_stability(struct unit *unit, void *context) {
+    (void)unit;
+    struct trial *trial = context;
+    uint64_t first[BITS_WORDS(MAX_CLAIMS)], proved[BITS_WORDS(MAX_CLAIMS)];
+    evaluate(trial, first, NULL);
+    for (int32_t n = 3; n < 1 << 24; n = 7 * n + 1) {
+        struct sample other = {trial->sample->body, .size = {(int32_t)round_up(n, GROUP)}, .n = n,
+                               .count = n};
+        evaluate(&(struct trial){.sample = &other, .kernel = trial->kernel}, proved, NULL);
+        assert_memory_equal(first, proved, sizeof proved);
+    }
+    return WEFT_OK;
+}
+
+/* The tape has no room for the last accesses, so they keep their checks and may be anywhere. */
+static weft_status judge_long_kernel(struct unit *unit, void *context) {
+    struct buffer_use uses[MAX_PARAMETERS];
+    size_t checks = count_checks(specialize(unit, context, uses));
+    assert_in_range(checks, 1, LONG_KERNEL_ACCESSES / 2);
+    assert_true(uses[1].may_read.end >= (N + LONG_KERNEL_ACCESSES) * sizeof(int));
+    assert_int_equal(uses[0].may_write.begin, 0);
+    assert_true(uses[0].may_write.end >= N * sizeof(int));
+    assert_int_equal(uses[0].must_write.end, 0);
     return WEFT_OK;
 }
 
@@ -275,25 +306,52 @@ static weft_status run_batch(struct unit *unit, void *context) {
     return WEFT_OK;
 }
 
+static void judge_all(const struct sample *samples, size_t count,
+                      weft_status (*judge)(struct unit *, void *)) {
+    assert_int_equal(unit_run(run_batch, &(struct batch){samples, count, judge}), WEFT_OK);
+}
+
 static void checks_and_extents_are_as_expected(void **state) {
     (void)state;
-    assert_int_equal(unit_run(run_batch, &(struct batch){SAMPLES, COUNT_OF(SAMPLES), judge_sample}),
-                     WEFT_OK);
+    judge_all(SAMPLES, COUNT_OF(SAMPLES), judge_sample);
 }
 
 static void arithmetic_is_marked_only_where_it_cannot_wrap(void **state) {
     (void)state;
     static const char BODY[] = "for (int j = i; j < w; j += h) out[i * n + j] = 1;";
     static const struct sample LAUNCHES[] = {{BODY, .n = 1},
-                                             {BODY, .n = 1 << 30, .keeps_checks = true}};
-    assert_int_equal(
-        unit_run(run_batch, &(struct batch){LAUNCHES, COUNT_OF(LAUNCHES), judge_flags}), WEFT_OK);
+                                             {BODY, .n = 1 << 30, .checks_left = 1}};
+    judge_all(LAUNCHES, COUNT_OF(LAUNCHES), judge_flags);
+}
+
+static void ordinary_launches_prove_the_same(void **state) {
+    (void)state;
+    static const struct sample KERNELS[] = {
+        {.body = "if (i > 0 && i < n - 1) out[i] = in[i - 1] + in[i + 1];"},
+        {.body = "if (i < n) out[i] = in[(i * 40503u + n * 12345u) % n];"},
+        {.body = "for (int j = i; j < n; j += weft_global_size(0)) out[in[j] + n] = 1;"},
+    };
+    judge_all(KERNELS, COUNT_OF(KERNELS), judge_stability);
+}
+
+static void a_kernel_too_long_to_prove_stays_checked(void **state) {
+    (void)state;
+    static const struct sample LONG = {
+        .body = "\n#define TIMES_8(s) s s s s s s s s\n"
+                "TIMES_8(TIMES_8(TIMES_8(sum += in[++x]; sum ^= in[++x]; sum *= in[++x]; sum -= "
+                "in[++x];)))"
+                "out[i] = sum;",
+        .count = 2 * LONG_KERNEL_ACCESSES,
+    };
+    judge_all(&LONG, 1, judge_long_kernel);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(checks_and_extents_are_as_expected),
         cmocka_unit_test(arithmetic_is_marked_only_where_it_cannot_wrap),
+        cmocka_unit_test(ordinary_launches_prove_the_same),
+        cmocka_unit_test(a_kernel_too_long_to_prove_stays_checked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,7 +46,8 @@ static bool is_related(const struct operands *o, unsigned relation) {
 static void expect(const struct operands *o, enum operation operation, unsigned detail,
                    unsigned width, wide result) {
     struct range factor = {3, 0};
-    struct range range = range_apply(operation, o->width, detail, o->a, o->b, &factor);
+    struct range range =
+        range_apply((struct action){operation, o->width, detail}, &o->a, &o->b, &factor);
     if (range_is_empty(range) ||
         (((uint64_t)result - range.first) & width_mask(width)) > range.span)
         fail_msg("operation %d (%u) at width %u misses %" PRIx64 " in %" PRIx64 "+%" PRIx64

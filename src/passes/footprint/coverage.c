@@ -56,12 +56,12 @@ static void set_box(struct problem *problem, const struct footprint_query *query
     }
 }
 
-static bool read_row(const struct row *row, const struct range *ranges, struct linear *linear) {
+static bool read_row(const struct row *row, struct results results, struct linear *linear) {
     *linear = (struct linear){0};
     for (unsigned v = 0; v <= THE_CONSTANT; v++) {
         if (row->coefficients[v] == NO_PLACE)
             continue;
-        struct range range = ranges[row->coefficients[v]];
+        struct range range = *result_at(results, row->coefficients[v]);
         int64_t value = (int64_t)range.first;
         if (range.span || magnitude(value) >> (v == THE_CONSTANT ? CONSTANT_BITS : FACTOR_BITS))
             return false;
@@ -246,17 +246,17 @@ static bool find_pattern(const struct problem *problem, unsigned size, struct pa
 }
 
 static bool store_pattern(const struct coverage *coverage, const struct certain_store *store,
-                          const struct footprint_query *query, const struct range *ranges,
+                          const struct footprint_query *query, struct results results,
                           struct pattern *pattern) {
     struct problem problem;
     problem.count = 0;
     set_box(&problem, query);
     const struct row *rows = &coverage->rows.items[store->first_row];
-    if (!read_row(rows, ranges, &problem.offset))
+    if (!read_row(rows, results, &problem.offset))
         return false;
     for (size_t i = 1; i < store->row_count; i++) {
         struct linear linear;
-        if (!read_row(&rows[i], ranges, &linear))
+        if (!read_row(&rows[i], results, &linear))
             return false;
         add_row(&problem, &rows[i], &linear);
     }
@@ -286,13 +286,13 @@ static size_t add_pattern(struct pattern *patterns, size_t count, struct pattern
 }
 
 struct extent certain_extent(const struct coverage *coverage, unsigned parameter,
-                             const struct footprint_query *query, const struct range *ranges) {
+                             const struct footprint_query *query, struct results results) {
     struct pattern patterns[MAX_STORES_TO_A_BUFFER], pattern;
     size_t count = 0;
     for (size_t i = 0; i < coverage->stores.count; i++) {
         const struct certain_store *store = &coverage->stores.items[i];
         if (store->parameter == parameter &&
-            store_pattern(coverage, store, query, ranges, &pattern))
+            store_pattern(coverage, store, query, results, &pattern))
             count = add_pattern(patterns, count, pattern);
     }
     struct extent longest = {0, 0};

@@ -46,7 +46,7 @@ struct coverage {
     LIST(struct row) rows;
 };
 
-/* The longest run of a buffer's bytes that the stores leave no gap in. `ranges` is what the tape
+/* The longest run of a buffer's bytes that the stores leave no gap in. `results` are what the tape
  * gave for the same query. */
 struct extent certain_extent(const struct coverage *coverage, unsigned parameter,
-                             const struct footprint_query *query, const struct range *ranges);
+                             const struct footprint_query *query, struct results results);

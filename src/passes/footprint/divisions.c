@@ -22,7 +22,7 @@ static const struct term *remove_guard(struct terms *terms, const struct atom *a
     if (!d)
         return NULL;
     if (division != atom && (atom->operands[0] != lone_atom(guarded)->operands[0] ||
-                             atom->operands[1] != term_scale(terms, x, -1)))
+                             atom->operands[1] != term_scale(terms, atom->operands[2], -1)))
         return NULL;
     return term_apply(terms, division->operation, SIGNED, x, d);
 }

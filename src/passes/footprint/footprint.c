@@ -181,11 +181,12 @@ static void widen(struct extent *extent, uint64_t begin, uint64_t end) {
 }
 
 /* Checks keep every access inside its buffer, so offsets outside it are never used. */
-static void add_touch(const struct touch *touch, const struct range *ranges, uint64_t bytes,
+static void add_touch(const struct touch *touch, struct results results, uint64_t bytes,
                       struct buffer_use *use) {
     struct range inside = range_between(0, (wide)bytes - touch->size, 64);
-    struct range used =
-        touch->offsets == NO_PLACE ? inside : range_meet(inside, ranges[touch->offsets], 64);
+    struct range used = touch->offsets == NO_PLACE
+                            ? inside
+                            : range_meet(inside, *result_at(results, touch->offsets), 64);
     if (range_is_empty(used))
         return;
     if (used.first > inside.span || used.span > inside.span - used.first)
@@ -195,7 +196,7 @@ static void add_touch(const struct touch *touch, const struct range *ranges, uin
 }
 
 static void find_uses(const struct footprint *footprint, const struct footprint_query *query,
-                      const struct range *ranges, const uint64_t *proved, struct buffer_use *uses) {
+                      struct results results, const uint64_t *proved, struct buffer_use *uses) {
     bool may_fault = footprint->keeps_checks;
     for (size_t bit = 0; bit < footprint->check_bits; bit++)
         may_fault |= !bits_has(proved, bit);
@@ -208,28 +209,28 @@ static void find_uses(const struct footprint *footprint, const struct footprint_
         if (may_fault)
             continue;
         struct extent certain =
-            certain_extent(&footprint->coverage, buffer->parameter, query, ranges);
+            certain_extent(&footprint->coverage, buffer->parameter, query, results);
         /* A store that follows an endless loop is "certain", and its check "proved". */
         if (certain.end <= bytes[buffer->parameter])
             uses[buffer->parameter].must_write = certain;
     }
     for (size_t i = 0; i < footprint->touches.count; i++) {
         const struct touch *touch = &footprint->touches.items[i];
-        add_touch(touch, ranges, bytes[touch->parameter], &uses[touch->parameter]);
+        add_touch(touch, results, bytes[touch->parameter], &uses[touch->parameter]);
     }
 }
 
 void footprint_evaluate(const struct footprint *footprint, const struct footprint_query *query,
                         uint64_t proved[BITS_WORDS(MAX_CLAIMS)], struct buffer_use *uses) {
     size_t steps = uses ? footprint->tape.steps.count : footprint->claim_steps;
-    struct range ranges[steps + 1];
-    tape_run(&footprint->tape, steps, query, ranges);
+    struct range room[steps + 1];
+    struct results results = tape_run(&footprint->tape, steps, query, room);
     memset(proved, 0, BITS_WORDS(MAX_CLAIMS) * sizeof *proved);
     for (size_t bit = 0; bit < footprint->failures.count; bit++)
-        if (range_is_empty(ranges[footprint->failures.items[bit]]))
+        if (range_is_empty(*result_at(results, footprint->failures.items[bit])))
             bits_add(proved, bit);
     if (uses)
-        find_uses(footprint, query, ranges, proved, uses);
+        find_uses(footprint, query, results, proved, uses);
 }
 
 /* ---- Applying ---- */

@@ -51,7 +51,7 @@ static bool holds(struct range a, struct range b, unsigned width) {
            (!range_is_empty(a) && (a.span == width_mask(width) || reach(a, b, width) <= a.span));
 }
 
-struct range range_meet(struct range a, struct range b, unsigned width) {
+inline struct range range_meet(struct range a, struct range b, unsigned width) {
     if (range_is_empty(a) || range_is_empty(b))
         return EMPTY_RANGE;
     uint64_t mask = width_mask(width);
@@ -76,12 +76,18 @@ static struct range join(struct range a, struct range b, unsigned width) {
 
 /* ---- Arithmetic ---- */
 
+static struct range sum(uint64_t first, uint64_t span, uint64_t other_span, unsigned width) {
+    uint64_t mask = width_mask(width);
+    return span >= mask - other_span ? full_range(width)
+                                     : (struct range){first & mask, span + other_span};
+}
+
 static struct range scale(struct range a, int64_t factor, unsigned width) {
-    wide length = (wide)a.span * factor; /* below 2^127, so half of it leaves room for `first` */
-    if (length / 2 > (wide)UINT64_MAX || length / 2 < -(wide)UINT64_MAX)
+    uint64_t span, first = (factor < 0 ? a.first + a.span : a.first) * (uint64_t)factor;
+    if (__builtin_mul_overflow(a.span, factor < 0 ? -(uint64_t)factor : (uint64_t)factor, &span) ||
+        span > width_mask(width))
         return full_range(width);
-    wide first = a.first * (uint64_t)factor;
-    return range_between(first + MIN(length, 0), first + MAX(length, 0), width);
+    return sum(first, span, 0, width);
 }
 
 static struct bounds product(struct bounds a, struct bounds b) {
@@ -190,20 +196,20 @@ static struct range overflow(enum operation operation, struct range left, struct
 /* ---- Comparisons ---- */
 
 static struct range where(struct range a, unsigned relation, struct range b, unsigned width) {
+    uint64_t mask = width_mask(width);
     if ((relation & OUTCOMES) == EQUAL)
         return range_meet(a, b, width);
-    if ((relation & OUTCOMES) == UNEQUAL) {
-        wide excluded = b.first;
-        struct range others = range_between(excluded + 1, excluded + width_mask(width), width);
-        return b.span ? a : range_meet(a, others, width);
-    }
-    struct bounds allowed = type_bounds(width, relation & SIGNED);
-    struct bounds other = read_as(b, width, relation & SIGNED);
-    if (relation & LESS)
-        allowed.high = other.high - !(relation & EQUAL);
-    else
-        allowed.low = other.low + !(relation & EQUAL);
-    return range_meet(a, range_of(allowed, width), width);
+    if ((relation & OUTCOMES) == UNEQUAL)
+        return b.span ? a : range_meet(a, (struct range){(b.first + 1) & mask, mask - 1}, width);
+
+    /* Counting from the type's least number makes both orders unsigned. */
+    uint64_t least = relation & SIGNED ? mask / 2 + 1 : 0, low = (b.first - least) & mask;
+    bool crosses = b.span > mask - low, is_strict = !(relation & EQUAL);
+    uint64_t span = crosses ? mask : relation & LESS ? low + b.span : mask - low;
+    if (span < is_strict)
+        return EMPTY_RANGE;
+    span -= is_strict;
+    return range_meet(a, sum(relation & LESS ? least : least + mask - span, span, 0, width), width);
 }
 
 static struct range compare(struct range a, unsigned relation, struct range b, unsigned width) {
@@ -262,24 +268,17 @@ static struct range steps_to_zero(struct range a, struct range steps, unsigned w
     return (struct range){0, farthest / stride};
 }
 
-struct range range_apply(enum operation operation, unsigned width, unsigned detail, struct range a,
-                         struct range b, const struct range *c) {
-    if ((range_is_empty(a) || range_is_empty(b)) && operation < OP_JOIN)
-        return EMPTY_RANGE;
+/* Kept out of line, so that the common operations need few registers. */
+__attribute__((noinline)) static struct range apply_rare(struct action action, struct range a,
+                                                         struct range b, const struct range *c) {
+    enum operation operation = action.operation;
+    unsigned width = action.width, detail = action.detail;
     switch (operation) {
-    case OP_SIGN_EXTEND: return range_of(read_as(a, width, true), detail);
     case OP_ZERO_EXTEND: return range_of(read_as(a, width, false), detail);
     case OP_TRUNCATE: return range_between(a.first, (wide)a.first + a.span, detail);
     case OP_ABSOLUTE:
         return range_between(smallest_magnitude(read_as(a, width, true)),
                              largest_magnitude(read_as(a, width, true)), width);
-    case OP_ADD:
-        return range_between((wide)a.first + b.first, (wide)a.first + b.first + a.span + b.span,
-                             width);
-    case OP_SUBTRACT:
-        return range_between((wide)a.first - b.first - b.span, (wide)a.first - b.first + a.span,
-                             width);
-    case OP_MULTIPLY: return multiply(a, b, width);
     case OP_SHIFT_LEFT:
     case OP_SHIFT_RIGHT: return shift(operation, a, b, width, detail);
     case OP_AND:
@@ -292,11 +291,8 @@ struct range range_apply(enum operation operation, unsigned width, unsigned deta
         return ordered_arithmetic(operation, read_as(a, width, detail), read_as(b, width, detail),
                                   width);
     case OP_COMPARE: return compare(a, detail, b, width);
-    case OP_WHERE: return where(a, detail, b, width);
     case OP_GAP: return gap(a, detail, b, width);
-    case OP_MEET: return range_meet(a, b, width);
     case OP_JOIN: return join(a, b, width);
-    case OP_IF_ANY: return a;
     case OP_SIGNED_WRAP: return overflow(detail, a, b, width, true);
     case OP_UNSIGNED_WRAP: return overflow(detail, a, b, width, false);
     case OP_RISE:
@@ -305,5 +301,22 @@ struct range range_apply(enum operation operation, unsigned width, unsigned deta
     case OP_STEPS_WITHIN: return steps_within(a, b, width);
     case OP_STEPS_TO_ZERO: return steps_to_zero(a, b, width);
     default: return preimage(a, b, (int64_t)c->first, width, detail);
+    }
+}
+
+struct range range_apply(struct action action, const struct range *a, const struct range *b,
+                         const struct range *c) {
+    if ((range_is_empty(*a) || range_is_empty(*b)) && action.operation < OP_JOIN)
+        return EMPTY_RANGE;
+    unsigned width = action.width;
+    switch (action.operation) {
+    case OP_SIGN_EXTEND: return range_of(read_as(*a, width, true), action.detail);
+    case OP_ADD: return sum(a->first + b->first, a->span, b->span, width);
+    case OP_SUBTRACT: return sum(a->first - b->first - b->span, a->span, b->span, width);
+    case OP_MULTIPLY: return multiply(*a, *b, width);
+    case OP_WHERE: return where(*a, action.detail, *b, width);
+    case OP_MEET: return range_meet(*a, *b, width);
+    case OP_IF_ANY: return *a;
+    default: return apply_rare(action, *a, *b, c);
     }
 }

@@ -108,6 +108,11 @@ static inline struct range range_between(wide low, wide high, unsigned width) {
 
 struct range range_meet(struct range a, struct range b, unsigned width);
 
+/* An operation with its particulars. */
+struct action {
+    uint8_t operation, width, detail;
+};
+
 /* An operation with one operand takes it as both a and b. */
-struct range range_apply(enum operation operation, unsigned width, unsigned detail, struct range a,
-                         struct range b, const struct range *c);
+struct range range_apply(struct action action, const struct range *a, const struct range *b,
+                         const struct range *c);

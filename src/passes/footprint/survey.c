@@ -98,7 +98,7 @@ static void claim_no_wrap(struct walk *walk, LLVMValueRef instruction, bool is_s
     /* What can never be proved is not worth asking about at each launch. */
     if (!node_is_full(wraps, a->width))
         add_claim(walk, instruction, is_signed ? CLAIM_NO_SIGNED_WRAP : CLAIM_NO_UNSIGNED_WRAP,
-                  record(facts->recording, OP_IF_ANY, a->width, 0, wraps, facts->reached));
+                  wraps);
 }
 
 /* ---- Instructions ---- */
@@ -113,7 +113,9 @@ static void visit_check(struct walk *walk, LLVMValueRef check) {
     add_claim(walk, check, CLAIM_CHECK_PASSES, facts->reached);
     facts_restore(facts, before);
 
-    facts_assume(facts, passes);
+    /* A check on ids alone is nearly always proved, and then its lesson only lengthens the tape. */
+    if (passes->beyond_ids)
+        facts_assume(facts, passes);
     facts->reached = before.reached; /* a launch in which every item faults needs no precision */
 }
 

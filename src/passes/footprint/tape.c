@@ -105,11 +105,15 @@ static const struct node *shortcut(enum operation operation, unsigned width, con
     }
 }
 
+static struct action action_of(const struct node *node) {
+    return (struct action){(uint8_t)node->operation, (uint8_t)node->width, (uint8_t)node->detail};
+}
+
 static const struct node *add_operation(struct recording *recording, struct node node) {
     const struct node *a = node.operands[0], *b = node.operands[1], *c = node.operands[2];
     if (node_constant(a) && node_constant(b))
-        return record_constant(recording, range_apply(node.operation, node.width, node.detail,
-                                                      a->constant, b->constant, &c->constant));
+        return record_constant(
+            recording, range_apply(action_of(&node), &a->constant, &b->constant, &c->constant));
     const struct node *known = shortcut(node.operation, node.width, a, b);
     return known ? known : add_node(recording, node);
 }
@@ -144,30 +148,31 @@ static bool find_place(const struct selection *selection, const struct node *nod
     return found;
 }
 
-/* Appends the node's step, or else returns an operand that must come first. */
-static const struct node *append_step(struct selection *selection, const struct node *node) {
+/* Gives the node a place, or else returns an operand that must have one first. */
+static const struct node *place_node(struct selection *selection, const struct node *node) {
     struct tape *tape = &selection->tape;
-    struct step step = {
-        (uint8_t)node->operation, (uint8_t)node->width, (uint8_t)node->detail, {node->index}};
-    if (node->operation == STEP_CONSTANT) {
-        step.operands[0] = (uint16_t)tape->constants.count;
-        LIST_PUSH(selection->arena, tape->constants, node->constant);
-    }
-    for (size_t i = 0; node->operation < STEP_CONSTANT && i < COUNT_OF(step.operands); i++)
+    struct step step = {action_of(node), {node->index}};
+    for (size_t i = 0; node->operation < OPERATION_COUNT && i < COUNT_OF(step.operands); i++)
         if (!find_place(selection, node->operands[i], &step.operands[i]))
             return node->operands[i];
-    LIST_PUSH(selection->arena, tape->steps, step);
-    map_put(selection->arena, &selection->places, node, (void *)(uintptr_t)tape->steps.count);
+    uintptr_t place =
+        node_constant(node) ? FIRST_CONSTANT + tape->constants.count : tape->steps.count;
+    if (node_constant(node))
+        LIST_PUSH(selection->arena, tape->constants, node->constant);
+    else
+        LIST_PUSH(selection->arena, tape->steps, step);
+    map_put(selection->arena, &selection->places, node, (void *)(place + 1));
     return NULL;
 }
 
 bool select_node(struct selection *selection, const struct node *node, uint16_t *place) {
+    const struct tape *tape = &selection->tape;
     LIST(const struct node *) path = {0};
     while (!find_place(selection, node, place)) {
-        if (selection->tape.steps.count == MAX_STEPS)
+        if (tape->steps.count == MAX_STEPS || tape->constants.count == FIRST_CONSTANT)
             return false;
         const struct node *missing =
-            append_step(selection, path.count ? path.items[path.count - 1] : node);
+            place_node(selection, path.count ? path.items[path.count - 1] : node);
         if (missing)
             LIST_PUSH(selection->arena, path, missing);
         else if (path.count)
@@ -176,18 +181,17 @@ bool select_node(struct selection *selection, const struct node *node, uint16_t 
     return true;
 }
 
-void tape_run(const struct tape *tape, size_t count, const struct footprint_query *query,
-              struct range *results) {
+struct results tape_run(const struct tape *tape, size_t count, const struct footprint_query *query,
+                        struct range *room) {
+    struct results results = {room, tape->constants.items};
     for (size_t i = 0; i < count; i++) {
-        const struct step *step = &tape->steps.items[i];
-        const uint16_t *operands = step->operands;
-        if (step->operation == STEP_CONSTANT)
-            results[i] = tape->constants.items[operands[0]];
-        else if (step->operation == STEP_INPUT)
-            results[i] = input_range(query, step->detail, operands[0], step->width);
-        else
-            results[i] =
-                range_apply(step->operation, step->width, step->detail, results[operands[0]],
-                            results[operands[1]], &results[operands[2]]);
+        struct action action = tape->steps.items[i].action;
+        const uint16_t *operands = tape->steps.items[i].operands;
+        room[i] =
+            action.operation == STEP_INPUT
+                ? input_range(query, action.detail, operands[0], action.width)
+                : range_apply(action, result_at(results, operands[0]),
+                              result_at(results, operands[1]), result_at(results, operands[2]));
     }
+    return results;
 }

@@ -54,9 +54,12 @@ bool node_is_full(const struct node *node, unsigned width);
 /* Bounds the time that a launch spends here, and the stack that its ranges take (64 KiB). */
 enum { MAX_STEPS = 4096 };
 
+/* A place is the number of a step, or FIRST_CONSTANT plus that of a constant. */
+enum { FIRST_CONSTANT = 1 << 14 };
+
 struct step {
-    uint8_t operation, width, detail;
-    uint16_t operands[3]; /* earlier steps, but for a constant or an input */
+    struct action action;
+    uint16_t operands[3]; /* places, but for an input's index */
 };
 
 struct tape {
@@ -70,9 +73,18 @@ struct selection {
     struct map places;
 };
 
-/* Adds the node and what it needs, and says which step computes it. False if the tape is full. */
+/* Adds the node and what it needs, and gives its place. False if the tape is full. */
 bool select_node(struct selection *selection, const struct node *node, uint16_t *place);
 
-/* Runs the first `count` steps, each of which fills its place in `results`. */
-void tape_run(const struct tape *tape, size_t count, const struct footprint_query *query,
-              struct range *results);
+/* The ranges at a tape's places, for one launch. */
+struct results {
+    const struct range *of_steps, *constants;
+};
+
+static inline const struct range *result_at(struct results results, unsigned place) {
+    return &(place & FIRST_CONSTANT ? results.constants : results.of_steps)[place % FIRST_CONSTANT];
+}
+
+/* Runs the first `count` steps, into `room`. */
+struct results tape_run(const struct tape *tape, size_t count, const struct footprint_query *query,
+                        struct range *room);

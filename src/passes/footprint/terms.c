@@ -19,6 +19,7 @@ static void append(struct term *term, const struct atom *atom, uint64_t factor) 
         return;
     term->addends[term->count++] = (struct addend){atom, wrapped};
     term->varies |= atom->varies;
+    term->beyond_ids |= atom->beyond_ids;
     term->scope = MAX(term->scope, atom->scope);
 }
 
@@ -44,6 +45,7 @@ static const struct term *new_atom(struct terms *terms, enum atom_kind kind, uns
     atom.width = (uint16_t)width;
     for (size_t i = 0; i < COUNT_OF(atom.operands) && atom.operands[i]; i++) {
         atom.varies |= atom.operands[i]->varies;
+        atom.beyond_ids |= atom.operands[i]->beyond_ids;
         atom.scope = MAX(atom.scope, atom.operands[i]->scope);
     }
     return term_of_atom(terms, intern(terms->arena, &terms->atoms, &atom, sizeof atom));
@@ -66,13 +68,16 @@ const struct term *term_input(struct terms *terms, enum input input, unsigned in
 
 const struct term *term_unknown(struct terms *terms, unsigned width, LLVMValueRef value,
                                 const struct block *block) {
-    struct atom atom = {.varies = true, .scope = (uint32_t)block->tree_entry, .source = value};
+    struct atom atom = {
+        .varies = true, .beyond_ids = true, .scope = (uint32_t)block->tree_entry, .source = value};
     return new_atom(terms, ATOM_UNKNOWN, width, atom);
 }
 
 const struct term *term_counter(struct terms *terms, const struct loop *loop, unsigned width) {
-    struct atom atom = {
-        .varies = true, .scope = (uint32_t)loop->header->tree_entry, .source = loop};
+    struct atom atom = {.varies = true,
+                        .beyond_ids = true,
+                        .scope = (uint32_t)loop->header->tree_entry,
+                        .source = loop};
     return term_resize(terms, new_atom(terms, ATOM_COUNTER, 64, atom), width, false);
 }
 

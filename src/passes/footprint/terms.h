@@ -18,9 +18,10 @@ enum atom_kind {
 
 struct atom {
     uint16_t kind, width;
-    uint16_t operation;     /* an enum operation, or an enum input */
-    uint16_t detail;        /* an operation's, or an input's index */
-    uint32_t varies, scope; /* as for a term */
+    uint16_t operation;          /* an enum operation, or an enum input */
+    uint16_t detail;             /* an operation's, or an input's index */
+    uint16_t varies, beyond_ids; /* these and the scope are as for a term */
+    uint32_t scope;
     const struct term *operands[3];
     const void *source; /* a counter's loop, or an unknown's value */
 };
@@ -34,7 +35,8 @@ enum { MAX_ADDENDS = 8 };
 
 struct term {
     uint32_t width, count;
-    uint32_t varies; /* 0 if it has a single value in each launch */
+    uint16_t varies;     /* 0 if it has a single value in each launch, and else 1 */
+    uint16_t beyond_ids; /* 1 if it depends on an unknown or a counter */
     /* The last tree_entry of a block that defines part of it. It does not change in a loop whose
      * header comes later. */
     uint32_t scope;

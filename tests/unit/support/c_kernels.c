@@ -15,7 +15,7 @@ static struct bytes run_clang(struct arena *arena, const char *source) {
     int file = mkstemp(path);
     assert_int_equal(write(file, source, strlen(source)), strlen(source));
     close(file);
-    const char *command = "clang-19 -w -I'" WEFT_INCLUDE_FOLDER "' -include weft.h";
+    const char *command = "clang-19 -c -emit-llvm -w -I'" WEFT_INCLUDE_FOLDER "' -include weft.h";
     for (const char *const *flag = BITCODE_FLAGS; *flag; flag++)
         command = arena_format(arena, "%s %s", command, *flag);
     FILE *output = popen(arena_format(arena, "%s -o - -x c %s", command, path), "r");
