@@ -1,7 +1,7 @@
 # The short way in: CMake does the building, under $(BUILD).
 BUILD ?= build
 
-.PHONY: all programs demo test bench sweep sanitize lint clean
+.PHONY: all programs demo test bench sweep gpu-pack sanitize lint clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
@@ -28,6 +28,11 @@ sweep: all
 	rm -rf $(BUILD)/sweep
 	cmake $(BUILD) -DWEFT_SWEEP_FIRST=$(FIRST) -DWEFT_SWEEP_COUNT=$(COUNT)
 	ninja -C $(BUILD) sweep-programs
+
+# All that a GPU host with no packages needs: see docs/gpu-testing.md.
+gpu-pack: programs
+	ninja -C $(BUILD) benchmarks
+	tools/gpu-pack $(BUILD)
 
 # The engine's own memory use and threads. Generated code is not instrumented.
 sanitize:
