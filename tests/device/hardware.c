@@ -109,7 +109,8 @@ WEFT_KERNEL void count_in_any_memory(int *global, int *out) {
     int own = 0, i = weft_global_id(0);
     int *counter = i % 4 == 0 ? &own : i % 4 == 1 ? &local[i] : i % 4 == 2 ? &global[i] : NULL;
     if (counter)
-        weft_atomic_add(counter, 3);
+        *counter += 3;
+    weft_atomic_inc(i % 8 < 4 ? &local[i] : &global[i]);
     out[i] = own + 10 * local[i] + 100 * global[i] + (counter ? 0 : 7);
 }
 
@@ -117,7 +118,7 @@ TEST(a_pointer_may_be_private_local_global_or_null) {
     int global[64] = {0}, out[64];
     const int expected[] = {3, 30, 300, 7};
     assert_runs(count_in_any_memory, weft_groups(weft_range(64), 64), WHOLE(global), WHOLE(out));
-    assert_each(i, 64, out[i], expected[i % 4]);
+    assert_each(i, 64, out[i], expected[i % 4] + (i % 8 < 4 ? 10 : 100));
 }
 
 /* A GPU moves all four with one instruction. */

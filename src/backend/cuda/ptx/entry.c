@@ -145,16 +145,30 @@ static LLVMValueRef build_argument(const struct lowering *lowering, LLVMValueRef
     return LLVMBuildAddrSpaceCast(builder, value, unit->pointer, "");
 }
 
+/* In PTX, since both compilers would unroll a loop that seldom runs twice. */
 static void zero_shared_memory(const struct lowering *lowering, LLVMValueRef shared) {
     struct unit *unit = lowering->unit;
-    LLVMTypeRef chunk = LLVMVectorType(unit->i32, LOCAL_ALIGNMENT / sizeof(int32_t));
+    _Static_assert(LOCAL_ALIGNMENT == 16, "a thread stores this much at a time");
+    const char *text = "{\n"
+                       ".reg .u32 at, end;\n"
+                       ".reg .pred past;\n"
+                       "cvt.u32.u64 at, $0;\n"
+                       "mov.u32 end, %dynamic_smem_size;\n"
+                       "add.u32 end, end, at;\n"
+                       "mad.lo.u32 at, $1, 16, at;\n"
+                       "setp.ge.u32 past, at, end;\n"
+                       "@past bra done;\n"
+                       "next: .pragma \"nounroll\";\n"
+                       "st.shared.v4.u32 [at], {0, 0, 0, 0};\n"
+                       "mad.lo.u32 at, $2, 16, at;\n"
+                       "setp.ge.u32 past, at, end;\n"
+                       "@!past bra next;\n"
+                       "done:\n"
+                       "}";
     LLVMPositionBuilderBefore(unit->builder, lowering->start);
-    LLVMValueRef first = LLVMBuildMul(unit->builder, build_thread_in_group(lowering),
-                                      const_i32(unit, LOCAL_ALIGNMENT), "");
-    LLVMValueRef end =
-        build_ptx(unit, "mov.u32 $0, %dynamic_smem_size;", PTX_PURE, unit->i32, NULL, 0);
-    build_zeroing_loop(unit, lowering->start, shared, chunk, first,
-                       group_items(lowering->variant) * LOCAL_ALIGNMENT, end);
+    LLVMValueRef operands[] = {shared, build_thread_in_group(lowering),
+                               const_i32(unit, group_items(lowering->variant))};
+    build_ptx(unit, text, PTX_ORDERS_MEMORY, unit->void_type, operands, COUNT_OF(operands));
     build_block_barrier(unit);
 }
 

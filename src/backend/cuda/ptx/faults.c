@@ -72,30 +72,46 @@ static struct recorder build_recorder(const struct lowering *lowering) {
     return recorder;
 }
 
-/* Branches off just before `instruction`, and returns the block that does. */
-static LLVMBasicBlockRef leave_if(struct unit *unit, LLVMValueRef instruction,
-                                  LLVMValueRef condition, LLVMBasicBlockRef target) {
-    LLVMBasicBlockRef head = split_block_before(unit, instruction);
+/* Branches off just before `instruction`. */
+static void leave_if(struct unit *unit, LLVMValueRef instruction, LLVMValueRef condition,
+                     LLVMBasicBlockRef target) {
+    split_block_before(unit, instruction);
     build_cold_branch(unit, condition, target, LLVMGetInstructionParent(instruction));
-    return head;
 }
 
 static void replace_with_fault(struct unit *unit, const struct recorder *recorder,
                                LLVMValueRef call, LLVMValueRef condition, LLVMValueRef index,
                                LLVMValueRef length) {
-    LLVMBasicBlockRef from = leave_if(unit, call, condition, recorder->block);
-    LLVMAddIncoming(recorder->site, (LLVMValueRef[]){LLVMGetOperand(call, 0)}, &from, 1);
+    LLVMBasicBlockRef from = append_block(unit, "failed");
+    leave_if(unit, call, condition, from);
+    /* The opaque move keeps this block, and with it the phis' copies, off the usual path. */
+    LLVMPositionBuilderAtEnd(unit->builder, from);
+    LLVMValueRef site = build_ptx(unit, "mov.u32 $0, $1;", PTX_VOLATILE, unit->i32,
+                                  (LLVMValueRef[]){LLVMGetOperand(call, 0)}, 1);
+    LLVMBuildBr(unit->builder, recorder->block);
+    LLVMAddIncoming(recorder->site, &site, &from, 1);
     LLVMAddIncoming(recorder->index, &index, &from, 1);
     LLVMAddIncoming(recorder->length, &length, &from, 1);
     LLVMInstructionEraseFromParent(call);
 }
 
+/* Whether the check compares an int with a count that build_entry has masked to 31 bits. */
+static bool is_narrow_check(const struct unit *unit, LLVMValueRef index, LLVMValueRef length) {
+    return (opcode_of(index) == LLVMSExt || opcode_of(index) == LLVMZExt) &&
+           LLVMTypeOf(LLVMGetOperand(index, 0)) == unit->i32 && opcode_of(length) == LLVMAnd &&
+           LLVMGetOperand(length, 1) == const_i64(unit, INT32_MAX);
+}
+
 static void lower_check(struct unit *unit, const struct recorder *recorder, LLVMValueRef call) {
+    LLVMBuilderRef builder = unit->builder;
     LLVMValueRef index = LLVMGetOperand(call, CHECK_INDEX);
     LLVMValueRef length = LLVMGetOperand(call, CHECK_LENGTH);
-    LLVMPositionBuilderBefore(unit->builder, call);
-    replace_with_fault(unit, recorder, call,
-                       LLVMBuildICmp(unit->builder, LLVMIntUGE, index, length, ""), index, length);
+    LLVMTypeRef type = is_narrow_check(unit, index, length) ? unit->i32 : unit->i64;
+    LLVMPositionBuilderBefore(builder, call);
+    LLVMValueRef fails =
+        LLVMBuildICmp(builder, LLVMIntUGE, LLVMBuildTrunc(builder, index, type, ""),
+                      LLVMBuildTrunc(builder, length, type, ""), "");
+    replace_with_fault(unit, recorder, call, fails, index, length);
 }
 
 static void lower_poll(const struct lowering *lowering, LLVMValueRef call) {

@@ -2,6 +2,7 @@
 #include "analysis/pointers.h"
 #include "backend/cuda/ptx/lowering.h"
 #include "base/numbers.h"
+#include "ir/loops.h"
 
 /* From this size on, the target turns a memset into a loop over single bytes. */
 enum { LONG_MEMSET_BYTES = 128, WIDEST_STORE_BYTES = 16 };
@@ -93,9 +94,14 @@ static void widen_memset(struct unit *unit, LLVMValueRef call) {
     LLVMTypeRef type = step > sizeof(int64_t) ? LLVMVectorType(unit->i64, 2)
                                               : LLVMIntTypeInContext(unit->context, 8 * step);
     LLVMValueRef end = const_i32(unit, size - size % step);
-    build_zeroing_loop(unit, call, pointer, type, const_i32(unit, 0), step, end);
+    split_block_before(unit, call);
+    struct counted_loop loop = begin_counted_loop(unit, const_i32(unit, 0), end, step);
+    LLVMBuildStore(unit->builder, LLVMConstNull(type),
+                   build_byte_offset(unit, pointer, loop.counter));
+    end_counted_loop(unit, &loop);
     LLVMBuildMemSet(unit->builder, build_byte_offset(unit, pointer, end), LLVMConstNull(unit->i8),
                     const_i32(unit, size % step), step);
+    LLVMBuildBr(unit->builder, LLVMGetInstructionParent(call));
     LLVMInstructionEraseFromParent(call);
 }
 

@@ -2,7 +2,6 @@
 #include "backend/cuda/ptx/lowering.h"
 
 #include "base/numbers.h"
-#include "ir/loops.h"
 
 #include <string.h>
 
@@ -76,15 +75,4 @@ LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset) 
     LLVMValueRef load = LLVMBuildLoad2(unit->builder, unit->i32, field, "");
     set_metadata(unit, load, "invariant.load", LLVMMDNodeInContext2(unit->context, NULL, 0));
     return load;
-}
-
-void build_zeroing_loop(struct unit *unit, LLVMValueRef next, LLVMValueRef pointer,
-                        LLVMTypeRef type, LLVMValueRef first, unsigned step, LLVMValueRef end) {
-    split_block_before(unit, next);
-    struct counted_loop loop = begin_counted_loop(unit, first, end, step);
-    LLVMBuildStore(unit->builder, LLVMConstNull(type),
-                   build_byte_offset(unit, pointer, loop.counter));
-    end_counted_loop(unit, &loop);
-    LLVMBuildBr(unit->builder, LLVMGetInstructionParent(next));
-    LLVMPositionBuilderBefore(unit->builder, next);
 }

@@ -60,7 +60,3 @@ LLVMValueRef build_ptx(struct unit *unit, const char *text, enum ptx_effects eff
 void build_block_barrier(struct unit *unit);
 /* Loads a field of the launch's struct control through the cache that does not see later writes. */
 LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset);
-/* Stores a zero of `type` at each of the i32 offsets `first`, `first + step`... below `end`, which
- * are aligned for it. The loop goes in before the instruction `next`, and so does the builder. */
-void build_zeroing_loop(struct unit *unit, LLVMValueRef next, LLVMValueRef pointer,
-                        LLVMTypeRef type, LLVMValueRef first, unsigned step, LLVMValueRef end);
