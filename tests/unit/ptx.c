@@ -169,6 +169,21 @@ TEST(barriers_vote_only_where_an_item_may_be_missing) {
     assert_count("barrier.red.popc", 2);
 }
 
+TEST(only_the_first_barrier_after_a_check_votes) {
+    compile("call void @weft.barrier(i32 0)\n" CHECK_ID "call void @weft.barrier(i32 1)\n"
+            "call void @weft.barrier(i32 2)",
+            .group = 64);
+    assert_count("bar.sync", 2);
+    assert_count("barrier.red.popc", 1);
+}
+
+TEST(a_warp_gathers_after_it_frees_a_lock) {
+    compile("call i32 @weft.atomic.i32(i32 1, ptr %a, i32 0, i32 0)\n"
+            "call void @weft.barrier(i32 0)",
+            .group = 64, .orders_atomics = true);
+    assert_count("bar.warp.sync", 1);
+}
+
 TEST(atomics_order_only_when_asked) {
     const char *body = "call i32 @weft.atomic.i32(i32 3, ptr %a, i32 1, i32 0)\n"
                        "call i64 @weft.atomic.i64(i32 7, ptr %b, i64 1, i64 0)\n"
@@ -247,6 +262,8 @@ int main(void) {
         cmocka_unit_test(pointers_choose_between_memories),
         cmocka_unit_test(small_groups_that_never_meet_share_blocks),
         cmocka_unit_test(barriers_vote_only_where_an_item_may_be_missing),
+        cmocka_unit_test(only_the_first_barrier_after_a_check_votes),
+        cmocka_unit_test(a_warp_gathers_after_it_frees_a_lock),
         cmocka_unit_test(atomics_order_only_when_asked),
         cmocka_unit_test(float_add_has_a_path_for_subnormals),
         cmocka_unit_test(private_atomics_are_plain),

@@ -169,7 +169,6 @@ static void zero_shared_memory(const struct lowering *lowering, LLVMValueRef sha
     LLVMValueRef operands[] = {shared, build_thread_in_group(lowering),
                                const_i32(unit, group_items(lowering->variant))};
     build_ptx(unit, text, PTX_ORDERS_MEMORY, unit->void_type, operands, COUNT_OF(operands));
-    build_block_barrier(unit);
 }
 
 /* The builder is in the entry's first block, where allocas belong. */

@@ -16,18 +16,48 @@ struct recorder {
     LLVMValueRef site, index, length;
 };
 
+/* Since the previous barrier, and as of just after an instruction. */
+static bool item_may_have_left(LLVMValueRef instruction, bool before) {
+    enum builtin builtin = builtin_called(instruction);
+    return builtin == BUILTIN_CHECK || builtin == BUILTIN_POLL ||
+           (before && builtin != BUILTIN_BARRIER);
+}
+
+/* The blocks that an exit can reach with no barrier between, by index. */
+static const bool *find_blocks_after_exits(struct unit *unit, const struct cfg *cfg) {
+    bool *after_exit = ARENA_NEW(unit->arena, bool, cfg->blocks.count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 0; i < cfg->blocks.count; i++) {
+            const struct block *block = cfg->blocks.items[i];
+            bool has_left = after_exit[i];
+            FOR_EACH_INSTRUCTION (instruction, block->ref)
+                has_left = item_may_have_left(instruction, has_left);
+            for (size_t s = 0; has_left && s < block->successors.count; s++) {
+                changed |= !after_exit[block->successors.items[s]->index];
+                after_exit[block->successors.items[s]->index] = true;
+            }
+        }
+    }
+    return after_exit;
+}
+
 void find_barriers(struct lowering *lowering) {
     struct unit *unit = lowering->unit;
     const struct divergence *divergence = analyze_divergence(unit, lowering->function, NULL);
+    const bool *after_exit = find_blocks_after_exits(unit, divergence->cfg);
     lowering->last_ticket = TOGETHER;
     for (size_t i = 0; i < divergence->cfg->blocks.count; i++) {
         const struct block *block = divergence->cfg->blocks.items[i];
+        bool has_left = after_exit[i];
         FOR_EACH_INSTRUCTION (call, block->ref) {
-            if (builtin_called(call) != BUILTIN_BARRIER)
-                continue;
-            unsigned ticket =
-                all_lanes_reach(divergence, block) ? TOGETHER : ++lowering->last_ticket;
-            LIST_PUSH(unit->arena, lowering->barriers, (struct barrier){call, ticket});
+            if (builtin_called(call) == BUILTIN_BARRIER) {
+                unsigned ticket =
+                    all_lanes_reach(divergence, block) ? TOGETHER : ++lowering->last_ticket;
+                LIST_PUSH(unit->arena, lowering->barriers,
+                          (struct barrier){call, ticket, has_left});
+            }
+            has_left = item_may_have_left(call, has_left);
         }
     }
 }
@@ -114,7 +144,7 @@ static void lower_check(struct unit *unit, const struct recorder *recorder, LLVM
     replace_with_fault(unit, recorder, call, fails, index, length);
 }
 
-static void lower_poll(const struct lowering *lowering, LLVMValueRef call) {
+static void leave_if_stopped(const struct lowering *lowering, LLVMValueRef call) {
     struct unit *unit = lowering->unit;
     LLVMPositionBuilderBefore(unit->builder, call);
     LLVMValueRef stopped = build_ptx(unit, "ld.relaxed.gpu.global.b32 $0, [$1];", PTX_VOLATILE,
@@ -136,7 +166,6 @@ static void lower_voting_barrier(const struct lowering *lowering, const struct r
                                  const struct barrier *barrier) {
     struct unit *unit = lowering->unit;
     LLVMBuilderRef builder = unit->builder;
-    LLVMPositionBuilderBefore(builder, barrier->call);
     LLVMValueRef broken = const_int(unit->i1, 0);
     for (unsigned bit = 1; bit <= lowering->last_ticket; bit *= 2) {
         bool yes = barrier->ticket & bit;
@@ -149,11 +178,34 @@ static void lower_voting_barrier(const struct lowering *lowering, const struct r
                        const_i64(unit, 0));
 }
 
-/* Passes are queued ahead, so those after a fault have to stop themselves. */
+static void build_plain_barrier(struct unit *unit) {
+    build_intrinsic(unit, "llvm.nvvm.barrier0", NULL, 0, NULL);
+}
+
+static void lower_barrier(const struct lowering *lowering, const struct recorder *recorder,
+                          const struct barrier *barrier) {
+    struct unit *unit = lowering->unit;
+    LLVMPositionBuilderBefore(unit->builder, barrier->call);
+    /* Left to gather the warp by itself, ptxas may do so ahead of the store that frees a lock for
+     * which the rest of the warp is spinning. */
+    if (lowering->kernel->traits.orders_atomics)
+        build_ptx(unit, "bar.warp.sync -1;", PTX_MEETS_GROUP, unit->void_type, NULL, 0);
+    if (recorder && (barrier->follows_exit || lowering->last_ticket > TOGETHER)) {
+        lower_voting_barrier(lowering, recorder, barrier);
+    } else {
+        build_plain_barrier(unit);
+        LLVMInstructionEraseFromParent(barrier->call);
+    }
+}
+
+/* Passes are queued ahead, so those after a fault have to stop themselves. Items that will meet
+ * decide it together, which is also their wait for the zeros in local memory. */
 static void skip_if_stopped(const struct lowering *lowering) {
     struct unit *unit = lowering->unit;
     LLVMPositionBuilderBefore(unit->builder, lowering->start);
     LLVMValueRef stopped = build_control_load(lowering, offsetof(struct control, stopped));
+    if (lowering->barriers.count || variant_has_local_memory(lowering->variant))
+        stopped = build_intrinsic(unit, "llvm.nvvm.barrier0.or", NULL, 0, &stopped);
     leave_if(unit, lowering->start, LLVMBuildIsNotNull(unit->builder, stopped, ""), lowering->exit);
 }
 
@@ -161,22 +213,22 @@ void lower_faults(struct lowering *lowering) {
     struct unit *unit = lowering->unit;
     value_list checks = list_builtin_calls(lowering, BUILTIN_CHECK);
     value_list polls = list_builtin_calls(lowering, BUILTIN_POLL);
-    if (checks.count || lowering->last_ticket > TOGETHER) {
-        struct recorder recorder = build_recorder(lowering);
+    bool can_fault = checks.count || lowering->last_ticket > TOGETHER;
+    struct recorder recorder;
+    if (can_fault) {
+        recorder = build_recorder(lowering);
         skip_if_stopped(lowering);
-        for (size_t i = 0; i < checks.count; i++)
-            lower_check(unit, &recorder, checks.items[i]);
-        for (size_t i = 0; i < polls.count; i++)
-            lower_poll(lowering, polls.items[i]);
-        for (size_t i = 0; i < lowering->barriers.count; i++)
-            lower_voting_barrier(lowering, &recorder, &lowering->barriers.items[i]);
-    } else {
-        for (size_t i = 0; i < lowering->barriers.count; i++) {
-            LLVMPositionBuilderBefore(unit->builder, lowering->barriers.items[i].call);
-            build_block_barrier(unit);
-            LLVMInstructionEraseFromParent(lowering->barriers.items[i].call);
-        }
+    } else if (variant_has_local_memory(lowering->variant)) {
+        LLVMPositionBuilderBefore(unit->builder, lowering->start);
+        build_plain_barrier(unit);
     }
-    for (size_t i = 0; i < polls.count; i++)
+    for (size_t i = 0; i < checks.count; i++)
+        lower_check(unit, &recorder, checks.items[i]);
+    for (size_t i = 0; i < polls.count; i++) {
+        if (can_fault)
+            leave_if_stopped(lowering, polls.items[i]);
         LLVMInstructionEraseFromParent(polls.items[i]);
+    }
+    for (size_t i = 0; i < lowering->barriers.count; i++)
+        lower_barrier(lowering, can_fault ? &recorder : NULL, &lowering->barriers.items[i]);
 }

@@ -64,10 +64,6 @@ LLVMValueRef build_ptx(struct unit *unit, const char *text, enum ptx_effects eff
     return call;
 }
 
-void build_block_barrier(struct unit *unit) {
-    build_intrinsic(unit, "llvm.nvvm.barrier0", NULL, 0, NULL);
-}
-
 LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset) {
     struct unit *unit = lowering->unit;
     LLVMValueRef field = build_byte_offset(unit, LLVMGetParam(lowering->function, ENTRY_CONTROL),

@@ -12,6 +12,7 @@ struct barrier {
     /* Items that wait at the same time must agree on it. It is 1 for all the barriers that the
      * whole group is known to reach together, and never 0. */
     unsigned ticket;
+    bool follows_exit; /* an item may have left at a check or a poll since the previous barrier */
 };
 
 struct lowering {
@@ -34,7 +35,7 @@ void find_barriers(struct lowering *lowering);
 void lower_atomics(struct lowering *lowering);
 /* Makes the entry, and replaces the kernel's parameters, ids, sizes and pass. */
 void build_entry(struct lowering *lowering);
-/* Replaces checks, polls and barriers. */
+/* Replaces checks, polls and barriers, and has the group wait for its local memory's zeros. */
 void lower_faults(struct lowering *lowering);
 
 /* These avoid what LLVM's NVPTX target gets wrong or makes slow. */
@@ -56,7 +57,5 @@ enum ptx_effects { PTX_PURE, PTX_VOLATILE, PTX_ORDERS_MEMORY, PTX_MEETS_GROUP };
 /* Inline PTX. Operands are numbered from $0, the result first if there is one. */
 LLVMValueRef build_ptx(struct unit *unit, const char *text, enum ptx_effects effects,
                        LLVMTypeRef result, LLVMValueRef *operands, unsigned count);
-/* A barrier for the whole block. */
-void build_block_barrier(struct unit *unit);
 /* Loads a field of the launch's struct control through the cache that does not see later writes. */
 LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset);
