@@ -165,6 +165,7 @@ static void a_uniform_loop_needs_no_masks(void **target) {
     assert_true(parts_in(&census) > 1);
     assert_int_equal(census.mask_tests + census.gathers, 0);
     assert_true(census.broadcast_loads >= 1);
+    assert_true(census.header.columns_first);
     assert_true(census.loads >= parts_in(&census));
 }
 
@@ -218,6 +219,7 @@ static void only_the_data_dependent_load_is_a_gather(void **target) {
     struct census census = CENSUS(look_up);
     assert_int_equal(census.gathers, parts_in(&census) + 1);
     assert_int_equal(census.scatters, 0);
+    assert_true(census.header.has_scalar_code);
 }
 
 WEFT_KERNEL static void clamped(const float *in, float *out) {
@@ -300,6 +302,20 @@ WEFT_KERNEL static void locked(int *lock, float *sum) {
     weft_atomic_store(lock, 0);
 }
 
+WEFT_KERNEL static void count_up(const int *in, int *bins, int *extremes, int *next) {
+    int value = in[weft_global_id(0)];
+    weft_atomic_inc(&bins[value]);
+    weft_atomic_min(&extremes[0], value);
+    weft_atomic_max(&extremes[1], value);
+    weft_atomic_inc(&bins[weft_atomic_inc(next)]);
+}
+
+static void only_one_blind_operation_makes_a_tally(void **target) {
+    struct tallies tallies = CENSUS(count_up).header.tallies;
+    assert_int_equal(tallies.count, 1);
+    assert_int_equal(tallies.items[0].parameter, 1);
+}
+
 static void a_spin_lock_runs_one_item_at_a_time(void **target) {
     assert_int_equal(CENSUS(locked).header.cell[0], 1);
 }
@@ -326,6 +342,7 @@ int main(void) {
         FOR_EACH_SET(math_casts_and_division_stay_in_vectors),
         FOR_EACH_SET(barriers_keep_vectors_and_save_no_ids),
         FOR_EACH_SET(only_global_atomics_are_locked),
+        FOR_EACH_SET(only_one_blind_operation_makes_a_tally),
         FOR_EACH_SET(a_spin_lock_runs_one_item_at_a_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

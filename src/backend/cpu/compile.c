@@ -25,6 +25,9 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
     log_line("%s: %u lanes in %u parts, for %s", item->kernel->image->name,
              gang_width(gangs->plan.main), gangs->plan.main.parts, target->name);
 
+    if (gangs->plan.has_scalar)
+        gangs->scalar = vectorize_item(unit, item, assume_no_divergence(unit, item->function),
+                                       target, SCALAR_FORM);
     if (gangs->plan.has_tail) {
         gangs->tail = vectorize_item(unit, item, divergence, target, gangs->plan.tail);
         struct map may_guess = find_safe_guesses(unit, item, divergence);

@@ -1,17 +1,14 @@
-/* Deals a launch to threads.
+/* Deals a launch's cells (worker.h) to threads.
  *
- * The box is a grid of cells, each a gang or a group, numbered along x first. Every thread has a
- * share of the numbers, the same in each launch so that its data stays in its cache, and takes
- * chunks from it; then it helps with the others' shares. Waking threads costs more than a small
- * launch does, so the caller starts alone unless the kernel has lately been slow. */
+ * Every thread has a share of them, the same in each launch so that its data stays in its cache,
+ * and takes chunks from it; then it helps with the others' shares. Waking threads costs more than a
+ * small launch does, so the caller starts alone unless the kernel has lately been slow. */
 #include "backend/cpu/dispatch.h"
 
-#include "backend/cpu/load.h"
-#include "backend/cpu/scratch.h"
+#include "backend/cpu/worker.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
-#include "base/os/float_mode.h"
 #include "base/pool.h"
 
 #include <stdalign.h>
@@ -34,141 +31,97 @@ struct share {
 };
 
 struct job {
-    const struct launch *launch;
-    struct fault *fault;
-    int64_t cells[3], cell_count;
-    int32_t pass;
+    struct grid grid;
     float cell_nanoseconds;
     int64_t deadline; /* of the slice */
     bool pinned;
     int threads;
     struct share *shares;
+    bool caller_lacks_memory;
 };
 
-static bool has_faulted(const struct job *job) {
-    return atomic_load_explicit(&job->fault->raised, memory_order_relaxed);
-}
-
-static bool prepare_task(const struct job *job, struct task *task) {
-    const struct launch *launch = job->launch;
-    *task = (struct task){.slots = launch->slots,
-                          .geometry = launch->geometry,
-                          .pass = job->pass,
-                          .local_bytes = launch->local_bytes,
-                          .stop = &job->fault->raised};
-    size_t private_bytes = launch->executable->header.private_bytes;
-    if (!private_bytes && !launch->local_bytes)
-        return true;
-    task->private_memory = thread_scratch(private_bytes + launch->local_bytes);
-    if (!task->private_memory)
-        return false;
-    task->local_memory = (char *)task->private_memory + private_bytes;
-    return true;
-}
-
-/* The largest box that starts at cell `first` and has at most `count`. Returns how many it has. */
-static int64_t find_box(const struct job *job, int64_t first, int64_t count, struct box *box) {
-    const struct box *whole = &job->launch->box;
-    const int32_t *cell = job->launch->executable->header.cell;
-    int64_t taken = 1;
-    bool spans = true; /* all of the dimensions so far */
-    for (size_t d = 0; d < 3; d++) {
-        int64_t start = first, length = 1;
-        if (first >= job->cells[d]) {
-            start = first % job->cells[d];
-            first /= job->cells[d];
-        } else {
-            first = 0;
-        }
-        if (spans)
-            length = MIN(job->cells[d] - start, taken == 1 ? count : count / taken);
-        spans &= length == job->cells[d];
-        taken *= length;
-        box->begin[d] = (int32_t)(whole->begin[d] + start * cell[d]);
-        box->end[d] = (int32_t)MIN(whole->end[d], box->begin[d] + length * cell[d]);
-    }
-    return taken;
-}
-
-static void raise_fault(const struct job *job, const struct fault *own) {
-    if (atomic_exchange(&job->fault->raised, 1))
-        return;
-    job->fault->site = own->site;
-    job->fault->index = own->index;
-    job->fault->length = own->length;
-    for (size_t d = 0; d < 3; d++)
-        job->fault->item[d] = own->item[d];
-}
-
-static void run_cells(const struct job *job, struct task *task, int64_t first, int64_t end) {
-    while (first < end && !has_faulted(job)) {
-        first += find_box(job, first, end - first, &task->box);
-        if (job->launch->executable->entry(task))
-            raise_fault(job, &task->fault);
-    }
+static weft_status fail_without_scratch(void) {
+    return fail(WEFT_ERROR_MEMORY, "out of host memory for private and local arrays");
 }
 
 static int64_t chunk_length(const struct job *job, float cell_nanoseconds) {
-    int64_t most = job->cell_count / job->threads / CHUNKS_IN_SHARE;
-    float wanted = cell_nanoseconds > 0 ? CHUNK_NANOSECONDS / cell_nanoseconds : 1;
+    int64_t most = job->grid.cell_count / job->threads / CHUNKS_IN_SHARE;
+    float wanted = CHUNK_NANOSECONDS / cell_nanoseconds;
     return MAX(1, wanted < (float)most ? (int64_t)wanted : most);
 }
 
-static void work_on_shares(void *context, int worker) {
+static bool has_cells(const struct job *job, const struct share *share) {
+    return atomic_load_explicit(&share->next, memory_order_relaxed) < share->end &&
+           !has_faulted(&job->grid);
+}
+
+static void work_on_shares(void *context, int number) {
     struct job *job = context;
-    struct task task;
-    if (!prepare_task(job, &task))
+    struct worker worker;
+    if (!worker_begin(&worker, &job->grid, job->threads)) {
+        if (!number)
+            job->caller_lacks_memory = true;
         return;
-    float_mode mode = use_standard_float_mode();
+    }
     int64_t length = chunk_length(job, job->cell_nanoseconds), now = clock_nanoseconds();
+    /* A slice's time counts from here, so that each gets something done. */
+    int64_t deadline = MAX(job->deadline, now + 1);
     for (int turn = 0; turn < job->threads; turn++) {
-        struct share *share = &job->shares[(worker + turn) % job->threads];
-        while (atomic_load_explicit(&share->next, memory_order_relaxed) < share->end &&
-               now < job->deadline && !has_faulted(job)) {
+        struct share *share = &job->shares[(number + turn) % job->threads];
+        while (has_cells(job, share) && now < deadline) {
             int64_t first = atomic_fetch_add_explicit(&share->next, length, memory_order_relaxed);
-            int64_t end = MIN(first + length, share->end), start = now;
-            if (first >= end)
+            if (first >= share->end)
                 break;
-            run_cells(job, &task, first, end);
-            now = clock_nanoseconds();
+            float pace = worker_run_timed(&worker, first, MIN(first + length, share->end), &now);
             /* Cheap cells may be followed by dear ones, so chunks grow by steps. */
-            int64_t fitting = chunk_length(job, (float)(now - start + 1) / (float)(end - first));
+            int64_t fitting = chunk_length(job, pace);
             length = MIN(fitting, 4 * length);
         }
     }
-    restore_float_mode(mode);
+    worker_end(&worker);
 }
 
 static bool shares_remain(const struct job *job) {
     for (int t = 0; t < job->threads; t++)
-        if (atomic_load_explicit(&job->shares[t].next, memory_order_relaxed) < job->shares[t].end)
-            return !has_faulted(job);
+        if (has_cells(job, &job->shares[t]))
+            return true;
     return false;
 }
 
 static void unpin(struct job *job) {
+    const struct host_pinning *pinning = job->grid.launch->pinning;
     if (job->pinned)
-        job->launch->pinning->release(job->launch->pinning->context);
+        pinning->release(pinning->context);
     job->pinned = false;
 }
 
 /* Holds the memory still, first letting it move if its slice is over. */
 static weft_status pin(struct job *job) {
-    const struct host_pinning *pinning = job->launch->pinning;
+    const struct host_pinning *pinning = job->grid.launch->pinning;
     if (!pinning || (job->pinned && clock_nanoseconds() < job->deadline))
         return WEFT_OK;
     unpin(job);
-    TRY(pinning->acquire(pinning->context, job->launch->slots));
+    TRY(pinning->acquire(pinning->context, job->grid.launch->slots));
     job->pinned = true;
     job->deadline = clock_nanoseconds() + SLICE_NANOSECONDS;
     return WEFT_OK;
 }
 
+static weft_status run_shares(struct job *job) {
+    do {
+        TRY(pin(job));
+        pool_run(job->threads, work_on_shares, job);
+        if (job->caller_lacks_memory)
+            return fail_without_scratch();
+    } while (shares_remain(job));
+    return WEFT_OK;
+}
+
 static weft_status run_together(struct job *job, int64_t first) {
-    int64_t count = job->cell_count - first;
+    int64_t count = job->grid.cell_count - first;
     float worth = job->cell_nanoseconds * (float)count / THREAD_NANOSECONDS;
     int64_t threads = MIN(MIN(pool_thread_count(), MOST_THREADS), count);
-    job->threads = (int)(worth > 0 && worth < (float)threads ? MAX(1, worth) : (float)threads);
+    job->threads = (int)(worth < (float)threads ? MAX(1, worth) : (float)threads);
 
     struct share shares[MOST_THREADS];
     for (int t = 0; t < job->threads; t++) {
@@ -177,60 +130,50 @@ static weft_status run_together(struct job *job, int64_t first) {
         shares[t].end = first;
     }
     job->shares = shares;
-    weft_status status = WEFT_OK;
     int64_t start = clock_nanoseconds();
-    while (status == WEFT_OK && shares_remain(job) && (status = pin(job)) == WEFT_OK)
-        pool_run(job->threads, work_on_shares, job);
+    weft_status status = run_shares(job);
     job->shares = NULL;
     job->cell_nanoseconds =
-        (float)(clock_nanoseconds() - start) * (float)job->threads / (float)count;
+        (float)(clock_nanoseconds() - start + 1) * (float)job->threads / (float)count;
     return status;
 }
 
-static bool is_small(const struct job *job, float cell_nanoseconds) {
-    return cell_nanoseconds * (float)job->cell_count < 2 * THREAD_NANOSECONDS;
-}
-
 /* Runs the pass if it turns out as small as it was last time, and returns how many cells it ran. */
-static int64_t run_alone(struct job *job, struct task *task) {
-    if (job->cell_count == 1) {
-        run_cells(job, task, 0, 1);
+static int64_t run_alone(struct job *job, struct worker *worker) {
+    int64_t count = job->grid.cell_count;
+    if (count == 1) {
+        worker_run(worker, 0, 1);
         return 1;
     }
-    int64_t sample = MAX(1, job->cell_count / SAMPLE_FRACTION), start = clock_nanoseconds();
-    run_cells(job, task, 0, sample);
-    int64_t elapsed = clock_nanoseconds() - start;
-    if ((float)elapsed > THREAD_NANOSECONDS) {
-        job->cell_nanoseconds = (float)elapsed / (float)sample;
+    int64_t sample = MAX(1, count / SAMPLE_FRACTION), now = clock_nanoseconds();
+    job->cell_nanoseconds = worker_run_timed(worker, 0, sample, &now);
+    if (job->cell_nanoseconds * (float)sample > THREAD_NANOSECONDS)
         return sample;
-    }
-    run_cells(job, task, sample, job->cell_count);
-    job->cell_nanoseconds = (float)(clock_nanoseconds() - start + 1) / (float)job->cell_count;
-    return job->cell_count;
+    job->cell_nanoseconds = worker_run_timed(worker, sample, count, &now);
+    return count;
 }
 
 static weft_status run_pass(struct job *job) {
-    struct task task;
-    if (!prepare_task(job, &task))
-        return fail(WEFT_ERROR_MEMORY, "out of host memory for private arrays");
-    TRY(pin(job));
-    int64_t done = 0;
-    if (job->cell_count == 1 || is_small(job, job->cell_nanoseconds)) {
-        float_mode mode = use_standard_float_mode();
-        done = run_alone(job, &task);
-        restore_float_mode(mode);
+    int64_t count = job->grid.cell_count, done = 0;
+    if (count == 1 || job->cell_nanoseconds * (float)count < 2 * THREAD_NANOSECONDS) {
+        struct worker worker;
+        TRY(pin(job));
+        if (!worker_begin(&worker, &job->grid, 1))
+            return fail_without_scratch();
+        done = run_alone(job, &worker);
+        worker_end(&worker);
     }
-    return done < job->cell_count ? run_together(job, done) : WEFT_OK;
+    return done < count ? run_together(job, done) : WEFT_OK;
 }
 
 static weft_status run_passes(struct job *job) {
-    const struct launch *launch = job->launch;
-    for (int32_t p = 0; p < launch->pass_count && !has_faulted(job); p++) {
-        job->pass = launch->first_pass + p;
+    const struct launch *launch = job->grid.launch;
+    for (int32_t p = 0; p < launch->pass_count && !has_faulted(&job->grid); p++) {
+        job->grid.pass = launch->first_pass + p;
         if (launch->progress) {
             if (p && atomic_load_explicit(&launch->progress->cancelled, memory_order_relaxed))
                 return WEFT_CANCELLED;
-            atomic_store_explicit(&launch->progress->pass, job->pass, memory_order_relaxed);
+            atomic_store_explicit(&launch->progress->pass, job->grid.pass, memory_order_relaxed);
         }
         TRY(run_pass(job));
     }
@@ -240,20 +183,15 @@ static weft_status run_passes(struct job *job) {
 weft_status dispatch_launch(const struct launch *launch, struct fault *fault) {
     struct executable *executable = launch->executable;
     float known = atomic_load_explicit(&executable->cell_nanoseconds, memory_order_relaxed);
-    struct job job = {.launch = launch,
-                      .fault = fault,
-                      .cell_count = 1,
+    struct job job = {.grid = make_grid(launch, fault),
                       /* A kernel that has never run is tried on every thread, a cell at a time. */
                       .cell_nanoseconds = known > 0 ? known : CHUNK_NANOSECONDS,
                       .deadline = INT64_MAX};
-    for (size_t d = 0; d < 3; d++) {
-        uint32_t items = (uint32_t)(launch->box.end[d] - launch->box.begin[d]);
-        job.cells[d] = (items - 1) / (uint32_t)executable->header.cell[d] + 1;
-        job.cell_count *= job.cells[d];
-    }
+    if (executable->header.has_scalar_code)
+        trial_enter(&executable->trial, job.grid.cell_count);
     weft_status status = run_passes(&job);
     unpin(&job);
-    if (job.cell_count > 1)
+    if (job.grid.cell_count > 1)
         atomic_store_explicit(&executable->cell_nanoseconds, job.cell_nanoseconds,
                               memory_order_relaxed);
     return status;

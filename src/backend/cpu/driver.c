@@ -92,7 +92,7 @@ static LLVMValueRef call_gang(const struct driver *driver, LLVMValueRef gang, LL
     return outcome;
 }
 
-static void run_masked(const struct driver *driver, LLVMValueRef gang, struct gang_form form,
+static void run_evenly(const struct driver *driver, LLVMValueRef gang, struct gang_form form,
                        LLVMValueRef begin, LLVMValueRef end) {
     struct counted_loop x = begin_counted_loop(driver->unit, begin, end, gang_width(form));
     call_gang(driver, gang, x.counter, end);
@@ -115,12 +115,12 @@ static LLVMValueRef run_main_gangs(const struct driver *driver, LLVMValueRef beg
     return x.counter;
 }
 
-static void run_row(const struct driver *driver) {
+static void run_vector_row(const struct driver *driver) {
     struct unit *unit = driver->unit;
     LLVMBuilderRef builder = driver->builder;
     const struct gangs *gangs = driver->gangs;
     if (!gangs->plan.has_tail) {
-        run_masked(driver, gangs->main, gangs->plan.main, driver->begin[0], driver->end[0]);
+        run_evenly(driver, gangs->main, gangs->plan.main, driver->begin[0], driver->end[0]);
         return;
     }
     LLVMValueRef position = build_variable(unit, unit->i32);
@@ -133,7 +133,7 @@ static void run_row(const struct driver *driver) {
     LLVMValueRef past = LLVMBuildAdd(builder, x, const_i32(unit, gang_width(gangs->plan.main)), "");
     LLVMValueRef end =
         build_simple_intrinsic(unit, "llvm.umin", (LLVMValueRef[]){past, driver->end[0]});
-    run_masked(driver, gangs->tail, gangs->plan.tail, x, end);
+    run_evenly(driver, gangs->tail, gangs->plan.tail, x, end);
     LLVMBuildStore(builder, end, position);
     LLVMBasicBlockRef finished = append_block(unit, "");
     LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, end, driver->end[0], ""), finished,
@@ -141,7 +141,11 @@ static void run_row(const struct driver *driver) {
     LLVMPositionBuilderAtEnd(builder, finished);
 }
 
-static void run_range(const struct driver *driver) {
+static void run_scalar_row(const struct driver *driver) {
+    run_evenly(driver, driver->gangs->scalar, SCALAR_FORM, driver->begin[0], driver->end[0]);
+}
+
+static void run_rows(const struct driver *driver, void (*run_row)(const struct driver *)) {
     struct unit *unit = driver->unit;
     struct counted_loop z = begin_counted_loop(unit, driver->begin[2], driver->end[2], 1);
     struct counted_loop y = begin_counted_loop(unit, driver->begin[1], driver->end[1], 1);
@@ -150,6 +154,22 @@ static void run_range(const struct driver *driver) {
     run_row(driver);
     end_counted_loop(unit, &y);
     end_counted_loop(unit, &z);
+}
+
+static void run_range(const struct driver *driver) {
+    struct unit *unit = driver->unit;
+    if (driver->gangs->plan.has_scalar) {
+        LLVMBasicBlockRef scalar = append_block(unit, "scalar"),
+                          vector = append_block(unit, "vector");
+        LLVMValueRef chosen = load_field(driver, unit->i32, offsetof(struct task, runs_scalar));
+        LLVMBuildCondBr(driver->builder, LLVMBuildIsNull(driver->builder, chosen, ""), vector,
+                        scalar);
+        LLVMPositionBuilderAtEnd(driver->builder, scalar);
+        run_rows(driver, run_scalar_row);
+        LLVMBuildRet(driver->builder, const_i32(unit, 0));
+        LLVMPositionBuilderAtEnd(driver->builder, vector);
+    }
+    run_rows(driver, run_vector_row);
 }
 
 /* ---- Groups ---- */
@@ -281,8 +301,11 @@ struct code_header build_driver(struct unit *unit, const struct item *item,
     driver.extra = driver.arguments + item->slot_count;
     load_task(&driver);
 
-    struct code_header header = {{(int32_t)gang_width(gangs->plan.main), 1, 1},
-                                 gang_bytes(&driver)};
+    struct code_header header = {.cell = {(int32_t)gang_width(gangs->plan.main), 1, 1},
+                                 .private_bytes = gang_bytes(&driver),
+                                 .has_scalar_code = gangs->plan.has_scalar,
+                                 .columns_first = gangs->plan.columns_first,
+                                 .tallies = item->tallies};
     if (item->layout == LAYOUT_RANGE_ROWS) {
         run_range(&driver);
     } else {

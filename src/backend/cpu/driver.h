@@ -6,7 +6,7 @@
 
 struct gangs {
     struct gang_plan plan;
-    LLVMValueRef main, tail;
+    LLVMValueRef main, tail, scalar;
     uint32_t saved_bytes; /* see barriers.h */
 };
 

@@ -120,5 +120,6 @@ weft_status make_item(struct unit *unit, const struct prepared_kernel *kernel,
 
     lower_ids(unit, item);
     item->private_bytes = lower_private_memory(unit, item);
+    item->tallies = find_tallies(unit, kernel, variant, item->function);
     return normalize_control_flow(unit);
 }

@@ -2,7 +2,7 @@
  * parameters, so that the vectorizer sees one thing that varies, the lane's number. */
 #pragma once
 
-#include "passes/pipeline.h"
+#include "backend/cpu/tallies.h"
 
 /* How lanes are dealt to items. */
 enum item_layout {
@@ -36,6 +36,7 @@ struct item {
     LLVMValueRef function;
     unsigned slot_count;
     uint32_t private_bytes; /* for each lane */
+    struct tallies tallies;
 };
 
 /* Turns the unit's kernel into the item function, with normalized control flow. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/task.h"
+#include "backend/cpu/trial.h"
 
 #include <llvm-c/LLJIT.h>
 
@@ -9,6 +10,7 @@ struct executable {
     task_entry *entry;
     struct code_header header;
     _Atomic float cell_nanoseconds; /* in the latest launch; 0 before the first */
+    struct trial trial;
     LLVMOrcLLJITRef jit;
 };
 

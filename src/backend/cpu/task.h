@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "backend/cpu/tallies.h"
 
 #define ENTRY_FUNCTION_NAME "weft_entry"
 
@@ -14,6 +15,8 @@ struct task {
     struct box box;
     int32_t pass;
     uint32_t local_bytes;
+    int32_t runs_scalar;                 /* see trial.h */
+    int32_t owns_tallies;                /* the slots point at this thread's copies */
     void *local_memory, *private_memory; /* the thread's own, at SCRATCH_ALIGNMENT */
     const _Atomic int32_t *stop;         /* other than 0 once any thread has faulted */
     struct fault fault;                  /* filled in, but not raised, when the entry fails */
@@ -26,4 +29,7 @@ typedef int32_t task_entry(struct task *task);
 struct code_header {
     int32_t cell[3]; /* a box is cut only at multiples of this from its start */
     uint32_t private_bytes;
+    uint32_t has_scalar_code;
+    uint32_t columns_first; /* see traversal.h */
+    struct tallies tallies;
 };

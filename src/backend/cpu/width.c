@@ -1,6 +1,7 @@
 #include "backend/cpu/width.h"
 
 #include "backend/cpu/gang/addresses.h"
+#include "backend/cpu/traversal.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
 
@@ -16,6 +17,7 @@ struct survey {
     unsigned cost;          /* vector instructions for one part */
     unsigned carried_words; /* the most varying 32-bit words that one loop carries */
     bool has_loop;
+    bool may_lose;     /* to scalar code, since some of its work is not truly done in vectors */
     bool goes_by_lane; /* has an atomic, or a gather or scatter in a loop that lanes leave */
 };
 
@@ -44,16 +46,20 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
             if (LLVMIsAPHINode(instruction) && block->loop && block->loop->header == block)
                 carried += words_in(unit, instruction);
             if (builtin_called(instruction) == BUILTIN_ATOMIC) {
-                survey.goes_by_lane = true;
+                survey.goes_by_lane |= !is_uniform(divergence, accessed_pointer(instruction)) ||
+                                       LLVMGetFirstUse(instruction);
             } else if (accessed_pointer(instruction)) {
                 enum access_pattern pattern =
                     plan_access(unit, item, divergence, target, instruction).pattern;
+                survey.may_lose |= pattern != ACCESS_REGULAR;
                 survey.cost += pattern == ACCESS_LIKELY ? 16 : pattern == ACCESS_SCATTERED ? 8 : 0;
                 survey.goes_by_lane |= pattern == ACCESS_SCATTERED && block->loop &&
                                        !all_lanes_reach(divergence, block->loop->header);
             }
         }
         survey.carried_words = MAX(survey.carried_words, carried);
+        survey.may_lose |=
+            survey.goes_by_lane || (block->loop && !all_lanes_reach(divergence, block));
     }
     return survey;
 }
@@ -93,7 +99,7 @@ struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
                             const struct divergence *divergence, const struct cpu_target *target) {
     /* A lane that holds a lock would wait for the lanes that spin on it. */
     if (item->kernel->traits.spins)
-        return (struct gang_plan){.main = {1, 1, false}};
+        return (struct gang_plan){.main = SCALAR_FORM};
 
     struct survey survey = survey_item(unit, item, divergence, target);
     struct gang_form form = widest_useful_form(&survey, target);
@@ -101,6 +107,7 @@ struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
     if (item->layout != LAYOUT_RANGE_ROWS)
         return (struct gang_plan){.main = fit_to_row(form, group_row_length(item))};
     if (2 * survey.cost > CODE_BUDGET)
-        return (struct gang_plan){.main = tail};
-    return (struct gang_plan){form, true, tail};
+        return (struct gang_plan){.main = tail, .has_scalar = survey.may_lose};
+    return (struct gang_plan){form, true, tail, survey.may_lose,
+                              prefers_columns(unit, item, divergence->cfg)};
 }

@@ -3,11 +3,15 @@
 
 #include "backend/cpu/gang/vectorize.h"
 
+static const struct gang_form SCALAR_FORM = {1, 1, false};
+
 struct gang_plan {
     struct gang_form main;
     /* For what is left of a row, and for the items on which the main gang guesses wrong. */
     bool has_tail;
     struct gang_form tail;
+    bool has_scalar; /* as a rival to those two: see trial.h */
+    bool columns_first;
 };
 
 static inline bool plan_is_scalar(const struct gang_plan *plan) {

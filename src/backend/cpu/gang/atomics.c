@@ -1,5 +1,6 @@
 /* Atomics, which go one lane at a time unless the lanes can be combined first. */
 #include "backend/cpu/gang/gang.h"
+#include "backend/cpu/task.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
 #include "passes/aliasing.h"
@@ -26,15 +27,23 @@ struct atomic {
     LLVMTypeRef type;
     bool is_real;
     bool is_local; /* only this thread can touch the memory */
+    bool is_tally; /* the same, if the task owns its tallies */
     LLVMValueRef address, value, expected;
 };
 
-static bool only_in_local_memory(const struct gang *gang, LLVMValueRef pointer) {
-    struct buffer_set set = buffers_of(gang->unit, gang->item->kernel->image, pointer);
+static struct atomic describe_atomic(const struct gang *gang, LLVMValueRef call) {
+    const struct item *item = gang->item;
+    struct buffer_set set =
+        buffers_of(gang->unit, item->kernel->image, LLVMGetOperand(call, ATOMIC_ADDRESS));
+    struct atomic atomic = {.operation = builtin_selector(call),
+                            .type = LLVMTypeOf(call),
+                            .is_real = LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind,
+                            .is_local = !set.has_other};
     for (size_t w = 0; w < COUNT_OF(set.members); w++)
-        if (set.members[w] & ~gang->item->variant->local[w])
-            return false;
-    return !set.has_other;
+        atomic.is_local &= !(set.members[w] & ~item->variant->local[w]);
+    for (size_t t = 0; t < item->tallies.count; t++)
+        atomic.is_tally |= bits_has(set.members, item->tallies.items[t].parameter);
+    return atomic;
 }
 
 static LLVMValueRef combine(const struct gang *gang, const struct atomic *atomic, LLVMValueRef old,
@@ -60,10 +69,8 @@ static LLVMValueRef perform_alone(const struct gang *gang, const struct atomic *
 }
 
 /* On x86, relaxing the order would change no instruction. */
-static LLVMValueRef perform(const struct gang *gang, const struct atomic *atomic) {
+static LLVMValueRef perform_shared(const struct gang *gang, const struct atomic *atomic) {
     LLVMBuilderRef builder = gang->builder;
-    if (atomic->is_local)
-        return perform_alone(gang, atomic);
     switch (atomic->operation) {
     case ATOMIC_LOAD: {
         LLVMValueRef load = LLVMBuildLoad2(builder, atomic->type, atomic->address, "");
@@ -91,20 +98,58 @@ static LLVMValueRef perform(const struct gang *gang, const struct atomic *atomic
     }
 }
 
-/* The value that changes nothing. */
-static int64_t identity(const struct atomic *atomic) {
-    int64_t least = LLVMGetIntTypeWidth(atomic->type) == 32 ? INT32_MIN : INT64_MIN;
-    switch (atomic->operation) {
-    case ATOMIC_MIN: return ~least;
-    case ATOMIC_MAX: return least;
-    case ATOMIC_UNSIGNED_MIN:
-    case ATOMIC_AND: return -1;
-    default: return 0;
+/* Returns null for a tally, whose previous value nothing uses. */
+static LLVMValueRef perform(const struct gang *gang, const struct atomic *atomic) {
+    LLVMBuilderRef builder = gang->builder;
+    if (!atomic->is_tally)
+        return atomic->is_local ? perform_alone(gang, atomic) : perform_shared(gang, atomic);
+    LLVMValueRef owned = LLVMBuildLoad2(builder, gang->unit->i32,
+                                        task_field(gang, offsetof(struct task, owns_tallies)), "");
+    LLVMBasicBlockRef own = append_block(gang->unit, ""), shared = append_block(gang->unit, "");
+    LLVMBasicBlockRef done = append_block(gang->unit, "");
+    build_cold_branch(gang->unit, LLVMBuildIsNull(builder, owned, ""), shared, own);
+    LLVMPositionBuilderAtEnd(builder, own);
+    perform_alone(gang, atomic);
+    LLVMBuildBr(builder, done);
+    LLVMPositionBuilderAtEnd(builder, shared);
+    perform_shared(gang, atomic);
+    LLVMBuildBr(builder, done);
+    LLVMPositionBuilderAtEnd(builder, done);
+    return NULL;
+}
+
+/* Rounding shows any other grouping, so the lanes are added one by one, but published at once. */
+static void add_reals_in_order(const struct gang *gang, LLVMValueRef call,
+                               const struct atomic *atomic) {
+    struct unit *unit = gang->unit;
+    LLVMBuilderRef builder = gang->builder;
+    LLVMTypeRef bits = atomic->type == unit->f32 ? unit->i32 : unit->i64;
+    LLVMValueRef address = scalar_of(gang, LLVMGetOperand(call, ATOMIC_ADDRESS));
+    LLVMValueRef nothing = splat(gang, LLVMConstReal(atomic->type, -0.0));
+    LLVMBasicBlockRef attempt = append_block(unit, "attempt"), done = append_block(unit, "");
+    LLVMBuildBr(builder, attempt);
+
+    LLVMPositionBuilderAtEnd(builder, attempt);
+    LLVMValueRef old = LLVMBuildLoad2(builder, bits, address, "");
+    LLVMSetOrdering(old, LLVMAtomicOrderingMonotonic);
+    LLVMValueRef sum = LLVMBuildBitCast(builder, old, atomic->type, "");
+    FOR_EACH_PART (part, gang) {
+        LLVMValueRef values =
+            blend(gang, gang->mask.part[part],
+                  vector_of(gang, LLVMGetOperand(call, ATOMIC_VALUE), part), nothing);
+        sum = build_intrinsic(unit, "llvm.vector.reduce.fadd", (LLVMTypeRef[]){LLVMTypeOf(values)},
+                              1, (LLVMValueRef[]){sum, values});
     }
+    LLVMValueRef outcome =
+        LLVMBuildAtomicCmpXchg(builder, address, old, LLVMBuildBitCast(builder, sum, bits, ""),
+                               LLVMAtomicOrderingAcquireRelease, LLVMAtomicOrderingAcquire, false);
+    LLVMBuildCondBr(builder, LLVMBuildExtractValue(builder, outcome, 1, ""), done, attempt);
+    LLVMPositionBuilderAtEnd(builder, done);
 }
 
 static void perform_combined(const struct gang *gang, LLVMValueRef call, struct atomic *atomic) {
-    LLVMValueRef nothing = lane_sequence(gang, atomic->type, identity(atomic), 0), all = nothing;
+    int64_t identity = atomic_identity(atomic->operation, type_size(gang->unit, atomic->type));
+    LLVMValueRef nothing = lane_sequence(gang, atomic->type, identity, 0), all = nothing;
     FOR_EACH_PART (part, gang) {
         LLVMValueRef values = vector_of(gang, LLVMGetOperand(call, ATOMIC_VALUE), part);
         all = combine(gang, atomic, all, blend(gang, gang->mask.part[part], values, nothing));
@@ -163,19 +208,18 @@ static struct vectors perform_by_lane(const struct gang *gang, LLVMValueRef call
 
 void emit_atomic(struct gang *gang, LLVMValueRef call) {
     LLVMValueRef address = LLVMGetOperand(call, ATOMIC_ADDRESS);
-    struct atomic atomic = {.operation = builtin_selector(call),
-                            .type = LLVMTypeOf(call),
-                            .is_real = LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind,
-                            .is_local = only_in_local_memory(gang, address)};
+    struct atomic atomic = describe_atomic(gang, call);
     struct gang_value *result = define_value(gang, call);
+    bool to_one_cell = is_uniform(gang->divergence, address) && !LLVMGetFirstUse(call);
     if (is_uniform(gang->divergence, call)) {
         atomic.address = scalar_of(gang, address);
         atomic.value = scalar_of(gang, LLVMGetOperand(call, ATOMIC_VALUE));
         atomic.expected = scalar_of(gang, LLVMGetOperand(call, ATOMIC_EXPECTED));
         result->scalar = perform(gang, &atomic);
-    } else if (is_uniform(gang->divergence, address) && !LLVMGetFirstUse(call) && !atomic.is_real &&
-               OPERATIONS[atomic.operation].reduction) {
+    } else if (to_one_cell && atomic_combines(call)) {
         perform_combined(gang, call, &atomic);
+    } else if (to_one_cell && atomic.operation == ATOMIC_ADD) {
+        add_reals_in_order(gang, call, &atomic);
     } else {
         result->vectors = perform_by_lane(gang, call, &atomic);
     }

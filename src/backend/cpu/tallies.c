@@ -1,0 +1,141 @@
+#include "backend/cpu/tallies.h"
+
+#include "analysis/pointers.h"
+#include "backend/cpu/task.h"
+#include "base/numbers.h"
+#include "passes/aliasing.h"
+
+bool atomic_combines(LLVMValueRef call) {
+    return builtin_called(call) == BUILTIN_ATOMIC && !LLVMGetFirstUse(call) &&
+           builtin_selector(call) >= ATOMIC_ADD &&
+           LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMIntegerTypeKind;
+}
+
+int64_t atomic_identity(enum atomic_operation operation, uint64_t cell_size) {
+    int64_t least = cell_size == sizeof(int32_t) ? INT32_MIN : INT64_MIN;
+    switch (operation) {
+    case ATOMIC_MIN: return ~least;
+    case ATOMIC_MAX: return least;
+    case ATOMIC_UNSIGNED_MIN:
+    case ATOMIC_AND: return -1;
+    default: return 0;
+    }
+}
+
+/* ---- Finding them ---- */
+
+static bool describe_tally(struct unit *unit, const struct kernel_image *image,
+                           value_list instructions, struct tally *tally) {
+    for (size_t i = 0; i < instructions.count; i++) {
+        LLVMValueRef access = instructions.items[i], pointer = accessed_pointer(access);
+        if (!pointer)
+            continue;
+        struct buffer_set set = buffers_of(unit, image, pointer);
+        if (!bits_has(set.members, tally->parameter))
+            continue;
+        if (!atomic_combines(access) || pointer_roots(unit, pointer).count > 1)
+            return false;
+        uint32_t size = (uint32_t)type_size(unit, LLVMTypeOf(access));
+        if (tally->cell_size &&
+            (tally->cell_size != size || tally->operation != builtin_selector(access)))
+            return false;
+        tally->cell_size = size;
+        tally->operation = builtin_selector(access);
+    }
+    return tally->cell_size &&
+           image->parameters[tally->parameter].alignment % tally->cell_size == 0;
+}
+
+struct tallies find_tallies(struct unit *unit, const struct prepared_kernel *kernel,
+                            const struct variant *variant, LLVMValueRef function) {
+    const struct kernel_image *image = kernel->image;
+    value_list instructions = list_instructions(unit, function);
+    struct tallies tallies = {0};
+    uint32_t slot = 0;
+    for (uint32_t p = 0; p < image->parameter_count && tallies.count < MAX_TALLIES; p++) {
+        struct tally tally = {
+            .parameter = p, .slot = slot, .element_size = image->parameters[p].element_size};
+        slot += parameter_slot_count(&image->parameters[p]);
+        if (bits_has(kernel->traits.atomic, p) && !bits_has(variant->local, p) &&
+            !bits_has(variant->aliased, p) && describe_tally(unit, image, instructions, &tally))
+            tallies.items[tallies.count++] = tally;
+    }
+    return tallies;
+}
+
+/* ---- Using them ---- */
+
+static uint64_t cells_in(const struct tally *tally, const uint64_t *slots) {
+    return slots[tally->slot + 1] * tally->element_size / tally->cell_size;
+}
+
+static uint64_t bytes_in(const struct tally *tally, const uint64_t *slots) {
+    return round_up(cells_in(tally, slots) * tally->cell_size, SCRATCH_ALIGNMENT);
+}
+
+uint64_t tally_bytes(const struct tallies *tallies, const uint64_t *slots) {
+    uint64_t bytes = 0;
+    for (size_t t = 0; t < tallies->count; t++)
+        bytes += bytes_in(&tallies->items[t], slots);
+    return bytes;
+}
+
+/* Sign extension keeps both the signed and the unsigned order of 32-bit values. */
+static int64_t combine(enum atomic_operation operation, int64_t a, int64_t b) {
+    switch (operation) {
+    case ATOMIC_MIN: return MIN(a, b);
+    case ATOMIC_MAX: return MAX(a, b);
+    case ATOMIC_UNSIGNED_MIN: return (int64_t)MIN((uint64_t)a, (uint64_t)b);
+    case ATOMIC_UNSIGNED_MAX: return (int64_t)MAX((uint64_t)a, (uint64_t)b);
+    case ATOMIC_AND: return a & b;
+    case ATOMIC_OR: return a | b;
+    case ATOMIC_XOR: return a ^ b;
+    default: return (int64_t)((uint64_t)a + (uint64_t)b);
+    }
+}
+
+#define DEFINE_CELLS(type)                                                                         \
+    static void fill_##type(enum atomic_operation operation, type *copy, uint64_t count) {         \
+        type identity = (type)atomic_identity(operation, sizeof(type));                            \
+        for (uint64_t i = 0; i < count; i++)                                                       \
+            copy[i] = identity;                                                                    \
+    }                                                                                              \
+    static void fold_##type(enum atomic_operation operation, const type *copy,                     \
+                            _Atomic type *shared, uint64_t count) {                                \
+        type identity = (type)atomic_identity(operation, sizeof(type));                            \
+        for (uint64_t i = 0; i < count; i++) {                                                     \
+            if (copy[i] == identity)                                                               \
+                continue;                                                                          \
+            type old = atomic_load(&shared[i]);                                                    \
+            while (!atomic_compare_exchange_weak(&shared[i], &old,                                 \
+                                                 (type)combine(operation, old, copy[i])))          \
+                continue;                                                                          \
+        }                                                                                          \
+    }
+DEFINE_CELLS(int32_t)
+DEFINE_CELLS(int64_t)
+
+void open_tallies(const struct tallies *tallies, uint64_t *slots, char *memory) {
+    for (const struct tally *tally = tallies->items; tally < tallies->items + tallies->count;
+         tally++) {
+        if (tally->cell_size == sizeof(int32_t))
+            fill_int32_t(tally->operation, (void *)memory, cells_in(tally, slots));
+        else
+            fill_int64_t(tally->operation, (void *)memory, cells_in(tally, slots));
+        if (slots[tally->slot]) /* a kernel may test for null */
+            slots[tally->slot] = (uint64_t)memory;
+        memory += bytes_in(tally, slots);
+    }
+}
+
+void fold_tallies(const struct tallies *tallies, const uint64_t *copy_slots,
+                  const uint64_t *slots) {
+    for (const struct tally *tally = tallies->items; tally < tallies->items + tallies->count;
+         tally++) {
+        void *copy = (void *)copy_slots[tally->slot], *shared = (void *)slots[tally->slot];
+        if (tally->cell_size == sizeof(int32_t))
+            fold_int32_t(tally->operation, copy, shared, cells_in(tally, slots));
+        else
+            fold_int64_t(tally->operation, copy, shared, cells_in(tally, slots));
+    }
+}

@@ -1,0 +1,129 @@
+#include "backend/cpu/worker.h"
+
+#include "backend/cpu/scratch.h"
+#include "base/numbers.h"
+#include "base/os/clock.h"
+
+#include <string.h>
+
+enum {
+    LEAST_TRIAL_NANOSECONDS = 400, /* a shorter run shows mostly the cost of the clock */
+    MOST_TALLY_BYTES = 16 << 20,
+    TALLY_BYTES_PER_ITEM = 2, /* beyond this, making and folding a copy costs more than locks do */
+};
+
+struct grid make_grid(const struct launch *launch, struct fault *fault) {
+    struct grid grid = {.launch = launch, .fault = fault, .cell_count = 1};
+    for (size_t d = 0; d < 3; d++) {
+        uint32_t items = (uint32_t)(launch->box.end[d] - launch->box.begin[d]);
+        grid.cells[d] = (items - 1) / (uint32_t)launch->executable->header.cell[d] + 1;
+        grid.cell_count *= grid.cells[d];
+    }
+    return grid;
+}
+
+/* The scratch memory for copies of the slots and tallies, or 0 if they are not worth it. */
+static size_t own_tally_bytes(const struct grid *grid, int threads) {
+    const struct code_header *header = &grid->launch->executable->header;
+    if (!header->tallies.count)
+        return 0;
+    uint64_t bytes = tally_bytes(&header->tallies, grid->launch->slots);
+    double items = (double)grid->cell_count * header->cell[0] * header->cell[1] * header->cell[2];
+    if (bytes > MOST_TALLY_BYTES || (double)bytes * threads > items * TALLY_BYTES_PER_ITEM)
+        return 0;
+    return bytes + grid->launch->slot_count * sizeof(uint64_t);
+}
+
+bool worker_begin(struct worker *worker, const struct grid *grid, int threads) {
+    const struct launch *launch = grid->launch;
+    const struct code_header *header = &launch->executable->header;
+    struct task *task = &worker->task;
+    worker->grid = grid;
+    *task = (struct task){.slots = launch->slots,
+                          .geometry = launch->geometry,
+                          .pass = grid->pass,
+                          .local_bytes = launch->local_bytes,
+                          .stop = &grid->fault->raised};
+    size_t own_bytes = header->private_bytes + round_up(launch->local_bytes, SCRATCH_ALIGNMENT);
+    size_t tallies = own_tally_bytes(grid, threads);
+    if (own_bytes + tallies) {
+        char *scratch = thread_scratch(own_bytes + tallies);
+        if (!scratch)
+            return false;
+        task->private_memory = scratch;
+        task->local_memory = scratch + header->private_bytes;
+        if (tallies) {
+            size_t slot_bytes = launch->slot_count * sizeof(uint64_t);
+            uint64_t *slots =
+                memcpy(scratch + own_bytes + tallies - slot_bytes, launch->slots, slot_bytes);
+            open_tallies(&header->tallies, slots, scratch + own_bytes);
+            task->slots = slots;
+            task->owns_tallies = true;
+        }
+    }
+    worker->host_mode = use_standard_float_mode();
+    return true;
+}
+
+void worker_end(const struct worker *worker) {
+    const struct launch *launch = worker->grid->launch;
+    restore_float_mode(worker->host_mode);
+    if (worker->task.owns_tallies)
+        fold_tallies(&launch->executable->header.tallies, worker->task.slots, launch->slots);
+}
+
+/* The largest box that starts at cell `first` and has at most `count`. Returns how many it has. */
+static int64_t find_box(const struct grid *grid, int64_t first, int64_t count, struct box *box) {
+    const struct box *whole = &grid->launch->box;
+    const struct code_header *header = &grid->launch->executable->header;
+    int64_t taken = 1;
+    bool spans = true; /* all of the dimensions so far */
+    for (size_t rank = 0; rank < 3; rank++) {
+        size_t d = rank < 2 && header->columns_first ? 1 - rank : rank;
+        int64_t start = first, length = 1;
+        if (first >= grid->cells[d]) {
+            start = first % grid->cells[d];
+            first /= grid->cells[d];
+        } else {
+            first = 0;
+        }
+        if (spans)
+            length = MIN(grid->cells[d] - start, taken == 1 ? count : count / taken);
+        spans &= length == grid->cells[d];
+        taken *= length;
+        box->begin[d] = (int32_t)(whole->begin[d] + start * header->cell[d]);
+        box->end[d] = (int32_t)MIN(whole->end[d], box->begin[d] + length * header->cell[d]);
+    }
+    return taken;
+}
+
+static void raise_fault(struct fault *shared, const struct fault *own) {
+    if (atomic_exchange(&shared->raised, 1))
+        return;
+    shared->site = own->site;
+    shared->index = own->index;
+    shared->length = own->length;
+    memcpy(shared->item, own->item, sizeof own->item);
+}
+
+void worker_run(struct worker *worker, int64_t first, int64_t end) {
+    const struct grid *grid = worker->grid;
+    while (first < end && !has_faulted(grid)) {
+        first += find_box(grid, first, end - first, &worker->task.box);
+        if (grid->launch->executable->entry(&worker->task))
+            raise_fault(grid->fault, &worker->task.fault);
+    }
+}
+
+float worker_run_timed(struct worker *worker, int64_t first, int64_t end, int64_t *now) {
+    struct executable *executable = worker->grid->launch->executable;
+    bool has_choice = executable->header.has_scalar_code;
+    worker->task.runs_scalar = has_choice && trial_picks_scalar(&executable->trial);
+    int64_t start = *now;
+    worker_run(worker, first, end);
+    *now = clock_nanoseconds();
+    float cell_nanoseconds = (float)(*now - start + 1) / (float)(end - first);
+    if (has_choice && *now - start > LEAST_TRIAL_NANOSECONDS)
+        trial_record(&executable->trial, worker->task.runs_scalar, cell_nanoseconds);
+    return cell_nanoseconds;
+}

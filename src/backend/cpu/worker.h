@@ -1,0 +1,34 @@
+/* One thread's part in one pass of a launch. The launch's box is a grid of cells, each a gang or a
+ * group, and a worker runs whichever of their numbers it is given. */
+#pragma once
+
+#include "backend/cpu/load.h"
+#include "base/os/float_mode.h"
+
+struct grid {
+    const struct launch *launch;
+    struct fault *fault;
+    int64_t cells[3], cell_count;
+    int32_t pass;
+};
+
+struct worker {
+    const struct grid *grid;
+    struct task task;
+    float_mode host_mode;
+};
+
+struct grid make_grid(const struct launch *launch, struct fault *fault);
+
+static inline bool has_faulted(const struct grid *grid) {
+    return atomic_load_explicit(&grid->fault->raised, memory_order_relaxed);
+}
+
+/* False if there is no memory for it. It expects to share the pass with `threads` - 1 others. */
+bool worker_begin(struct worker *worker, const struct grid *grid, int threads);
+void worker_end(const struct worker *worker);
+
+/* Runs the cells from `first` up to `end`, or until a fault. */
+void worker_run(struct worker *worker, int64_t first, int64_t end);
+/* The same, and returns the nanoseconds for each cell. `now` is the clock, which it advances. */
+float worker_run_timed(struct worker *worker, int64_t first, int64_t end, int64_t *now);
