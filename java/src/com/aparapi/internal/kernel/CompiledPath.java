@@ -44,11 +44,32 @@ final class CompiledPath {
             keepsArrays = keeps;
         }
         hasRunImplicitly = !keeps;
-        long compileNanos = engine.execute(kernel, entry, EngineDevices.nameOf(device), sizes, passes, keeps);
+        long compileNanos = launch(entry, passes, device);
         if (!entries.contains(entry)) {
             entries.add(entry);
         }
         return compileNanos;
+    }
+
+    /** Where the last execute ran. */
+    Device lastDevice() {
+        return EngineDevices.named(engine.lastDevice());
+    }
+
+    /** Data that does not fit on a GPU stays on the CPU, unless WEFT_DEVICE insists. */
+    private long launch(String entry, int passes, Device device) throws EngineException {
+        try {
+            return engine.execute(kernel, entry, EngineDevices.nameOf(device), sizes, passes, keepsArrays);
+        } catch (EngineException e) {
+            Device cpu = EngineDevices.actual(EngineDevices.cpu());
+            boolean lacksMemory = e.reason() == EngineException.Reason.MEMORY;
+            if (!lacksMemory || engine.lastDevice() == null || cpu.equals(lastDevice())) {
+                throw e;
+            }
+            String name = kernel.getClass().getName();
+            Fallback.warnOnce(name + " memory", name + ": " + e.getMessage() + "; running on the CPU instead");
+            return launch(entry, passes, cpu);
+        }
     }
 
     /** False if the engine cannot form the range's groups. */
@@ -64,8 +85,9 @@ final class CompiledPath {
         return fits;
     }
 
+    /** Even before the first run, which tells the engine that the program moves an array of objects itself. */
     void put(Object array, int offset, int count) {
-        if (keepsArrays) {
+        if (!hasRunImplicitly) {
             engine.put(array, offset, count);
         }
     }

@@ -60,9 +60,13 @@ public final class ExecutionModes {
         }
     }
 
+    boolean isJava() {
+        return current == EXECUTION_MODE.JTP || current == EXECUTION_MODE.SEQ;
+    }
+
     /** Moves on to the next mode that is real Java: the devices all share one compiler. */
     void leaveEngine() {
-        while (current != EXECUTION_MODE.JTP && current != EXECUTION_MODE.SEQ) {
+        while (!isJava()) {
             current = hasNext() ? modes.get(next++) : EXECUTION_MODE.JTP;
         }
     }

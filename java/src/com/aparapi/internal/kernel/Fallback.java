@@ -35,8 +35,12 @@ final class Fallback {
         if (IS_ERROR) {
             throw new IllegalStateException(problem + " (and WEFT_FALLBACK=error forbids Java threads)", cause);
         }
+        warnOnce(topic, problem + "; running as plain Java instead");
+    }
+
+    static void warnOnce(String topic, String message) {
         if (ANNOUNCED.add(topic)) {
-            warn(problem + "; running as plain Java instead");
+            warn(message);
         }
     }
 

@@ -38,6 +38,7 @@ public class KernelRunner {
     private final ExecutionModes modes;
     private final DeviceChoice devices;
     private volatile CompiledPath compiled;
+    /** Null unless Java threads have the current data. */
     private JavaPath asJava;
     private boolean explicit;
     private boolean autoCleanUp;
@@ -151,7 +152,7 @@ public class KernelRunner {
         }
         long compiledAt = start + path.execute(entry, range, passes, device, explicit);
         long end = System.nanoTime();
-        Device actual = device == EngineDevices.ANY ? EngineDevices.named(path.engine.lastDevice()) : device;
+        Device actual = path.lastDevice();
         devices.ranOn(device, actual);
         if (Config.enableProfiling) {
             profileInfo = shareAmongPasses(compiledAt, end, passes);
@@ -167,7 +168,7 @@ public class KernelRunner {
         if (problem.reason() == EngineException.Reason.FAULT) {
             throw new AparapiKernelFailedException(problem.getMessage(), problem.getCause());
         }
-        if (problem.reason() == EngineException.Reason.DEVICE) {
+        if (problem.reason() == EngineException.Reason.DEVICE || problem.reason() == EngineException.Reason.MEMORY) {
             throw EngineDevices.failure(problem);
         }
         boolean isRun = JavaPath.findEntry(kernel, entry) == null;
@@ -196,7 +197,9 @@ public class KernelRunner {
 
     private CompiledPath compiledPath() {
         if (compiled == null) {
-            compiled = new CompiledPath(kernel);
+            synchronized (this) {
+                compiled = compiled == null ? new CompiledPath(kernel) : compiled;
+            }
         }
         return compiled;
     }
@@ -295,9 +298,8 @@ public class KernelRunner {
 
     public Kernel put(Object array, int offset, int count) {
         Objects.checkFromIndexSize(offset, count, Array.getLength(array));
-        CompiledPath path = compiled;
-        if (path != null) {
-            path.put(array, offset, count);
+        if (explicit && asJava == null && !modes.isJava()) {
+            compiledPath().put(array, offset, count);
         }
         return kernel;
     }

@@ -5,10 +5,8 @@ import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
 import com.aparapi.internal.threads.KernelLayout.ArrayField;
 import java.lang.reflect.Array;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** The contents of a kernel's {@code @Scratch} fields while Java threads are its device. */
 public final class ScratchArrays {
@@ -23,11 +21,7 @@ public final class ScratchArrays {
     public void takeFrom(EngineKernel engine) throws EngineException {
         for (ArrayField array : KernelLayout.of(kernel).scratchArrays) {
             Object mine = contentsOf(array);
-            if (mine instanceof AtomicInteger[]) {
-                int[] values = new int[Array.getLength(mine)];
-                engine.readScratch(array.field, values);
-                Arrays.setAll((AtomicInteger[]) mine, index -> new AtomicInteger(values[index]));
-            } else if (mine != null) {
+            if (mine != null) {
                 engine.readScratch(array.field, mine);
             }
         }
@@ -36,9 +30,6 @@ public final class ScratchArrays {
     public void giveTo(EngineKernel engine) {
         for (ArrayField array : KernelLayout.of(kernel).scratchArrays) {
             Object mine = contentsOf(array);
-            if (mine instanceof AtomicInteger[]) {
-                mine = Arrays.stream((AtomicInteger[]) mine).mapToInt(AtomicInteger::get).toArray();
-            }
             if (mine != null) {
                 engine.writeScratch(array.field, mine);
             }
