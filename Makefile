@@ -12,6 +12,8 @@ programs: all
 demo: all
 	ninja -C $(BUILD) examples-mandelbrot
 	$(BUILD)/examples/mandelbrot $(BUILD)/mandelbrot.png
+	if [ -f $(BUILD)/weft.jar ]; then ninja -C $(BUILD) examples-java-classes && \
+	    $(BUILD)/examples/Mandelbrot $(BUILD)/mandelbrot-java.png; fi
 
 test: programs
 	tests/run $(BUILD)

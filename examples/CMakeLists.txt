@@ -4,3 +4,5 @@ foreach(source ${examples})
   get_filename_component(name ${source} NAME_WE)
   weft_program(examples/${name} SOURCES ${source})
 endforeach()
+
+add_subdirectory(java)

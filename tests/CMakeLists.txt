@@ -30,3 +30,5 @@ endforeach()
 weft_program(tests/list_devices SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/list_devices.c)
 add_subdirectory(random)
 add_subdirectory(vectorizer)
+
+add_subdirectory(java)
