@@ -53,6 +53,25 @@ SAME_AS_HOST(structs_by_value) {
            after.cells[i % 3];
 }
 
+/* Enough calls of each helper that the later ones share their variables. */
+#define TWICE(name, inner)                                                                         \
+    static triple name(triple a, large l) {                                                        \
+        return cross(inner(a, bump(l, 1)), inner((triple){a.z, 1, a.x}, l));                       \
+    }
+static triple nudge(triple a, large l) {
+    pair p = turn((pair){a.x, a.y});
+    return (triple){p.x / 9, p.y / 7, a.z / 5 + l.cells[1] / 9000.0f};
+}
+TWICE(two, nudge)
+TWICE(four, two)
+TWICE(eight, four)
+
+SAME_AS_HOST(many_calls_of_a_helper) {
+    large l = {{1, in[i]}};
+    triple a = {i, 2, 3};
+    return eight(a, l).x + eight(two(a, l), l).y + eight((triple){5, 4, i}, l).z;
+}
+
 SAME_AS_HOST(unions_and_bit_fields) {
     union {
         struct {
@@ -319,6 +338,7 @@ TEST(struct_parameters) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(structs_by_value),
+        cmocka_unit_test(many_calls_of_a_helper),
         cmocka_unit_test(unions_and_bit_fields),
         cmocka_unit_test(arrays_inside_a_variable),
         cmocka_unit_test(block_operations),

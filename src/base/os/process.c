@@ -18,6 +18,7 @@ static volatile sig_atomic_t deferred_signal, running_child;
 
 static void defer_signal(int number) {
     deferred_signal = number;
+    signal(number, SIG_DFL);
     if (running_child)
         kill(running_child, number);
 }
@@ -30,10 +31,8 @@ void defer_ending_signals(void) {
 }
 
 void obey_deferred_signal(void) {
-    if (deferred_signal) {
-        signal(deferred_signal, SIG_DFL);
+    if (deferred_signal)
         raise(deferred_signal);
-    }
 }
 
 static int start(const char *const *arguments, struct redirection redirection, pid_t *child) {

@@ -13,7 +13,8 @@ weft_status process_run(const char *const *arguments, struct redirection redirec
                         int *exit_code);
 
 /* From now on, a signal that asks this process to end goes to the running child instead, and no
- * more are started. That leaves time to clean up before obey_deferred_signal. */
+ * more are started. That leaves time to clean up before obey_deferred_signal. A second one
+ * takes effect at once. */
 void defer_ending_signals(void);
 void obey_deferred_signal(void);
 

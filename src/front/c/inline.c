@@ -21,13 +21,21 @@
 enum {
     /* Most of clang's instructions only move variables, and are gone when the limit is applied. */
     MOST_SOURCE_INSTRUCTIONS = 4 * MAX_INSTRUCTIONS,
-    /* A helper's calls share each variable of this size, which would stay in memory anyway. */
+    /* Calls of one helper never overlap, so they can share its variables. They do so with those
+     * large enough to stay in memory, and once there are many: sroa's time grows as their square.
+     */
     SHARED_VARIABLE_BYTES = 256,
+    MOST_SEPARATE_COPIES = 16,
+};
+
+struct variable_copies {
+    LLVMValueRef latest;
+    unsigned count;
 };
 
 struct inliner {
     struct translation *translation;
-    struct map shared_variables;
+    struct map variable_copies; /* by what they stand for in the source */
     size_t instruction_count;
 };
 
@@ -50,6 +58,23 @@ struct frame {
 
 static struct unit *unit_of(const struct frame *frame) {
     return frame->inliner->translation->unit;
+}
+
+/* Returns the new variable, or an earlier one that has replaced it. */
+static LLVMValueRef share_variable(struct frame *frame, LLVMValueRef source,
+                                   LLVMValueRef variable) {
+    struct unit *unit = unit_of(frame);
+    struct variable_copies *copies = map_get(&frame->inliner->variable_copies, source);
+    if (!copies) {
+        copies = ARENA_NEW(unit->arena, struct variable_copies, 1);
+        map_put(unit->arena, &frame->inliner->variable_copies, source, copies);
+    } else if (copies->count == MOST_SEPARATE_COPIES ||
+               type_size(unit, LLVMGetAllocatedType(variable)) >= SHARED_VARIABLE_BYTES) {
+        replace_instruction(variable, copies->latest);
+        return copies->latest;
+    }
+    copies->count++;
+    return copies->latest = variable;
 }
 
 static LLVMValueRef copy_of(struct frame *frame, LLVMValueRef value) {
@@ -157,14 +182,10 @@ static weft_status copy_variable(struct frame *frame, LLVMValueRef source, LLVMV
     if (is_array)
         type = LLVMArrayType2(type, (uint64_t)count);
 
-    *copy = map_get(&frame->inliner->shared_variables, source);
-    if (!*copy) {
-        *copy = build_variable(unit, type);
-        LLVMSetAlignment(
-            *copy, MAX(LLVMGetAlignment(*copy), MIN(LLVMGetAlignment(source), LARGEST_ALIGNMENT)));
-        if (type_size(unit, type) >= SHARED_VARIABLE_BYTES)
-            map_put(unit->arena, &frame->inliner->shared_variables, source, *copy);
-    }
+    LLVMValueRef variable = build_variable(unit, type);
+    LLVMSetAlignment(variable, MAX(LLVMGetAlignment(variable),
+                                   MIN(LLVMGetAlignment(source), LARGEST_ALIGNMENT)));
+    *copy = share_variable(frame, source, variable);
     if (!has_lifetime(source))
         build_zeroing(unit, *copy);
     return WEFT_OK;
@@ -216,7 +237,7 @@ static weft_status inline_helper(struct frame *caller, LLVMValueRef call, LLVMVa
                           .function = function,
                           .call_location = current_location(translation)};
     if (LLVMGetFirstUse(call) && (frame.result_variable = result_variable(function))) {
-        frame.has_result = build_variable(unit, unit->i8);
+        frame.has_result = share_variable(&frame, function, build_variable(unit, unit->i8));
         build_zeroing(unit, frame.has_result);
     }
     TRY(copy_function(&frame, copy_operands(caller, call)));
@@ -289,6 +310,9 @@ static weft_status copy_block(struct frame *frame, LLVMBasicBlockRef block) {
         LLVMValueRef copy = NULL;
         TRY(copy_instruction(frame, source, &copy));
         TRY(refusal_status(translation));
+        if (copy && !is_scalar_type(LLVMTypeOf(source)) && LLVMIsAAllocaInst(copy) &&
+            !LLVMIsACallInst(source))
+            copy = share_variable(frame, source, copy);
         if (copy)
             map_put(unit->arena, &frame->values, source, copy);
     }
@@ -312,9 +336,11 @@ static void complete_phi(struct frame *frame, LLVMValueRef phi) {
 static weft_status copy_function(struct frame *frame, LLVMValueRef *arguments) {
     struct unit *unit = unit_of(frame);
     for (unsigned i = 0; i < LLVMCountParams(frame->function); i++) {
+        LLVMValueRef parameter = LLVMGetParam(frame->function, i), value = arguments[i];
         LLVMTypeRef type = type_passed_by_address(frame->function, i);
-        map_put(unit->arena, &frame->values, LLVMGetParam(frame->function, i),
-                type ? build_copied_variable(unit, type, arguments[i]) : arguments[i]);
+        if (type)
+            value = share_variable(frame, parameter, build_copied_variable(unit, type, value));
+        map_put(unit->arena, &frame->values, parameter, value);
     }
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(frame->function);
     map_put(unit->arena, &frame->first_blocks, entry, LLVMGetInsertBlock(unit->builder));
