@@ -158,9 +158,11 @@ static const char *refuse_signature(const struct verifier *verifier) {
         if (parameter->kind != PARAMETER_SCALAR) {
             slots[count++] = unit->pointer;
             slots[count++] = unit->i64;
-        } else if (!(slots[count++] = scalar_type(unit, parameter->type))) {
-            return arena_format(unit->arena, "the scalar %s is not a number", parameter->name);
+            continue;
         }
+        slots[count] = scalar_type(unit, parameter->type);
+        if (!slots[count++])
+            return arena_format(unit->arena, "the scalar %s is not a number", parameter->name);
     }
     bool matches = LLVMGlobalGetValueType(unit_kernel(unit)) ==
                    LLVMFunctionType(unit->void_type, slots, count, false);

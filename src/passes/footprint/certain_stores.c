@@ -187,28 +187,35 @@ static bool may_fault_at_barrier(const struct kernel_values *values) {
 }
 
 struct target_blocks {
-    const struct target *target;
+    struct target target;
     block_list blocks;
 };
 
-struct coverage find_certain_stores(struct kernel_values *values, const struct survey *survey,
-                                    struct recording *recording, struct selection *selection) {
-    struct unit *unit = values->unit;
+/* `targets` has room for one for each access. Returns how many there are. */
+static size_t group_stores(struct kernel_values *values, const struct survey *survey,
+                           struct target_blocks *targets) {
+    struct arena *arena = values->unit->arena;
     struct intern_table distinct = {0};
-    LIST(struct target_blocks) targets = {0};
     for (size_t i = 0; i < survey->accesses.count; i++) {
         const struct access *access = &survey->accesses.items[i];
         if (!LLVMIsAStoreInst(access->instruction) || !access->has_one_root)
             continue;
         struct target key = {term_of(values, accessed_pointer(access->instruction)),
                              access->parameter, access->size};
-        const struct target *target = intern(unit->arena, &distinct, &key, sizeof key);
-        if (interned_number(target) == targets.count)
-            LIST_PUSH(unit->arena, targets, (struct target_blocks){.target = target});
-        LIST_PUSH(unit->arena, targets.items[interned_number(target)].blocks,
-                  cfg_block_of(values->cfg, access->instruction));
+        struct target_blocks *group =
+            &targets[interned_number(intern(arena, &distinct, &key, sizeof key))];
+        group->target = key;
+        LIST_PUSH(arena, group->blocks, cfg_block_of(values->cfg, access->instruction));
     }
+    return distinct.count;
+}
 
+struct coverage find_certain_stores(struct kernel_values *values, const struct survey *survey,
+                                    struct recording *recording, struct selection *selection) {
+    struct unit *unit = values->unit;
+    struct target_blocks *targets =
+        ARENA_NEW(unit->arena, struct target_blocks, survey->accesses.count);
+    size_t count = group_stores(values, survey, targets);
     struct finder finder = {
         .values = values,
         .facts = facts_begin(&values->terms, recording),
@@ -217,10 +224,10 @@ struct coverage find_certain_stores(struct kernel_values *values, const struct s
         .at = ARENA_NEW(unit->arena, const struct conditions *, values->blocks.count),
     };
     unsigned found[MAX_PARAMETERS] = {0};
-    for (size_t i = 0; i < targets.count && finder.visits < MAX_BLOCK_VISITS; i++) {
-        const struct target *target = targets.items[i].target;
+    for (size_t i = 0; i < count && finder.visits < MAX_BLOCK_VISITS; i++) {
+        const struct target *target = &targets[i].target;
         if (found[target->parameter] < MAX_STORES_TO_A_BUFFER)
-            found[target->parameter] += add_store(&finder, target, &targets.items[i].blocks);
+            found[target->parameter] += add_store(&finder, target, &targets[i].blocks);
     }
     return finder.coverage.stores.count && !may_fault_at_barrier(values) ? finder.coverage
                                                                          : (struct coverage){0};

@@ -22,7 +22,7 @@ static const struct conditions *prepend(struct linearizer *linearizer,
 static const struct conditions *require(struct linearizer *linearizer, enum row_kind kind,
                                         unsigned width, struct condition row,
                                         const struct conditions *list) {
-    row.kind = kind;
+    row.kind = (uint16_t)kind;
     row.width = (uint16_t)width;
     row.earlier = linearizer->earlier;
     return prepend(linearizer,

@@ -53,7 +53,9 @@ static const struct node *combine(struct facts *facts, enum operation operation,
 }
 
 static bool may_work(struct facts *facts) {
-    return facts->depth < MAX_DEPTH && facts->work < facts->work_limit && ++facts->work;
+    bool may = facts->depth < MAX_DEPTH && facts->work < facts->work_limit;
+    facts->work += may;
+    return may;
 }
 
 static const struct node *range_of(struct facts *facts, const struct term *term);

@@ -81,7 +81,7 @@ static void add_claims(struct builder *builder, const struct survey *survey, boo
         if ((claim->kind == CLAIM_CHECK_PASSES) != of_checks)
             continue;
         struct edit edit = {(uint32_t)(uintptr_t)map_get(&builder->numbers, claim->instruction), 0,
-                            claim->kind};
+                            (uint16_t)claim->kind};
         if (find_bit(builder, claim->failure, &edit.bit))
             LIST_PUSH(builder->arena, builder->footprint.edits, edit);
         else

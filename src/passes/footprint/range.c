@@ -259,11 +259,9 @@ static struct range steps_within(struct range a, struct range steps, unsigned wi
 
 static struct range steps_to_zero(struct range a, struct range steps, unsigned width) {
     struct bounds step = read_as(steps, width, true);
-    if (steps.span || !steps.first)
-        return full_range(64);
     struct bounds distance = read_as(step.low > 0 ? scale(a, -1, width) : a, width, false);
     uint64_t stride = (uint64_t)largest_magnitude(step), farthest = (uint64_t)distance.high;
-    if (stride > 1 && (a.span || farthest % stride))
+    if (steps.span || !stride || (stride > 1 && (a.span || farthest % stride)))
         return full_range(64);
     return (struct range){0, farthest / stride};
 }

@@ -52,7 +52,7 @@ const struct node *record_input(struct recording *recording, enum input input, u
                                 unsigned width) {
     return add_node(recording, (struct node){.operation = STEP_INPUT,
                                              .width = (uint16_t)width,
-                                             .detail = input,
+                                             .detail = (uint16_t)input,
                                              .index = (uint16_t)index});
 }
 
@@ -120,7 +120,7 @@ static const struct node *add_operation(struct recording *recording, struct node
 
 const struct node *record(struct recording *recording, enum operation operation, unsigned width,
                           unsigned detail, const struct node *a, const struct node *b) {
-    return add_operation(recording, (struct node){.operation = operation,
+    return add_operation(recording, (struct node){.operation = (uint16_t)operation,
                                                   .width = (uint16_t)width,
                                                   .detail = (uint16_t)detail,
                                                   .operands = {a, b ? b : a, a}});

@@ -41,7 +41,7 @@ const struct term *term_of_atom(struct terms *terms, const struct atom *atom) {
 
 static const struct term *new_atom(struct terms *terms, enum atom_kind kind, unsigned width,
                                    struct atom atom) {
-    atom.kind = kind;
+    atom.kind = (uint16_t)kind;
     atom.width = (uint16_t)width;
     for (size_t i = 0; i < COUNT_OF(atom.operands) && atom.operands[i]; i++) {
         atom.varies |= atom.operands[i]->varies;
@@ -54,7 +54,8 @@ static const struct term *new_atom(struct terms *terms, enum atom_kind kind, uns
 static const struct term *new_operation(struct terms *terms, enum operation operation,
                                         unsigned width, unsigned detail, const struct term *a,
                                         const struct term *b) {
-    struct atom atom = {.operation = operation, .detail = (uint16_t)detail, .operands = {a, b}};
+    struct atom atom = {
+        .operation = (uint16_t)operation, .detail = (uint16_t)detail, .operands = {a, b}};
     return new_atom(terms, ATOM_OPERATION, width, atom);
 }
 
@@ -62,7 +63,7 @@ const struct term *term_input(struct terms *terms, enum input input, unsigned in
                               unsigned width) {
     bool varies = input == INPUT_GLOBAL_ID || input == INPUT_LOCAL_ID || input == INPUT_GROUP_ID ||
                   input == INPUT_PASS;
-    struct atom atom = {.operation = input, .detail = (uint16_t)index, .varies = varies};
+    struct atom atom = {.operation = (uint16_t)input, .detail = (uint16_t)index, .varies = varies};
     return new_atom(terms, ATOM_INPUT, width, atom);
 }
 

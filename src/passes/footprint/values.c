@@ -5,8 +5,7 @@
 #include "ir/builtins.h"
 #include "passes/footprint/divisions.h"
 
-_Static_assert((int)INPUT_GLOBAL_ID == BUILTIN_GLOBAL_ID && (int)INPUT_PASS == BUILTIN_PASS,
-               "inputs are numbered as built-ins are");
+_Static_assert((unsigned)INPUT_PASS == BUILTIN_PASS, "inputs are numbered as built-ins are");
 
 static const struct {
     LLVMOpcode opcode;

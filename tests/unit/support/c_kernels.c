@@ -19,7 +19,8 @@ static struct bytes run_clang(struct arena *arena, const char *source) {
     for (const char *const *flag = BITCODE_FLAGS; *flag; flag++)
         command = arena_format(arena, "%s %s", command, *flag);
     FILE *output = popen(arena_format(arena, "%s -o - -x c %s", command, path), "r");
-    assert_non_null(output);
+    if (!output)
+        abort();
     LIST(uint8_t) bitcode = {0};
     for (int byte; (byte = getc(output)) != EOF;)
         LIST_PUSH(arena, bitcode, (uint8_t)byte);

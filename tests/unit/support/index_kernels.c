@@ -48,8 +48,7 @@ static const struct rule ANY_KERNEL[] = {
               "for ($T $N = $E; $u $r $E; $u = $e) { $L }",
               "{ $T $N = $E; do { $B } while (++$u $r $E); }",
               "{ int *p = a + $e, *end = p + $e; for (; p $r end; p += $k) *p = 3; }",
-              "{ int *p = a, *q = b + $e; for (int j = 0; j < $e; j++) {"
-              " p[$e] = 4; int *r = p; p = q; q = r; } }",
+              "for (int *p = a, *q = b + $e, *r, j = 0; j < $e; j++) p[$e] = 4, r = p, p = q, q = r;",
               "switch ($e) { case 0: $s case 1: $s break; case 5: $s break; default: $s }"}},
     {'B', 1, {"$s", "$s $s", "$s $s $s"}},
     {'L', 1, {"$B", "$B", "$B", "if ($c) break; $B", "$B if ($c) break;", "if ($c) continue; $B"}},
