@@ -95,7 +95,7 @@ static struct arguments make_arguments(const struct random_kernel *kernel, int t
     struct arguments made = {.kernel = kernel, .n = random_below(&random, 10)};
     made.big = (i64)random_integer(&random, sizeof made.big);
     made.scale = (f32)random_float(&random);
-    int items = kernel->size[0] * kernel->size[1] * kernel->size[2];
+    int items = volume(kernel->size);
     for (int k = 0; k < ARRAY_COUNT; k++) {
         made.lengths[k] = length_for(kinds[k].role, items);
         made.arrays[k] = guarded_create(made.lengths[k] * kinds[k].element_size, trial % 2);

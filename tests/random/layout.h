@@ -8,3 +8,7 @@ enum {
     CELLS_PER_ITEM = 4, /* in each output */
     COUNTER_CELLS = 24, /* in rows of six: for add, min, max, and, or and xor */
 };
+
+static inline int volume(const int size[3]) {
+    return size[0] * size[1] * size[2];
+}

@@ -33,10 +33,6 @@ static int coordinate(int index, const int size[3], int dimension) {
     return index % size[dimension];
 }
 
-static int volume(const int size[3]) {
-    return size[0] * size[1] * size[2];
-}
-
 int weft_global_id(int dimension) {
     return launch.kernel->origin[dimension] +
            weft_group_id(dimension) * weft_local_size(dimension) + weft_local_id(dimension);

@@ -79,10 +79,6 @@ static void expand_at(struct writer *writer, enum shape shape, int depth, const 
 #define EXPAND_ONE_OF(writer, shape, depth, texts)                                                 \
     expand_at(writer, shape, (depth) + 1, RANDOM_ELEMENT(&(writer)->random, texts))
 
-static bool chance(struct writer *writer, int percent) {
-    return random_chance(&writer->random, percent);
-}
-
 struct variable *pick_variable(struct writer *writer, enum shape shape, bool is_float,
                                bool is_array) {
     struct variable *chosen = NULL;
@@ -172,10 +168,12 @@ static void write_condition(struct writer *writer, enum shape shape, int depth) 
 }
 
 static void write_index(struct writer *writer, enum shape shape, int depth) {
-    if (shape != UNIFORM && chance(writer, 55))
+    if (shape != UNIFORM && chance(writer, 55)) {
         EXPAND_ONE_OF(writer, shape, depth, linear_indices);
-    else
-        EXPAND_ONE_OF(writer, chance(writer, 30) ? UNIFORM : shape, depth, indices);
+        return;
+    }
+    const char *text = RANDOM_ELEMENT(&writer->random, indices);
+    expand_at(writer, chance(writer, 30) ? UNIFORM : shape, depth + 1, text);
 }
 
 /* An output keeps one layout throughout a kernel, so that each cell has one owner. */

@@ -5,22 +5,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static int volume(const int size[3]) {
-    return size[0] * size[1] * size[2];
-}
-
 static void plan_dimension(struct writer *writer, int d) {
     static const int widths[] = {1, 3, 7, 8, 16, 17, 31, 32, 48, 64, 65, 100, 128, 131, 256};
     struct random *random = &writer->random;
     int extent = d == 0 ? RANDOM_ELEMENT(random, widths) : 1 + random_below(random, 6);
     writer->group[d] = writer->has_groups ? extent : 0;
     writer->size[d] = extent * (1 + random_below(random, writer->has_groups || d == 0 ? 3 : 1));
-    writer->origin[d] = random_chance(random, 25) ? random_below(random, 1000) : 0;
+    writer->origin[d] = chance(writer, 25) ? random_below(random, 1000) : 0;
 }
 
 static void plan_range(struct writer *writer) {
-    writer->dimensions =
-        random_chance(&writer->random, 55) ? 1 : 2 + random_below(&writer->random, 2);
+    writer->dimensions = chance(writer, 55) ? 1 : 2 + random_below(&writer->random, 2);
     for (int d = writer->dimensions; d < 3; d++) {
         writer->size[d] = 1;
         writer->group[d] = writer->has_groups;
@@ -35,12 +30,12 @@ static void plan(struct writer *writer, int seed) {
     struct random *random = &writer->random;
     writer->seed = seed;
     random->state = (uint64_t)seed;
-    writer->has_barriers = random_chance(random, 35);
-    writer->has_groups = writer->has_barriers || random_chance(random, 15);
-    writer->helper_has_barriers = writer->has_barriers && random_chance(random, 50);
-    writer->may_fault = random_chance(random, 20);
-    writer->may_spin = random_chance(random, 5);
-    writer->passes = random_chance(random, 15) ? 2 : 1;
+    writer->has_barriers = chance(writer, 35);
+    writer->has_groups = writer->has_barriers || chance(writer, 15);
+    writer->helper_has_barriers = writer->has_barriers && chance(writer, 50);
+    writer->may_fault = chance(writer, 20);
+    writer->may_spin = chance(writer, 5);
+    writer->passes = chance(writer, 15) ? 2 : 1;
     for (int k = 0; k < OUTPUT_COUNT; k++)
         writer->output_layouts[k] = random_below(random, 1000);
     plan_range(writer);
@@ -117,7 +112,7 @@ int main(int argc, char **argv) {
     for (int seed = first; seed < first + count; seed++) {
         struct writer writer = {0};
         plan(&writer, seed);
-        while (writer.helper_count < 2 && random_chance(&writer.random, 45))
+        while (writer.helper_count < 2 && chance(&writer, 45))
             write_helper(&writer);
         write_kernel(&writer);
     }

@@ -25,10 +25,6 @@ struct place {
 
 static void write_statement(struct writer *writer, struct place place);
 
-static bool chance(struct writer *writer, int percent) {
-    return random_chance(&writer->random, percent);
-}
-
 /* Formats a line as printf does, then expands its placeholders. Braces set the indentation. */
 __attribute__((format(printf, 3, 4))) static void line(struct writer *writer, enum shape shape,
                                                        const char *format, ...) {
@@ -89,8 +85,7 @@ static void close_scope(struct writer *writer, int outer_count) {
         digest_variable(writer, &writer->variables[--writer->variable_count]);
 }
 
-/* Assigning a uniform value in a divergent place makes a variable vary, which only barriers mind.
- */
+/* Even a uniform value, assigned in a divergent place, makes a variable vary. */
 static bool can_assign(struct writer *writer, struct place place, const struct variable *variable) {
     if (!variable || variable->is_read_only)
         return false;
@@ -281,7 +276,6 @@ static void write_loop(struct writer *writer, struct place place) {
     line(writer, UNIFORM, "i32 v%d = 0, v%d = n;", counter->number, state.number);
     struct variable *carried = add_variable(writer, state);
 
-    /* The first round's condition is part of the loop, whose place is settled first. */
     place.repeats *= MAX_ROUNDS;
     if (chance(writer, 15)) {
         enum shape shape = enter_branch(writer, &place);

@@ -4,7 +4,7 @@
  *  - each shared counter takes one kind of atomic operation, whose order does not matter;
  *  - a barrier comes only where control has depended on uniform values alone;
  *  - expressions have no effects, and a line has at most one operation that can fault.
- * Every variable ends up in the digest `h`, so that no wrong value goes unseen. */
+ * Variables are folded into the digest `h` as their scope ends, so that a wrong value shows. */
 #pragma once
 
 #include "../layout.h"
@@ -41,6 +41,10 @@ struct writer {
     int indent;
     bool is_exchanging; /* others' shared cells may be read, and none written */
 };
+
+static inline bool chance(struct writer *writer, int percent) {
+    return random_chance(&writer->random, percent);
+}
 
 /* Writes `text` with something random for each placeholder.
  *
