@@ -28,3 +28,5 @@ weft_java_launcher(tests/java/fallback ${common} ENVIRONMENT WEFT_FALLBACK= RUN 
 weft_java_launcher(tests/java/processes ${common} RUN weft.support.Suite weft.processes)
 weft_java_launcher(tests/java/random ${common} ${strict}
                    RUN -XX:TieredStopAtLevel=1 weft.random.RandomKernels)
+weft_java_launcher(tests/java/language ${common} ${strict}
+                   RUN -XX:TieredStopAtLevel=1 -Xcheck:jni weft.support.Suite weft.language)

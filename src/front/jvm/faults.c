@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+static const char TAKES_STRING[] = "(Ljava/lang/String;)V";
+
 static const char *const EXCEPTION_OF_SITE[] = {
     [SITE_INDEX] = "java/lang/ArrayIndexOutOfBoundsException",
     [SITE_NULL] = "java/lang/NullPointerException",
@@ -144,8 +146,24 @@ void fault_if_null(struct translator *t, LLVMValueRef is_null, const char *name)
 void throw_if(struct translator *t, LLVMValueRef condition, const char *class, const char *text) {
     if (!LLVMIsNull(condition))
         fault_if(t, condition,
-                 add_failure(t, class_named(t, class), "(Ljava/lang/String;)V",
+                 add_failure(t, class_named(t, class), TAKES_STRING,
                              (struct jvm_message){.pieces = {text}}));
+}
+
+/* Two i32 as a fault's index. */
+static LLVMValueRef join_words(struct translator *t, LLVMValueRef low, LLVMValueRef high) {
+    low = LLVMBuildZExt(t->builder, low, t->unit->i64, "");
+    high = LLVMBuildZExt(t->builder, high, t->unit->i64, "");
+    return LLVMBuildOr(t->builder, LLVMBuildShl(t->builder, high, const_i64(t->unit, 32), ""), low, "");
+}
+
+void check_list_index(struct translator *t, LLVMValueRef index, LLVMValueRef length) {
+    static const struct jvm_message MESSAGE = {{"Index ", " out of bounds for length "}, "II"};
+    LLVMValueRef fits = both(t, compare(t, LLVMIntSGE, index, const_i32(t->unit, 0)),
+                             compare(t, LLVMIntSLT, index, length));
+    unsigned site = add_failure(t, class_named(t, "java/lang/IndexOutOfBoundsException"),
+                                TAKES_STRING, MESSAGE);
+    build_check(t->unit, site, join_words(t, index, length), fits); /* true is the greatest length */
 }
 
 static struct operand throw_one(struct translator *t, struct operand exception, void *unused) {
@@ -153,11 +171,8 @@ static struct operand throw_one(struct translator *t, struct operand exception, 
     const struct origin *origin = only_origin(exception);
     if (origin->kind != ORIGIN_TEXT || !origin->constructor)
         refuse(t, "a throw of an exception that the work item did not create");
-    LLVMValueRef low = LLVMBuildZExt(t->builder, exception.index, t->unit->i64, "");
-    LLVMValueRef high = LLVMBuildZExt(t->builder, exception.length, t->unit->i64, "");
-    high = LLVMBuildShl(t->builder, high, const_i64(t->unit, 32), "");
     build_check(t->unit, add_failure(t, origin->class, origin->constructor, origin->message),
-                LLVMBuildOr(t->builder, high, low, ""), const_i64(t->unit, 0));
+                join_words(t, exception.index, exception.length), const_i64(t->unit, 0));
     t->halted = true;
     return zero_of(t, 'V');
 }

@@ -225,6 +225,9 @@ static bool call_atomic(struct translator *t, struct call *call, size_t first, b
 static bool call_atomic_class(struct translator *t, struct call *call, const char *class) {
     char type = strncmp(class, "AtomicLong", strlen("AtomicLong")) == 0 ? 'J' : 'I';
     bool is_array = is(class, "AtomicIntegerArray") || is(class, "AtomicLongArray");
+    /* Such as java.util.Random's seed, which other threads use too, and all items would fight for. */
+    if (is_library(t->frame->method->owner))
+        refuse(t, "state that all threads share");
     if (is_array && call->count && call->arguments[0].type == 'L') {
         struct field *field = resolve_field(t, class_named(t, call->owner), "array", NULL);
         require_well_formed(t, field && !field->declared->is_static);
@@ -283,6 +286,10 @@ bool call_intrinsic(struct translator *t, struct call *call) {
         return call_atomic_class(t, call, owner + strlen(ATOMIC_PACKAGE));
     if (is(owner, "java/lang/Object"))
         return matches(call, 1, "<init>", "()V");
+    if (is(owner, "java/util/Objects") && matches(call, 0, "checkIndex", "(II)I")) {
+        check_list_index(t, call->arguments[0].value, call->arguments[1].value);
+        return returning(call, call->arguments[0].value);
+    }
     if (*owner == '[' && matches(call, 1, "clone", "()Ljava/lang/Object;")) {
         call->result = clone_array(t, call->arguments[0]);
         return true;

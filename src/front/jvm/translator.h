@@ -179,6 +179,8 @@ unsigned add_site(struct translator *t, enum site_kind kind, const char *detail,
 /* `parameter` is a buffer that may be null, or NO_PARAMETER. */
 void check_index(struct translator *t, LLVMValueRef index, LLVMValueRef length, const char *name,
                  int32_t parameter);
+/* As Objects.checkIndex does. */
+void check_list_index(struct translator *t, LLVMValueRef index, LLVMValueRef length);
 /* Each halts the translator if the condition always holds. */
 void fault_if_null(struct translator *t, LLVMValueRef is_null, const char *name);
 void throw_if(struct translator *t, LLVMValueRef condition, const char *class, const char *text);

@@ -1,0 +1,175 @@
+package weft.language;
+
+import java.util.Arrays;
+import org.junit.Test;
+
+/** Objects and arrays that a work item creates. */
+public class AllocationsTest {
+    static final class Vec {
+        float x;
+        float y;
+
+        Vec(float x, float y) {
+            this.x = x;
+            this.y = y;
+        }
+
+        Vec plus(Vec other) { return new Vec(x + other.x, y + other.y); }
+        Vec times(Vec other) { return new Vec(x * other.x - y * other.y, x * other.y + y * other.x); }
+        long hash() { return Float.floatToIntBits(x) * 31L + Float.floatToIntBits(y); }
+    }
+
+    static final class Ray {
+        Vec origin;
+        final Vec direction;
+
+        Ray(Vec origin, Vec direction) {
+            this.origin = origin;
+            this.direction = direction;
+        }
+    }
+
+    @Test
+    public void anObjectMayBeMadeFromItsPredecessor() {
+        new Formula() {
+            @Override long value(int i) {
+                Vec c = new Vec(i / 100f - 1, 0.3f);
+                Vec z = new Vec(0, 0);
+                Vec sum = z;
+                for (int step = 0; step < 20 && z.x * z.x + z.y * z.y < 4; step++) {
+                    z = z.times(z).plus(c);
+                    sum = sum.plus(z);
+                }
+                return sum.hash();
+            }
+        }.check();
+    }
+
+    @Test
+    public void earlierObjectsKeepTheirContentsAndIdentity() {
+        new Formula() {
+            @Override long value(int i) {
+                Vec best = null;
+                Vec last = null;
+                long same = 0;
+                for (int step = 0; step < i % 9; step++) {
+                    Vec next = new Vec(step * i % 7, step);
+                    if (last != null) {
+                        last.y += 100;
+                    }
+                    if (best == null || next.x > best.x) {
+                        best = next;
+                    }
+                    last = next;
+                    same = same * 2 + (best == last ? 1 : 0);
+                }
+                return best == null ? -1 : best.hash() + last.hash() * 7 + same;
+            }
+        }.check();
+    }
+
+    @Test
+    public void objectsHoldObjects() {
+        Vec held = new Vec(0.5f, 2);
+        new Formula() {
+            @Override long value(int i) {
+                Ray ray = new Ray(held, new Vec(i, 1));
+                for (int bounce = 0; bounce < i % 5; bounce++) {
+                    ray.origin = ray.origin.plus(ray.direction);
+                    if (bounce % 2 == 1) {
+                        ray = new Ray(ray.direction, ray.origin.times(held));
+                    }
+                }
+                return ray.origin.hash() - ray.direction.hash();
+            }
+        }.check();
+    }
+
+    @Test
+    public void arraysAreReturnedSwappedAndCopied() {
+        int[] shared = {9, 8, 7, 6};
+        new Formula() {
+            int[] rotated(int[] a) { return new int[] {a[1], a[2], a[3], a[0] + 1}; }
+
+            @Override long value(int i) {
+                int[] a = i % 2 == 0 ? shared : new int[] {i, 1, 2, 3};
+                for (int turn = 0; turn < i % 6; turn++) {
+                    a = rotated(a);
+                }
+                int[] b = new int[6];
+                Arrays.fill(b, -1);
+                System.arraycopy(a, 1, b, i % 3, 3);
+                System.arraycopy(b, i % 2, b, 1, 4);
+                int[] c = b.clone();
+                b[0] = 99;
+                return a[0] + 10L * b[i % 6] + 1000L * c[0] + 100000L * Arrays.copyOf(c, 8)[i % 8];
+            }
+        }.check();
+    }
+
+    @Test
+    public void arraysOfRowsAndOfObjects() {
+        new Formula() {
+            @Override long value(int i) {
+                double[][] matrix = new double[3][4];
+                boolean[][] jagged = {new boolean[1], null, {true, false, true}};
+                Vec[] corners = new Vec[3];
+                for (int row = 0; row < 3; row++) {
+                    corners[row] = new Vec(row, i);
+                    for (int column = 0; column <= row; column++) {
+                        matrix[row][column] = i * row + column;
+                    }
+                }
+                double[] swapped = matrix[0];
+                matrix[0] = matrix[i % 3];
+                matrix[i % 3] = swapped;
+                boolean[] flags = jagged[i % 3];
+                return bits(matrix[0][i % 4] + matrix[2][1]) + corners[i % 3].hash() + corners[0].hash()
+                        + (flags == null ? 5 : flags.length + (flags[flags.length - 1] ? 10 : 0));
+            }
+        }.check();
+    }
+
+    @Test
+    public void aLengthMayComeFromFields() {
+        class Sized extends Formula {
+            int radius;
+            short[] weights;
+
+            @Override long value(int i) {
+                int[] window = new int[2 * radius + 1];
+                long[] products = new long[weights.length];
+                window[i % window.length] = i;
+                products[i % products.length] = weights[0];
+                return window[window.length - 1] + products[products.length - 1] * 1000;
+            }
+        }
+        Sized kernel = new Sized();
+        for (int radius : new int[] {1, 4, 1}) {
+            kernel.radius = radius;
+            kernel.weights = new short[radius + 2];
+            kernel.weights[0] = -3;
+            kernel.check();
+        }
+    }
+
+    @Test
+    public void kernelFieldsAreScratchForEachItem() {
+        new Formula() {
+            final int[] even = {1, 2, 3};
+            final int[] odd = {4, 5, 6, 7};
+            int[] table;
+            byte counter;
+
+            void step() { counter += (byte) table[table.length - 1]; }
+
+            @Override long value(int i) {
+                counter = (byte) i;
+                table = i % 2 == 0 ? even : odd;
+                step();
+                step();
+                return counter;
+            }
+        }.check();
+    }
+}
