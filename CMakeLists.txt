@@ -41,6 +41,7 @@ add_layer(weft_core src/base src/ir src/analysis)
 add_layer(weft_engine src/passes src/backend src/runtime)
 add_layer(weft_front_c src/front/c)
 add_layer(weft_front_jvm src/front/jvm)
+set_target_properties(weft_front_jvm PROPERTIES C_VISIBILITY_PRESET hidden)
 add_subdirectory(src/math)
 
 add_library(weft SHARED)

@@ -1,7 +1,7 @@
 # The short way in: CMake does the building, under $(BUILD).
 BUILD ?= build
 
-.PHONY: all programs demo test bench sweep gpu-pack sanitize lint clean
+.PHONY: all programs demo test bench sweep fuzz gpu-pack sanitize lint clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
@@ -30,6 +30,14 @@ sweep: all
 	rm -rf $(BUILD)/sweep
 	cmake $(BUILD) -DWEFT_SWEEP_FIRST=$(FIRST) -DWEFT_SWEEP_COUNT=$(COUNT)
 	ninja -C $(BUILD) sweep-programs
+
+# Fuzzes the class-file reader and the translator, starting from the Java tests' classes.
+FUZZ_SECONDS ?= 600
+fuzz: programs
+	ninja -C $(BUILD) tests-fuzz-class_file
+	mkdir -p $(BUILD)/tests/fuzz/corpus
+	cd $(BUILD)/tests/fuzz && ./class_file -max_total_time=$(FUZZ_SECONDS) -max_len=8192 corpus \
+	    $(abspath $(wildcard $(BUILD)/tests/java/lib/cases-debug $(BUILD)/tests/java/lib/classes))
 
 # All that a GPU host with no packages needs: see docs/gpu-testing.md.
 gpu-pack: programs

@@ -17,6 +17,7 @@ foreach(source ${unit_tests})
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
   add_dependencies(programs tests-unit-${name})
 endforeach()
+target_link_libraries(tests-unit-class_files PRIVATE weft_front_jvm)
 
 # device/NAME.c is a user's program, and runs once on each device.
 file(GLOB device_tests CONFIGURE_DEPENDS device/*.c)
@@ -28,6 +29,7 @@ foreach(source ${device_tests})
 endforeach()
 
 weft_program(tests/list_devices SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/list_devices.c)
+add_subdirectory(fuzz)
 add_subdirectory(random)
 add_subdirectory(vectorizer)
 

@@ -154,7 +154,8 @@ void throw_if(struct translator *t, LLVMValueRef condition, const char *class, c
 static LLVMValueRef join_words(struct translator *t, LLVMValueRef low, LLVMValueRef high) {
     low = LLVMBuildZExt(t->builder, low, t->unit->i64, "");
     high = LLVMBuildZExt(t->builder, high, t->unit->i64, "");
-    return LLVMBuildOr(t->builder, LLVMBuildShl(t->builder, high, const_i64(t->unit, 32), ""), low, "");
+    return LLVMBuildOr(t->builder, LLVMBuildShl(t->builder, high, const_i64(t->unit, 32), ""), low,
+                       "");
 }
 
 void check_list_index(struct translator *t, LLVMValueRef index, LLVMValueRef length) {
@@ -163,7 +164,8 @@ void check_list_index(struct translator *t, LLVMValueRef index, LLVMValueRef len
                              compare(t, LLVMIntSLT, index, length));
     unsigned site = add_failure(t, class_named(t, "java/lang/IndexOutOfBoundsException"),
                                 TAKES_STRING, MESSAGE);
-    build_check(t->unit, site, join_words(t, index, length), fits); /* true is the greatest length */
+    build_check(t->unit, site, join_words(t, index, length),
+                fits); /* true is the greatest length */
 }
 
 static struct operand throw_one(struct translator *t, struct operand exception, void *unused) {

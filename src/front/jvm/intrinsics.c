@@ -225,7 +225,8 @@ static bool call_atomic(struct translator *t, struct call *call, size_t first, b
 static bool call_atomic_class(struct translator *t, struct call *call, const char *class) {
     char type = strncmp(class, "AtomicLong", strlen("AtomicLong")) == 0 ? 'J' : 'I';
     bool is_array = is(class, "AtomicIntegerArray") || is(class, "AtomicLongArray");
-    /* Such as java.util.Random's seed, which other threads use too, and all items would fight for. */
+    /* Such as java.util.Random's seed, which other threads use too, and all items would fight for.
+     */
     if (is_library(t->frame->method->owner))
         refuse(t, "state that all threads share");
     if (is_array && call->count && call->arguments[0].type == 'L') {
