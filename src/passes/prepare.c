@@ -13,9 +13,10 @@
 #include <stdlib.h>
 
 /* Enough to show the footprint analysis each index and loop in its plainest form. */
-static const char SIMPLIFY[] = "function(sroa,early-cse<memssa>,simplifycfg," PASS_COMBINE
-                               ",simplifycfg,loop-mssa(loop-rotate,licm),gvn<no-pre;no-load-pre>,"
-                               "adce," PASS_COMBINE ",simplifycfg)";
+static const char SIMPLIFY[] =
+    "function(sroa,early-cse<memssa>,simplifycfg," PASS_COMBINE
+    ",simplifycfg,early-cse,loop-mssa(loop-rotate,licm),gvn<no-pre;no-load-pre>,"
+    "adce," PASS_COMBINE ",simplifycfg)";
 
 static void find_builtin_uses(struct unit *unit, struct kernel_traits *traits) {
     FOR_EACH_BLOCK (block, unit_kernel(unit)) {
