@@ -151,6 +151,34 @@ TEST(packed_bytes_keep_their_signs) {
     assert_each(i, N, totals[i], expected_totals[i]);
 }
 
+/* A GPU loads for several rounds of this loop at once, ahead of their checks. */
+WEFT_KERNEL void sum_rows(const int *ends, const int16_t *columns, const double *values,
+                          double *sums) {
+    int row = weft_global_id(0);
+    double sum = 0;
+    for (int k = 0; k < ends[row]; k++)
+        sum += values[columns[k]];
+    sums[row] = sum;
+}
+
+TEST(only_the_loads_that_an_item_reaches_count) {
+    const int16_t columns[] = {2, 0, 1, 2, 2, 1, -30000, 3};
+    const double values[] = {1, 10, 100}, expected[] = {0, 100, 101, 111, 211, 311, 321};
+    int ends[] = {0, 1, 2, 3, 4, 5, 6};
+    double sums[COUNT(ends)];
+    assert_runs(sum_rows, weft_range(COUNT(ends)), WHOLE(ends), WHOLE(columns), WHOLE(values),
+                WHOLE(sums));
+    assert_each(i, COUNT(ends), sums[i], expected[i]);
+
+    ends[3] = INT32_MAX;
+    assert_faults(sum_rows, weft_range(COUNT(ends)), WHOLE(ends), WHOLE(columns), WHOLE(values),
+                  WHOLE(sums));
+    assert_error_has("index -30000");
+    assert_faults(sum_rows, weft_range(COUNT(ends)), WHOLE(ends), weft_array(columns, 6),
+                  WHOLE(values), WHOLE(sums));
+    assert_error_has("index 6");
+}
+
 WEFT_KERNEL void log_passes(int *count, int *log) {
     log[(*count)++] = weft_pass();
 }
@@ -191,6 +219,7 @@ int main(void) {
         cmocka_unit_test(atomic_addition_keeps_subnormals),
         cmocka_unit_test(a_pointer_may_be_private_local_global_or_null),
         cmocka_unit_test(packed_bytes_keep_their_signs),
+        cmocka_unit_test(only_the_loads_that_an_item_reaches_count),
         cmocka_unit_test(thousands_of_passes_run_in_order_up_to_a_fault),
         cmocka_unit_test(copies_of_any_length_arrive_whole),
     };

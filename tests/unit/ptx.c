@@ -36,8 +36,8 @@ static weft_status compile_in_unit(struct unit *unit, void *context) {
                                     "entry: %%id = call i32 @weft.global_id(i32 0)\n"
                                     "%s\n ret void }",
                                     sample->body));
-    struct parameter parameters[] = {
-        {.kind = PARAMETER_BUFFER}, {.kind = PARAMETER_BUFFER}, {.kind = PARAMETER_SCALAR}};
+    struct parameter buffer = {.kind = PARAMETER_BUFFER, .element_size = 4, .alignment = 4};
+    struct parameter parameters[] = {buffer, buffer, {.kind = PARAMETER_SCALAR}};
     struct prepared_kernel kernel = {
         .image = &(struct kernel_image){.parameters = parameters, .parameter_count = 3},
         .traits = {.has_barriers = strstr(sample->body, "barrier"),
@@ -110,6 +110,22 @@ TEST(checks_share_one_exit) {
                      "call void @weft.check(i32 8, i64 %index, i64 %b.count)\n"
                      "store i32 2, ptr %b");
     assert_count("atom.relaxed.gpu.global.exch", 1);
+}
+
+TEST(a_checked_loop_loads_ahead) {
+    compile("br label %loop\n"
+            "loop: %k = phi i32 [%id, %entry], [%next, %loop]\n"
+            "%sum = phi i32 [0, %entry], [%total, %loop]\n"
+            "%index = sext i32 %k to i64\n"
+            "call void @weft.check(i32 0, i64 %index, i64 %a.count)\n"
+            "%p = getelementptr i32, ptr %a, i64 %index\n"
+            "%x = load i32, ptr %p, !invariant.load !{}\n"
+            "%total = add i32 %sum, %x\n"
+            "%next = add i32 %k, 3\n"
+            "%more = icmp slt i32 %next, %n\n"
+            "br i1 %more, label %loop, label %done\n"
+            "done: store i32 %total, ptr %b");
+    assert_count("@wanted ld.global.nc.u32", 4);
 }
 
 TEST(local_memory_is_shared_and_zeroed) {
@@ -258,6 +274,7 @@ int main(void) {
         cmocka_unit_test(arithmetic_rounds_every_step),
         cmocka_unit_test(fast_math_approximates),
         cmocka_unit_test(checks_share_one_exit),
+        cmocka_unit_test(a_checked_loop_loads_ahead),
         cmocka_unit_test(local_memory_is_shared_and_zeroed),
         cmocka_unit_test(pointers_choose_between_memories),
         cmocka_unit_test(small_groups_that_never_meet_share_blocks),

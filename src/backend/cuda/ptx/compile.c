@@ -74,6 +74,7 @@ weft_status ptx_compile(struct unit *unit, const struct prepared_kernel *kernel,
         TRY(normalize_control_flow(unit));
         find_barriers(&lowering);
     }
+    unroll_checked_loops(&lowering);
     lower_atomics(&lowering);
     build_entry(&lowering);
     lower_faults(&lowering);
@@ -82,6 +83,7 @@ weft_status ptx_compile(struct unit *unit, const struct prepared_kernel *kernel,
     TRY(unit_check_well_formed(unit));
 
     TRY(unit_run_passes(unit, "function(lower-atomic,infer-address-spaces),default<O3>", machine));
+    issue_loads_early(&lowering);
     select_instructions(&lowering);
     unit_dump(unit, "cuda-optimized");
     return emit_program(&lowering, machine, code);

@@ -22,11 +22,7 @@ static void annotate(const struct lowering *lowering, const char *key, unsigned 
 }
 
 static bool slot_is_local(const struct lowering *lowering, unsigned slot) {
-    const struct parameter *parameters = lowering->kernel->image->parameters;
-    size_t index = 0;
-    while (slot >= parameter_slot_count(&parameters[index]))
-        slot -= parameter_slot_count(&parameters[index++]);
-    return bits_has(lowering->variant->local, index);
+    return bits_has(lowering->variant->local, parameter_at_slot(lowering->kernel->image, slot));
 }
 
 static void declare_entry(struct lowering *lowering, LLVMValueRef kernel) {

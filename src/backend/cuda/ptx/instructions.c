@@ -107,6 +107,8 @@ static void widen_memset(struct unit *unit, LLVMValueRef call) {
 
 void select_instructions(struct lowering *lowering) {
     struct unit *unit = lowering->unit;
+    unsigned loop_hints =
+        LLVMGetMDKindIDInContext(unit->context, "llvm.loop", sizeof "llvm.loop" - 1);
     value_list instructions = list_instructions(unit, lowering->function);
     for (size_t i = 0; i < instructions.count; i++) {
         LLVMValueRef instruction = instructions.items[i];
@@ -116,5 +118,7 @@ void select_instructions(struct lowering *lowering) {
             replace_instruction(instruction, replacement);
         else if (calls_intrinsic(instruction, "llvm.memset"))
             widen_memset(unit, instruction);
+        else if (opcode_of(instruction) == LLVMBr) /* so that ptxas may unroll further */
+            LLVMSetMetadata(instruction, loop_hints, NULL);
     }
 }

@@ -32,21 +32,24 @@ struct lowering {
 };
 
 void find_barriers(struct lowering *lowering);
+void unroll_checked_loops(struct lowering *lowering);
 void lower_atomics(struct lowering *lowering);
 /* Makes the entry, and replaces the kernel's parameters, ids, sizes and pass. */
 void build_entry(struct lowering *lowering);
 /* Replaces checks, polls and barriers, and has the group wait for its local memory's zeros. */
 void lower_faults(struct lowering *lowering);
-
-/* These avoid what LLVM's NVPTX target gets wrong or makes slow. */
 void hide_null_pointers(struct lowering *lowering);
-void select_instructions(struct lowering *lowering); /* after the optimizer, which would undo it */
+
+/* These come after the optimizer, which would undo them. */
+void issue_loads_early(struct lowering *lowering);
+void select_instructions(struct lowering *lowering);
 
 /* ---- Helpers ---- */
 
 /* 1 for a variant with no group shape. */
 unsigned group_extent(const struct variant *variant, unsigned dimension);
 unsigned group_items(const struct variant *variant);
+size_t parameter_at_slot(const struct kernel_image *image, unsigned slot);
 value_list list_builtin_calls(const struct lowering *lowering, enum builtin builtin);
 
 /* Each includes the one before. */
