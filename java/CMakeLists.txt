@@ -77,10 +77,11 @@ if(TARGET weft_jni)
     VERBATIM)
 endif()
 
+# Inflating the library would triple the time of a first execute with an empty cache.
 configure_file(MANIFEST.MF.in MANIFEST.MF)
 add_custom_command(
   OUTPUT ${WEFT_JAR}
-  COMMAND ${Java_JAR_EXECUTABLE} --create --file ${WEFT_JAR} --manifest MANIFEST.MF
+  COMMAND ${Java_JAR_EXECUTABLE} --create --no-compress --file ${WEFT_JAR} --manifest MANIFEST.MF
           -C ${classes} . -C ${resources} com/aparapi/internal/engine/linux-amd64
   DEPENDS ${classes}.stamp ${library} ${CMAKE_CURRENT_BINARY_DIR}/MANIFEST.MF
   VERBATIM)

@@ -19,7 +19,7 @@ import javax.tools.ToolProvider;
  * <p>The source of one that fails is left in the working folder.
  */
 public final class RandomKernels {
-    private static final int DEFAULT_COUNT = 200;
+    private static final int DEFAULT_COUNT = 250;
     private static final int BATCH = 100;
 
     private static int failures;
