@@ -108,6 +108,13 @@ void set_metadata(struct unit *unit, LLVMValueRef instruction, const char *kind,
                     LLVMMetadataAsValue(unit->context, node));
 }
 
+void set_range(struct unit *unit, LLVMValueRef instruction, int64_t first, int64_t last) {
+    LLVMMetadataRef bounds[] = {LLVMValueAsMetadata(const_i32(unit, first)),
+                                LLVMValueAsMetadata(const_i32(unit, last + 1))};
+    set_metadata(unit, instruction, "range",
+                 LLVMMDNodeInContext2(unit->context, bounds, COUNT_OF(bounds)));
+}
+
 LLVMValueRef build_call(struct unit *unit, LLVMValueRef function, LLVMValueRef *arguments) {
     return LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(function), function, arguments,
                           LLVMCountParams(function), "");

@@ -2,7 +2,6 @@
 #include "passes/pipeline.h"
 
 #include "base/error.h"
-#include "base/numbers.h"
 #include "ir/builtins.h"
 #include "ir/values.h"
 #include "ir/verify.h"
@@ -17,13 +16,6 @@ static const char OPTIMIZE[] =
     "function(sccp," PASS_COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm,simple-loop-unswitch),"
     "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa,"
     "gvn<no-pre;no-load-pre>,dse,adce," PASS_COMBINE ",simplifycfg)";
-
-static void set_range(struct unit *unit, LLVMValueRef call, int64_t first, int64_t last) {
-    LLVMMetadataRef bounds[] = {LLVMValueAsMetadata(const_i32(unit, first)),
-                                LLVMValueAsMetadata(const_i32(unit, last + 1))};
-    set_metadata(unit, call, "range",
-                 LLVMMDNodeInContext2(unit->context, bounds, COUNT_OF(bounds)));
-}
 
 static void specialize_call(struct unit *unit, const struct variant *variant, LLVMValueRef call) {
     switch (builtin_called(call)) {

@@ -10,9 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Jump threading joins each way out of a gang to the driver's answer to it. */
 static const char OPTIMIZE[] =
     "function(mem2reg,instsimplify,adce),always-inline,"
-    "function(sroa,early-cse<memssa>,simplifycfg," PASS_COMBINE ",loop-mssa(loop-rotate,licm),"
+    "function(sroa,jump-threading,early-cse<memssa>,simplifycfg," PASS_COMBINE
+    ",loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(indvars),"
     "early-cse<memssa>," PASS_COMBINE ",adce,simplifycfg)";
 
 static weft_status make_gangs(struct unit *unit, const struct item *item,

@@ -53,11 +53,16 @@ static void load_task(struct driver *driver) {
     load_slots(driver);
     load_triple(driver, offsetof(struct task, box.begin), driver->begin);
     load_triple(driver, offsetof(struct task, box.end), driver->end);
+    for (size_t d = 0; d < 3; d++) {
+        set_range(unit, driver->begin[d], 0, INT32_MAX);
+        set_range(unit, driver->end[d], 1, INT32_MAX);
+    }
     for (unsigned p = 0; p < ITEM_PRIVATE; p++)
         extra[p] = const_i32(unit, 0);
     load_triple(driver, offsetof(struct task, geometry.origin), extra + ITEM_ORIGIN);
     load_triple(driver, offsetof(struct task, geometry.size), extra + ITEM_SIZE);
     extra[ITEM_PASS] = load_field(driver, unit->i32, offsetof(struct task, pass));
+    extra[ITEM_OWNS_TALLIES] = load_field(driver, unit->i32, offsetof(struct task, owns_tallies));
     extra[ITEM_PRIVATE] = extra[ITEM_SAVED] =
         load_field(driver, unit->pointer, offsetof(struct task, private_memory));
     extra[ITEM_TASK] = driver->task;

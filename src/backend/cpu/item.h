@@ -22,6 +22,7 @@ enum item_parameter {
     ITEM_ORIGIN = ITEM_GROUP + 3, /* x, y and z */
     ITEM_SIZE = ITEM_ORIGIN + 3,  /* x, y and z */
     ITEM_PASS = ITEM_SIZE + 3,
+    ITEM_OWNS_TALLIES,
     ITEM_RESUME,  /* see barriers.h */
     ITEM_PRIVATE, /* the gang's private memory */
     ITEM_SAVED,   /* and what it keeps across barriers */

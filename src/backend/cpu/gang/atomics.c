@@ -1,6 +1,5 @@
 /* Atomics, which go one lane at a time unless the lanes can be combined first. */
 #include "backend/cpu/gang/gang.h"
-#include "backend/cpu/task.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
 #include "passes/aliasing.h"
@@ -103,8 +102,7 @@ static LLVMValueRef perform(const struct gang *gang, const struct atomic *atomic
     LLVMBuilderRef builder = gang->builder;
     if (!atomic->is_tally)
         return atomic->is_local ? perform_alone(gang, atomic) : perform_shared(gang, atomic);
-    LLVMValueRef owned = LLVMBuildLoad2(builder, gang->unit->i32,
-                                        task_field(gang, offsetof(struct task, owns_tallies)), "");
+    LLVMValueRef owned = item_parameter(gang->item, gang->function, ITEM_OWNS_TALLIES);
     LLVMBasicBlockRef own = append_block(gang->unit, ""), shared = append_block(gang->unit, "");
     LLVMBasicBlockRef done = append_block(gang->unit, "");
     build_cold_branch(gang->unit, LLVMBuildIsNull(builder, owned, ""), shared, own);

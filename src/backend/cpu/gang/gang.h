@@ -95,6 +95,5 @@ void emit_atomic(struct gang *gang, LLVMValueRef call);
 void emit_check(struct gang *gang, LLVMValueRef call);
 void emit_barrier(struct gang *gang, LLVMValueRef call);
 void emit_poll(struct gang *gang);
-LLVMValueRef task_field(const struct gang *gang, size_t offset);
 /* Leaves the builder in a block that runs if the condition holds, and returns the other way. */
 LLVMBasicBlockRef begin_stop(const struct gang *gang, LLVMValueRef condition);
