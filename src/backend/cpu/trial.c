@@ -1,6 +1,8 @@
 #include "backend/cpu/trial.h"
 
-enum { TRIAL_RUNS = 48, MUCH_LARGER = 8 };
+#include <stdlib.h>
+
+enum { TRIAL_RUNS = 96, WINNING_LEAD = 24, CLEAR_WIN_VOTES = 3, MUCH_LARGER = 8 };
 
 #define LOAD(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define STORE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
@@ -25,10 +27,13 @@ void trial_record(struct trial *trial, bool scalar, float cell_nanoseconds) {
     int runs = LOAD(trial->runs);
     if (runs >= TRIAL_RUNS)
         return;
-    STORE(trial->runs, runs + 1);
     STORE(trial->latest[scalar], cell_nanoseconds);
-    float other = LOAD(trial->latest[!scalar]);
-    if (other > 0)
-        STORE(trial->scalar_lead,
-              LOAD(trial->scalar_lead) + ((cell_nanoseconds < other) == scalar ? 1 : -1));
+    float vector_time = LOAD(trial->latest[0]), scalar_time = LOAD(trial->latest[1]);
+    int lead = LOAD(trial->scalar_lead);
+    if (vector_time > 0 && scalar_time > 0) {
+        bool is_clear = vector_time > 2 * scalar_time || scalar_time > 2 * vector_time;
+        lead += (scalar_time < vector_time ? 1 : -1) * (is_clear ? CLEAR_WIN_VOTES : 1);
+        STORE(trial->scalar_lead, lead);
+    }
+    STORE(trial->runs, abs(lead) >= WINNING_LEAD ? TRIAL_RUNS : runs + 1);
 }

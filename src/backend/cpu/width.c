@@ -45,6 +45,8 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
             *(words_in(unit, instruction) == 2 ? &survey.wide : &survey.narrow) += 1;
             if (LLVMIsAPHINode(instruction) && block->loop && block->loop->header == block)
                 carried += words_in(unit, instruction);
+            survey.may_lose |=
+                is_integer_division(instruction) && LLVMTypeOf(instruction) == unit->i64;
             if (builtin_called(instruction) == BUILTIN_ATOMIC) {
                 survey.goes_by_lane |= !is_uniform(divergence, accessed_pointer(instruction)) ||
                                        LLVMGetFirstUse(instruction);
@@ -58,9 +60,8 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
             }
         }
         survey.carried_words = MAX(survey.carried_words, carried);
-        survey.may_lose |=
-            survey.goes_by_lane || (block->loop && !all_lanes_reach(divergence, block));
     }
+    survey.may_lose |= survey.goes_by_lane;
     return survey;
 }
 

@@ -144,7 +144,10 @@ static bool stays_scalar(const struct gang *gang, LLVMValueRef instruction, unsi
         return LLVMGetEnumAttributeAtIndex(
             called_function(instruction), operand + 1,
             LLVMGetEnumAttributeKindForName("immarg", strlen("immarg")));
-    return LLVMIsAGetElementPtrInst(instruction) || (LLVMIsASelectInst(instruction) && !operand);
+    /* LLVM would choose between two masks by a branch. */
+    if (LLVMIsASelectInst(instruction))
+        return !operand && LLVMTypeOf(instruction) != gang->unit->i1;
+    return LLVMIsAGetElementPtrInst(instruction);
 }
 
 static LLVMValueRef emit_part(struct gang *gang, LLVMValueRef instruction, LLVMValueRef *operands,
