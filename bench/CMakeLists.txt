@@ -20,3 +20,5 @@ target_link_options(weft_without_checks PRIVATE
 set_target_properties(weft_without_checks PROPERTIES OUTPUT_NAME weft
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/without-checks)
 add_dependencies(benchmarks weft_without_checks)
+
+add_subdirectory(java)
