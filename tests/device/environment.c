@@ -20,13 +20,18 @@ WEFT_KERNEL void square(int *values) {
     values[weft_global_id(0)] *= values[weft_global_id(0)];
 }
 
+static bool driver_is_loaded(void) {
+    return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+}
+
 static enum outcome be_child(void) {
+    bool had_driver = driver_is_loaded(); /* as under compute-sanitizer */
     int values[] = {3, 4};
     weft_status status = weft_run(square, weft_range(2), WHOLE(values));
     if (status == WEFT_ERROR_DEVICE && strstr(weft_last_error(), "WEFT_DEVICE"))
         return NO_DEVICE;
     const char *device = getenv("WEFT_DEVICE");
-    if (device && strcmp(device, "cpu") == 0 && dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
+    if (device && strcmp(device, "cpu") == 0 && !had_driver && driver_is_loaded())
         return DRIVER_LOADED;
     weft_statistics statistics = weft_get_statistics();
     if (status != WEFT_OK || values[0] != 9 || values[1] != 16 ||

@@ -125,7 +125,7 @@ TEST(a_checked_loop_loads_ahead) {
             "%more = icmp slt i32 %next, %n\n"
             "br i1 %more, label %loop, label %done\n"
             "done: store i32 %total, ptr %b");
-    assert_count("@wanted ld.global.nc.u32", 4);
+    assert_count("@wanted ld.global.nc.u32", 8);
 }
 
 TEST(local_memory_is_shared_and_zeroed) {

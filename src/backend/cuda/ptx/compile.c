@@ -74,7 +74,7 @@ weft_status ptx_compile(struct unit *unit, const struct prepared_kernel *kernel,
         TRY(normalize_control_flow(unit));
         find_barriers(&lowering);
     }
-    unroll_checked_loops(&lowering);
+    unroll_short_loops(&lowering);
     lower_atomics(&lowering);
     build_entry(&lowering);
     lower_faults(&lowering);

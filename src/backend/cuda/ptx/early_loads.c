@@ -1,9 +1,8 @@
-/* Lets a loop with checks have several loads in flight, as one without them does.
+/* Lets a short loop have many loads in flight, by unrolling it further than LLVM would.
  *
- * No compiler moves a load above a check, so each would wait for the one before. A short loop is
- * therefore unrolled, and its loads from read-only buffers move to the top. There each is guarded
- * by its own buffer's bounds, which makes it safe whether or not the item gets as far as using it.
- */
+ * That is not enough where it has checks, since no compiler moves a load above one. So its loads
+ * from read-only buffers are then moved to the top. There each is guarded by its own buffer's
+ * bounds, which makes it safe whether or not the item gets as far as using it. */
 #include "analysis/cfg.h"
 #include "analysis/pointers.h"
 #include "backend/cuda/ptx/lowering.h"
@@ -12,7 +11,13 @@
 
 #include <string.h>
 
-enum { UNROLL_COUNT = 4, MAX_LOOP_INSTRUCTIONS = 48, MAX_DEPTH = 12 };
+enum {
+    SHORT_LOOP = 48, /* instructions */
+    TINY_LOOP = 20,
+    SHORT_LOOP_COPIES = 8,
+    TINY_LOOP_COPIES = 16,
+    MAX_DEPTH = 12, /* of the arithmetic that moves with a load */
+};
 
 static const char WANTED_EARLY[] = "weft.early";
 
@@ -21,10 +26,10 @@ static bool has_metadata(const struct unit *unit, LLVMValueRef instruction, cons
                            LLVMGetMDKindIDInContext(unit->context, kind, (unsigned)strlen(kind)));
 }
 
-static void request_unrolling(struct unit *unit, LLVMValueRef back_edge) {
+static void request_unrolling(struct unit *unit, LLVMValueRef back_edge, int copies) {
     const char *name = "llvm.loop.unroll.count";
     LLVMMetadataRef request[] = {LLVMMDStringInContext2(unit->context, name, strlen(name)),
-                                 LLVMValueAsMetadata(const_i32(unit, UNROLL_COUNT))};
+                                 LLVMValueAsMetadata(const_i32(unit, copies))};
     /* A loop's node starts with itself. */
     LLVMMetadataRef fields[] = {LLVMTemporaryMDNode(unit->context, NULL, 0),
                                 LLVMMDNodeInContext2(unit->context, request, 2)};
@@ -39,21 +44,22 @@ static void mark_loop(struct unit *unit, LLVMBasicBlockRef body) {
     bool has_check = false;
     FOR_EACH_INSTRUCTION (instruction, body) {
         enum builtin builtin = builtin_called(instruction);
-        if (++size > MAX_LOOP_INSTRUCTIONS || builtin == BUILTIN_BARRIER || builtin == BUILTIN_POLL)
+        if (++size > SHORT_LOOP || builtin == BUILTIN_BARRIER || builtin == BUILTIN_POLL)
             return;
         has_check |= builtin == BUILTIN_CHECK;
         if (has_metadata(unit, instruction, "invariant.load"))
             LIST_PUSH(unit->arena, loads, instruction);
     }
-    if (!has_check || !loads.count)
+    if (!loads.count)
         return;
-    request_unrolling(unit, LLVMGetBasicBlockTerminator(body));
-    for (size_t i = 0; i < loads.count; i++)
+    request_unrolling(unit, LLVMGetBasicBlockTerminator(body),
+                      size <= TINY_LOOP && !has_check ? TINY_LOOP_COPIES : SHORT_LOOP_COPIES);
+    for (size_t i = 0; has_check && i < loads.count; i++)
         set_metadata(unit, loads.items[i], WANTED_EARLY,
                      LLVMMDNodeInContext2(unit->context, NULL, 0));
 }
 
-void unroll_checked_loops(struct lowering *lowering) {
+void unroll_short_loops(struct lowering *lowering) {
     const struct cfg *cfg = cfg_build(lowering->unit, lowering->function);
     for (size_t i = 0; i < cfg->loops.count; i++)
         if (cfg->loops.items[i]->latch == cfg->loops.items[i]->header)
@@ -182,18 +188,24 @@ static value_list list_wanted_loads(struct unit *unit, const struct block *block
     return loads;
 }
 
+static bool has_wanted_loads(struct unit *unit, const struct cfg *cfg, const struct loop *loop) {
+    for (size_t b = loop->header->index;
+         b < cfg->blocks.count && cfg->blocks.items[b]->loop == loop; b++)
+        if (list_wanted_loads(unit, cfg->blocks.items[b]).count)
+            return true;
+    return false;
+}
+
 void issue_loads_early(struct lowering *lowering) {
     struct unit *unit = lowering->unit;
     const struct cfg *cfg = cfg_build(unit, lowering->function);
     for (size_t i = 0; i < cfg->loops.count; i++) {
         const struct block *block = cfg->loops.items[i]->header;
         struct hoisting hoisting = {lowering, cfg, block, const_int(unit->i1, 1)};
-        bool is_marked = false;
-        for (size_t b = block->index;
-             b < cfg->blocks.count && cfg->blocks.items[b]->loop == block->loop; b++)
-            is_marked |= list_wanted_loads(unit, cfg->blocks.items[b]).count > 0;
+        if (!has_wanted_loads(unit, cfg, block->loop))
+            continue;
         LLVMPositionBuilderBefore(unit->builder, LLVMGetBasicBlockTerminator(block->ref));
-        while (is_marked && (block = follow_exit(&hoisting, block))) {
+        while ((block = follow_exit(&hoisting, block))) {
             value_list loads = list_wanted_loads(unit, block);
             for (size_t k = 0; k < loads.count; k++)
                 hoist_load(&hoisting, loads.items[k]);

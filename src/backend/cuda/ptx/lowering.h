@@ -32,7 +32,7 @@ struct lowering {
 };
 
 void find_barriers(struct lowering *lowering);
-void unroll_checked_loops(struct lowering *lowering);
+void unroll_short_loops(struct lowering *lowering);
 void lower_atomics(struct lowering *lowering);
 /* Makes the entry, and replaces the kernel's parameters, ids, sizes and pass. */
 void build_entry(struct lowering *lowering);
