@@ -13,6 +13,7 @@ struct device {
     const struct backend *backend;
     weft_device_info info;
     const char *target; /* names all that compile's output depends on, for the kernel cache */
+    uint8_t uuid[16];   /* the same through every driver; all zeros if it is not known */
 };
 
 struct executable; /* loaded code */
@@ -95,4 +96,4 @@ struct backend {
     weft_status (*finish)(struct queue *, struct fault *fault);
 };
 
-extern const struct backend cpu_backend, cuda_backend;
+extern const struct backend cpu_backend, cuda_backend, opencl_backend;

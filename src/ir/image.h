@@ -63,6 +63,13 @@ static inline unsigned parameter_slot_count(const struct parameter *parameter) {
     return parameter->kind == PARAMETER_SCALAR ? 1 : 2;
 }
 
+static inline size_t parameter_at_slot(const struct kernel_image *image, unsigned slot) {
+    size_t index = 0;
+    while (slot >= parameter_slot_count(&image->parameters[index]))
+        slot -= parameter_slot_count(&image->parameters[index++]);
+    return index;
+}
+
 weft_status image_encode(const struct kernel_image *image, struct bytes *encoded);
 
 /* Refuses a damaged image or one from a later Weft. The result is in the arena, which is guarded,

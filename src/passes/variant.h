@@ -24,3 +24,12 @@ static inline bool variant_has_local_memory(const struct variant *variant) {
             return true;
     return false;
 }
+
+/* 1 for a variant with no group shape. */
+static inline unsigned group_extent(const struct variant *variant, unsigned dimension) {
+    return variant->group[dimension] ? variant->group[dimension] : 1;
+}
+
+static inline unsigned group_items(const struct variant *variant) {
+    return group_extent(variant, 0) * group_extent(variant, 1) * group_extent(variant, 2);
+}

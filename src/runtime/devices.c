@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* In the order in which their devices are numbered. */
-static const struct backend *const backends[] = {&cpu_backend, &cuda_backend};
+static const struct backend *const backends[] = {&cpu_backend, &cuda_backend, &opencl_backend};
 
 typedef _Atomic(struct device *) remembered_device;
 
@@ -73,10 +73,8 @@ static weft_status find_named(const char *name, struct device **device) {
         return fail(
             WEFT_ERROR_DEVICE,
             "device \"%s\" is not available: Weft cannot split a launch, so name one device", name);
-    if (parse_name(name, "opencl", &ordinal))
-        return fail(WEFT_ERROR_DEVICE,
-                    "device \"%s\" is not available: Weft has no OpenCL back end", name);
-    return fail(WEFT_ERROR_DEVICE, "unknown device \"%s\": use auto, cpu, cuda or cuda:N", name);
+    return fail(WEFT_ERROR_DEVICE, "unknown device \"%s\": use auto, cpu, cuda[:N] or opencl[:N]",
+                name);
 }
 
 static weft_status find_default(struct device **device) {

@@ -173,7 +173,7 @@ TEST(a_bad_device) {
         {"cuda:999", "absent"},
         {"cuda:99999999999999999999", "absent"},
         {"cpu:1", "absent"},
-        {"opencl", "not available"},
+        {"opencl:999", "absent"},
         {"cpu+cuda", "not available"},
     };
     for (int i = 0; i < COUNT(cases); i++)

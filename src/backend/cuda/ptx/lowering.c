@@ -5,21 +5,6 @@
 
 #include <string.h>
 
-unsigned group_extent(const struct variant *variant, unsigned dimension) {
-    return MAX(variant->group[dimension], 1);
-}
-
-unsigned group_items(const struct variant *variant) {
-    return group_extent(variant, 0) * group_extent(variant, 1) * group_extent(variant, 2);
-}
-
-size_t parameter_at_slot(const struct kernel_image *image, unsigned slot) {
-    size_t index = 0;
-    while (slot >= parameter_slot_count(&image->parameters[index]))
-        slot -= parameter_slot_count(&image->parameters[index++]);
-    return index;
-}
-
 value_list list_builtin_calls(const struct lowering *lowering, enum builtin builtin) {
     value_list calls = {0};
     FOR_EACH_BLOCK (block, lowering->function)

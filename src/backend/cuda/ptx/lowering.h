@@ -46,10 +46,6 @@ void select_instructions(struct lowering *lowering);
 
 /* ---- Helpers ---- */
 
-/* 1 for a variant with no group shape. */
-unsigned group_extent(const struct variant *variant, unsigned dimension);
-unsigned group_items(const struct variant *variant);
-size_t parameter_at_slot(const struct kernel_image *image, unsigned slot);
 value_list list_builtin_calls(const struct lowering *lowering, enum builtin builtin);
 
 /* Each includes the one before. */

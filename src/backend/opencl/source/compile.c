@@ -1,0 +1,68 @@
+/* The order of the steps from kernel IR to OpenCL C. */
+#include "analysis/divergence.h"
+#include "backend/opencl/source/writer.h"
+#include "base/error.h"
+#include "passes/normalize.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool calls_builtin(LLVMBasicBlockRef block, enum builtin builtin) {
+    FOR_EACH_INSTRUCTION (instruction, block)
+        if (builtin_called(instruction) == builtin)
+            return true;
+    return false;
+}
+
+static bool has_doubtful_barrier(const struct writer *writer) {
+    const struct divergence *divergence = analyze_divergence(writer->unit, writer->function, NULL);
+    for (size_t i = 0; i < divergence->cfg->blocks.count; i++) {
+        const struct block *block = divergence->cfg->blocks.items[i];
+        if (calls_builtin(block->ref, BUILTIN_BARRIER) && !all_lanes_reach(divergence, block))
+            return true;
+    }
+    return false;
+}
+
+static void plan_groups(struct writer *writer) {
+    const struct kernel_traits *traits = &writer->kernel->traits;
+    struct source_program *program = &writer->program;
+    if (traits->has_barriers || variant_has_local_memory(writer->variant))
+        program->group_items = group_items(writer->variant);
+    if (traits->spins)
+        program->needs |= FEATURE_INDEPENDENT_ITEMS;
+    program->can_fault = traits->has_barriers && has_doubtful_barrier(writer);
+    FOR_EACH_BLOCK (block, writer->function)
+        program->can_fault |= calls_builtin(block, BUILTIN_CHECK);
+    writer->votes = traits->has_barriers && program->can_fault;
+}
+
+static weft_status emit_program(const struct writer *writer, line_list lines, struct bytes *code) {
+    size_t size = sizeof(struct source_program) + writer->program.table_bytes + 1;
+    for (size_t i = 0; i < lines.count; i++)
+        size += strlen(lines.items[i]) + 1;
+    struct source_program *program = calloc(size, 1);
+    if (!program)
+        return fail_out_of_memory();
+    *program = writer->program;
+    char *end = mempcpy(program->data, writer->tables, program->table_bytes);
+    for (size_t i = 0; i < lines.count; i++)
+        end = stpcpy(stpcpy(end, lines.items[i]), "\n");
+    *code = (struct bytes){(uint8_t *)program, size};
+    return WEFT_OK;
+}
+
+weft_status source_compile(struct unit *unit, const struct prepared_kernel *kernel,
+                           const struct variant *variant, struct bytes *code) {
+    struct writer writer = {
+        .unit = unit, .kernel = kernel, .variant = variant, .function = unit_kernel(unit)};
+    TRY(normalize_control_flow(unit));
+    plan_groups(&writer);
+    expand_for_opencl(unit);
+    TRY(unit_run_passes(unit, "globaldce,function(dce)", NULL));
+    unit_dump(unit, "opencl-expanded");
+
+    lay_out_tables(&writer);
+    write_body(&writer);
+    return emit_program(&writer, write_entry(&writer), code);
+}

@@ -1,0 +1,171 @@
+/* The body: blocks, branches, and the ways in which an item leaves early.
+ *
+ * OpenCL wants every item of a group at the same barrier, and none gone. Where that is not certain,
+ * the source has one meeting place instead. An item goes there from any barrier with that barrier's
+ * ticket, or with ticket 0 once it has finished or faulted. If all hold the same ticket they go
+ * back to its barrier; if not, they leave together, and those that were waiting report it. */
+#include "analysis/pointers.h"
+#include "backend/backend.h"
+#include "backend/opencl/source/writer.h"
+
+static const char *label_of(struct writer *writer, LLVMBasicBlockRef block) {
+    return operand_text(writer, LLVMBasicBlockAsValue(block));
+}
+
+/* A phi has a second variable, which each predecessor sets, so that phis may swap values. */
+static void set_phis(struct writer *writer, LLVMValueRef terminator) {
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(terminator);
+    struct map seen = {0};
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
+        LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, i);
+        if (map_get(&seen, successor))
+            continue;
+        map_put(writer->unit->arena, &seen, successor, successor);
+        FOR_EACH_PHI (phi, successor)
+            STATEMENT(writer, "%s_next = %s;", operand_text(writer, phi),
+                      operand_text(writer, phi_value_from(phi, block)));
+    }
+}
+
+static void write_terminator(struct writer *writer, LLVMValueRef terminator) {
+    unsigned count = LLVMGetNumSuccessors(terminator);
+    set_phis(writer, terminator);
+    if (count == 2)
+        STATEMENT(writer, "if (%s) goto %s;", operand_text(writer, LLVMGetCondition(terminator)),
+                  label_of(writer, LLVMGetSuccessor(terminator, 0)));
+    STATEMENT(writer, "goto %s;",
+              count ? label_of(writer, LLVMGetSuccessor(terminator, count - 1)) : "leave");
+}
+
+static void write_barrier(struct writer *writer, LLVMValueRef call) {
+    if (!writer->votes) {
+        STATEMENT(writer, "BARRIER;");
+        return;
+    }
+    size_t ticket = writer->resumptions.count + 1;
+    STATEMENT(writer, "site = %u; ticket = %zu; goto meet;", builtin_selector(call), ticket);
+    ADD_LINE(writer, writer->body, "resume%zu:;", ticket);
+    ADD_LINE(writer, writer->resumptions, "    case %zu: goto resume%zu;", ticket, ticket);
+}
+
+static void write_check(struct writer *writer, LLVMValueRef call) {
+    const char *index = operand_at(writer, call, CHECK_INDEX);
+    const char *length = operand_at(writer, call, CHECK_LENGTH);
+    STATEMENT(writer, "if (%s >= %s) { site = %u; index = %s; limit = %s; goto failed; }", index,
+              length, builtin_selector(call), index, length);
+}
+
+static void write_poll(struct writer *writer) {
+    if (writer->program.can_fault)
+        STATEMENT(writer, "if (fault->raised) goto leave;");
+}
+
+static const char *value_text(struct writer *writer, LLVMValueRef instruction) {
+    enum builtin builtin = builtin_called(instruction);
+    if (builtin_has_dimension(builtin))
+        return geometry_text(writer, builtin, builtin_selector(instruction));
+    if (builtin == BUILTIN_PASS)
+        return "pass";
+    if (LLVMIsAPHINode(instruction))
+        return TEXT(writer, "%s_next", operand_text(writer, instruction));
+    return operation_text(writer, instruction);
+}
+
+static void declare_variable(struct writer *writer, LLVMValueRef instruction) {
+    const char *name = operand_text(writer, instruction);
+    ADD_LINE(writer, writer->declarations, "    %s %s%s;",
+             variable_type(writer, LLVMTypeOf(instruction)), name,
+             LLVMIsAPHINode(instruction) ? TEXT(writer, ", %s_next", name) : "");
+}
+
+static void write_instruction(struct writer *writer, LLVMValueRef instruction) {
+    if (LLVMIsAAllocaInst(instruction)) {
+        declare_private_memory(writer, instruction);
+        return;
+    }
+    bool has_value = LLVMTypeOf(instruction) != writer->unit->void_type;
+    if (has_value)
+        declare_variable(writer, instruction);
+    enum builtin builtin = builtin_called(instruction);
+    if (LLVMIsATerminatorInst(instruction))
+        write_terminator(writer, instruction);
+    else if (accessed_pointer(instruction))
+        write_access(writer, instruction);
+    else if (builtin == BUILTIN_BARRIER)
+        write_barrier(writer, instruction);
+    else if (builtin == BUILTIN_CHECK)
+        write_check(writer, instruction);
+    else if (builtin == BUILTIN_POLL)
+        write_poll(writer);
+    else if (has_value) /* the rest are hints to an optimizer */
+        STATEMENT(writer, "%s = %s;", operand_text(writer, instruction),
+                  value_text(writer, instruction));
+}
+
+static void write_blocks(struct writer *writer) {
+    FOR_EACH_BLOCK (block, writer->function) {
+        ADD_LINE(writer, writer->body, "%s:", label_of(writer, block));
+        FOR_EACH_INSTRUCTION (instruction, block)
+            write_instruction(writer, instruction);
+    }
+}
+
+static void write_record(struct writer *writer, const char *index, const char *length) {
+    STATEMENT(writer, "record(fault, site, %s, %s, %s, %s, %s);",
+              geometry_text(writer, BUILTIN_GLOBAL_ID, 0),
+              geometry_text(writer, BUILTIN_GLOBAL_ID, 1),
+              geometry_text(writer, BUILTIN_GLOBAL_ID, 2), index, length);
+}
+
+/* Whichever ticket ends up in `shown`, anyone with another one objects. */
+static void write_meeting(struct writer *writer) {
+    ADD_LINE(writer, writer->body, "    ticket = 0;\nmeet:");
+    STATEMENT(writer, "shown = ticket;");
+    STATEMENT(writer, "BARRIER;");
+    STATEMENT(writer, "if (shown != ticket) objection = 1;");
+    STATEMENT(writer, "BARRIER;");
+    STATEMENT(writer, "if (!objection & (ticket != 0)) goto resume;");
+    STATEMENT(writer, "if (ticket)");
+    write_record(writer, "0", "0");
+    STATEMENT(writer, "return;");
+    ADD_LINE(writer, writer->body, "resume:\n    switch (ticket) {");
+    for (size_t i = 0; i < writer->resumptions.count; i++)
+        ADD_LINE(writer, writer->body, "%s", writer->resumptions.items[i]);
+    STATEMENT(writer, "default: goto start;\n    }");
+}
+
+static void write_group_start(struct writer *writer) {
+    _Static_assert(LOCAL_ALIGNMENT == 16, "an item stores this much at a time");
+    bool has_local_memory = variant_has_local_memory(writer->variant);
+    if (has_local_memory)
+        STATEMENT(writer,
+                  "for (uint i = get_local_id(0); i < shared_bytes / 16; i += %u) shared[i] = 0;",
+                  writer->program.group_items);
+    if (writer->votes) {
+        ADD_LINE(writer, writer->declarations, "    local volatile uint shown, objection;");
+        ADD_LINE(writer, writer->declarations, "    uint ticket = 0;");
+        STATEMENT(writer, "objection = 0;");
+    }
+    if (has_local_memory || writer->votes)
+        STATEMENT(writer, "BARRIER;");
+    if (writer->votes)
+        ADD_LINE(writer, writer->body, "    goto resume;\nstart:");
+}
+
+void write_body(struct writer *writer) {
+    if (writer->program.group_items)
+        write_group_start(writer);
+    else
+        STATEMENT(writer, "if (x >= end.x | y >= end.y | z >= end.z) return;");
+    /* Passes are queued ahead, so those after a fault have to stop themselves. */
+    write_poll(writer);
+    write_blocks(writer);
+    if (writer->program.can_fault) {
+        ADD_LINE(writer, writer->declarations, "    int site = 0;\n    ulong index, limit;");
+        ADD_LINE(writer, writer->body, "failed:");
+        write_record(writer, "index", "limit");
+    }
+    ADD_LINE(writer, writer->body, "leave:;");
+    if (writer->votes)
+        write_meeting(writer);
+}
