@@ -150,10 +150,14 @@ void call_text_method(struct translator *t, const struct constant *name,
     bool builds = receiver && is_named(receiver->class, BUILDER) &&
                   !is_on_stack(t->frame, receiver) &&
                   (appends || strcmp(name->name, "toString") == 0);
+    /* An exception's constructor gets null for all but its message, as a MatchException's does. */
+    while (constructs && receiver && !is_named(receiver->class, BUILDER) && count > 1 &&
+           only_origin(arguments[count - 1]) == t->null)
+        count--;
     if (!receiver || receiver->kind != ORIGIN_TEXT || count > 2 || !(constructs || builds))
         refuse(t, "a call to %s.%s", dotted(t, name->owner), name->name);
 
-    struct text text = {0};
+    struct text text = {.message.pieces = {count == 2 ? "" : NULL}};
     if (builds)
         append(t, &text, 'L', arguments[0]);
     if (count == 2 && constructs && arguments[1].type != 'L')

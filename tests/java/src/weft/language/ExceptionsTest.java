@@ -30,7 +30,7 @@ public class ExceptionsTest {
                     case 0: throw new IllegalArgumentException("item " + i + " has " + i / 4f + " \u00e9");
                     case 1: throw new ArithmeticException(new StringBuilder("big ").append(-i * 1e300).toString());
                     case 2: throw new Odd(i);
-                    case 3: throw new UnsupportedOperationException();
+                    case 3: throw new UnsupportedOperationException(null, null);
                     case 4: return Math.addExact(Integer.MAX_VALUE, i);
                     default: require(i != 70, "luck");
                 }

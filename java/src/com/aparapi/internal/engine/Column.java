@@ -26,13 +26,11 @@ final class Column {
 
     void beforeLaunch(boolean written) {
         if (!isResident) {
-            gather(0, pool.count);
             isResident = pool.isResident;
-        }
-        if (written && !isResident) {
-            int length = Array.getLength(values);
-            before = before == null ? Array.newInstance(type, length) : before;
-            System.arraycopy(values, 0, before, 0, length);
+            if (written && !isResident && before == null) {
+                before = Array.newInstance(type, Array.getLength(values));
+            }
+            gather(0, pool.count, written && !isResident ? before : null);
         }
         isAhead |= written;
     }
@@ -47,7 +45,7 @@ final class Column {
     /** Moves a run of members of a resident column. */
     void copy(long instance, boolean toDevice, int from, int to) throws EngineException {
         if (toDevice) {
-            gather(from, to);
+            gather(from, to, null);
         }
         Native.copy(instance, toDevice, values, pool.start(from), pool.start(to) - pool.start(from));
         if (!toDevice) {
@@ -68,21 +66,44 @@ final class Column {
         }
     }
 
-    private void gather(int from, int to) {
-        if (shape.field != null) {
-            shape.field.gather(pool.members, from, to, values);
-            return;
-        }
+    /** `copy` gets the values too, unless it is null. */
+    private void gather(int first, int end, Object copy) {
+        Slices.run(pool, first, end, new Slices.Work() {
+            @Override
+            public void doMembers(int from, int to) {
+                if (shape.field != null) {
+                    shape.field.gather(pool.members, from, to, values);
+                } else {
+                    gatherArrays(from, to);
+                }
+                if (copy != null) {
+                    System.arraycopy(values, pool.start(from), copy, pool.start(from), pool.start(to) - pool.start(from));
+                }
+            }
+        });
+    }
+
+    /** Leaves out what is as in `unchanged`, unless that is null. */
+    private void scatter(int first, int end, Object unchanged) {
+        Slices.run(pool, first, end, new Slices.Work() {
+            @Override
+            public void doMembers(int from, int to) {
+                if (shape.field != null) {
+                    shape.field.scatter(pool.members, from, to, values, unchanged);
+                } else {
+                    scatterArrays(from, to, unchanged);
+                }
+            }
+        });
+    }
+
+    private void gatherArrays(int from, int to) {
         for (int member = from; member < to; member++) {
             System.arraycopy(pool.members[member], 0, values, pool.start(member), pool.length(member));
         }
     }
 
-    private void scatter(int from, int to, Object unchanged) {
-        if (shape.field != null) {
-            shape.field.scatter(pool.members, from, to, values, unchanged);
-            return;
-        }
+    private void scatterArrays(int from, int to, Object unchanged) {
         char letter = PrimitiveArrays.letterOf(type);
         for (int member = from; member < to; member++) {
             int start = pool.start(member);

@@ -67,7 +67,7 @@ final class Faults {
         Class<?>[] parameters =
                 MethodType.fromMethodDescriptorString(texts[CONSTRUCTOR], thrown.getClassLoader()).parameterArray();
         Object[] arguments = new Object[parameters.length];
-        if (parameters.length > 0) {
+        if (parameters.length > 0 && (texts[PIECES] != null || !texts[TYPES].isEmpty())) {
             boolean isText = !parameters[0].isPrimitive();
             arguments[0] = isText ? message(texts, numbers) : box(texts[TYPES].charAt(0), numbers);
         }

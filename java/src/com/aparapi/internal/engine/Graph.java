@@ -60,7 +60,9 @@ final class Graph {
             isDone = true;
             for (Link link : links) {
                 isDone &= link.isFollowed();
-                link.follow(schema);
+                if (schema.version() == version) {
+                    link.follow(schema);
+                }
             }
         }
         boolean isComplete = schema.version() == version;

@@ -68,6 +68,9 @@ final class Link {
                 }
             }
         }
+        if (schema.version() == version && schema.isRegular(shape)) {
+            targets.get(0).reserve(end);
+        }
         for (int position = first; position < end && schema.version() == version; position++) {
             if (references[position] != null) {
                 numbers[position] = targets.get(choiceOf(references[position])).add(references[position]);
@@ -95,10 +98,19 @@ final class Link {
     /** Whether the members still refer to the same objects. */
     boolean isCurrent() {
         for (int member = 0; member < pool.count; member++) {
-            for (int element = 0, start = pool.start(member), length = pool.length(member); element < length; element++) {
-                if (read(member, element) != references[start + element]) {
-                    return false;
-                }
+            Object holder = pool.members[member];
+            if (shape.field == null ? !hasElements((Object[]) holder, pool.start(member))
+                    : shape.field.readReference(holder) != references[member]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean hasElements(Object[] array, int start) {
+        for (int i = 0; i < array.length; i++) {
+            if (array[i] != references[start + i]) {
+                return false;
             }
         }
         return true;

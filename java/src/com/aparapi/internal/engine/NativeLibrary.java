@@ -12,12 +12,13 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.CodeSource;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipEntry;
@@ -37,6 +38,7 @@ final class NativeLibrary {
     private static final int GROUP_WRITES = 0020;
     private static final int OTHERS_WRITE = 0002;
     private static final int STICKY = 01000;
+    private static final int COPY_BYTES = 256 * 1024;
     private static final long UNUSED_MILLIS = 60 * 60 * 1000;
 
     /** Null if the library is loaded. */
@@ -105,8 +107,7 @@ final class NativeLibrary {
         int user = (Integer) Files.getAttribute(Path.of("/proc/self"), "unix:uid");
         Path folder = cache.resolve("native-" + user);
         if (!Files.isDirectory(folder)) {
-            Files.createDirectories(folder,
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(folder, ownerOnly());
         }
         folder = folder.toRealPath();
         for (Path above = folder; above != null; above = above.getParent()) {
@@ -126,10 +127,11 @@ final class NativeLibrary {
     private static void removeOldCopies(Path folder) throws IOException {
         File[] copies = folder.toFile().listFiles();
         long[] published = new long[copies.length];
+        long newest = 0;
         for (int i = 0; i < copies.length; i++) {
             published[i] = ((FileTime) Files.getAttribute(copies[i].toPath(), "unix:ctime")).toMillis();
+            newest = Math.max(newest, published[i]);
         }
-        long newest = Arrays.stream(published).max().orElse(0);
         for (int i = 0; i < copies.length; i++) {
             if (published[i] < Math.min(newest, System.currentTimeMillis() - UNUSED_MILLIS)) {
                 Files.deleteIfExists(copies[i].toPath());
@@ -175,12 +177,17 @@ final class NativeLibrary {
         return "libweft_jni-" + Long.toHexString(checksum) + "-" + size + ".so";
     }
 
-    /** Into a new file that only this user can write. */
+    /** Into a new file that only this user can write. Files.createTempFile would start SecureRandom, which is slow. */
     private static Path unpack(Path folder) throws IOException {
-        try (InputStream in = open()) {
-            Path copy = Files.createTempFile(folder, "libweft_jni", ".tmp");
-            try (FileChannel out = FileChannel.open(copy, StandardOpenOption.WRITE)) {
-                in.transferTo(Channels.newOutputStream(out));
+        Path copy = folder.resolve("libweft_jni-" + System.nanoTime() + ".tmp");
+        try (InputStream in = open(); FileChannel out = FileChannel.open(copy,
+                Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), ownerOnly())) {
+            try {
+                OutputStream stream = Channels.newOutputStream(out);
+                byte[] buffer = new byte[COPY_BYTES];
+                for (int size; (size = in.readNBytes(buffer, 0, buffer.length)) > 0;) {
+                    stream.write(buffer, 0, size);
+                }
                 out.force(false);
                 return copy;
             } catch (IOException e) {
@@ -188,5 +195,9 @@ final class NativeLibrary {
                 throw e;
             }
         }
+    }
+
+    private static FileAttribute<?> ownerOnly() {
+        return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
     }
 }
