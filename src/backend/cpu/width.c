@@ -5,11 +5,15 @@
 #include "base/numbers.h"
 #include "ir/builtins.h"
 
+#include <stdlib.h>
+
 enum {
     /* Bounds the vector instructions in a kernel's gangs, and so its compile time. */
     CODE_BUDGET = 2000,
     /* The processor overlaps successive gangs by itself if they are shorter than this. */
     SHORT_KERNEL = 24,
+    LIKELY_ACCESS_COST = 16,
+    SCATTERED_ACCESS_COST = 8,
 };
 
 struct survey {
@@ -30,34 +34,40 @@ static bool is_index_arithmetic(LLVMValueRef instruction) {
     return is_pointer(instruction) || LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
 }
 
+static void survey_access(struct survey *survey, struct access_plan plan, bool lanes_leave) {
+    survey->cost += plan.pattern == ACCESS_LIKELY      ? LIKELY_ACCESS_COST
+                    : plan.pattern == ACCESS_SCATTERED ? SCATTERED_ACCESS_COST
+                                                       : 0;
+    survey->may_lose |= plan.pattern != ACCESS_REGULAR || llabs(plan.step) > 1;
+    survey->goes_by_lane |= plan.pattern == ACCESS_SCATTERED && lanes_leave;
+}
+
 static struct survey survey_item(struct unit *unit, const struct item *item,
                                  const struct divergence *divergence,
                                  const struct cpu_target *target) {
     struct survey survey = {.has_loop = divergence->cfg->loops.count};
     for (size_t b = 0; b < divergence->cfg->blocks.count; b++) {
         const struct block *block = divergence->cfg->blocks.items[b];
+        bool lanes_leave = block->loop && !all_lanes_reach(divergence, block->loop->header);
         unsigned carried = 0;
         FOR_EACH_INSTRUCTION (instruction, block->ref) {
             survey.cost++;
-            if (shape_of(divergence, instruction).kind != SHAPE_VARYING ||
-                is_index_arithmetic(instruction))
+            if (is_uniform(divergence, instruction) || is_index_arithmetic(instruction))
                 continue;
-            *(words_in(unit, instruction) == 2 ? &survey.wide : &survey.narrow) += 1;
+            LLVMValueRef pointer = accessed_pointer(instruction);
+            if (builtin_called(instruction) == BUILTIN_ATOMIC)
+                survey.goes_by_lane |=
+                    !is_uniform(divergence, pointer) || LLVMGetFirstUse(instruction);
+            else if (pointer)
+                survey_access(&survey, plan_access(unit, item, divergence, target, instruction),
+                              lanes_leave);
+            if (shape_of(divergence, instruction).kind != SHAPE_VARYING)
+                continue;
+            unsigned words = words_in(unit, instruction);
+            *(words == 2 ? &survey.wide : &survey.narrow) += 1;
+            survey.may_lose |= is_integer_division(instruction) && words == 2;
             if (LLVMIsAPHINode(instruction) && block->loop && block->loop->header == block)
-                carried += words_in(unit, instruction);
-            survey.may_lose |=
-                is_integer_division(instruction) && LLVMTypeOf(instruction) == unit->i64;
-            if (builtin_called(instruction) == BUILTIN_ATOMIC) {
-                survey.goes_by_lane |= !is_uniform(divergence, accessed_pointer(instruction)) ||
-                                       LLVMGetFirstUse(instruction);
-            } else if (accessed_pointer(instruction)) {
-                enum access_pattern pattern =
-                    plan_access(unit, item, divergence, target, instruction).pattern;
-                survey.may_lose |= pattern != ACCESS_REGULAR;
-                survey.cost += pattern == ACCESS_LIKELY ? 16 : pattern == ACCESS_SCATTERED ? 8 : 0;
-                survey.goes_by_lane |= pattern == ACCESS_SCATTERED && block->loop &&
-                                       !all_lanes_reach(divergence, block->loop->header);
-            }
+                carried += words;
         }
         survey.carried_words = MAX(survey.carried_words, carried);
     }
