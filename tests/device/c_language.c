@@ -145,7 +145,7 @@ SAME_AS_HOST(tables) {
     initialized[i] += in[i];
     tagged chosen = WEIGHTS[i % 3];
     return SQUARES[i % 2][i % 3] + chosen.weight * chosen.tag + MOSTLY_ZERO[i] + inside[i % 5] +
-           "0123456789abcdef"[i % 16] + NAMES[i % 3][i % 2] + initialized[i / 2] + SQUARES[1][1];
+           "0123456789abcdef"[i % 16] + NAMES[i % 3][i % 2] + initialized[i % 19] + SQUARES[1][1];
 }
 
 SAME_AS_HOST(lengths_from_const_variables) {

@@ -33,8 +33,14 @@ int one(void), two(void);
 int main(void) { printf("got %d %d\n", one(), two()); return 0; }
 END
 
+# A library with gcc's sanitizers needs programs that have the same.
+sanitizers=$(sed -n 's/^WEFT_SANITIZE:STRING=//p' "$build/CMakeCache.txt")
+gcc="gcc${sanitizers:+ -fsanitize=$sanitizers}"
+set -- "$gcc"
+[ -n "$sanitizers" ] || set -- "$gcc" clang-19
+
 strict='-std=c11 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wredundant-decls -Werror'
-for compiler in gcc clang-19; do
+for compiler in "$@"; do
     export WEFT_CC=$compiler
     echo "$strict -I 'include' -pthread" >flags
     exits 0 "$weft" cc @flags -MMD -MP -c one.c two.c main.c
@@ -46,12 +52,12 @@ for compiler in gcc clang-19; do
     exits 0 "$weft" cc @flags -march=native -MD -x c one.c -x none two.s main.c -o mixed
     exits 0 ./mixed && has 'got 1 2' log && has 'mixed:' mixed.d
     exits 0 "$weft" cc @flags -flto -B"$(llvm-config-19 --bindir)" one.c two.c main.c -o whole \
-        $([ $compiler = gcc ] || echo -fuse-ld=lld)
+        -fuse-ld="$([ "$compiler" = clang-19 ] && echo lld || echo bfd)"
     exits 0 ./whole && has 'got 1 2' log
     exits 0 "$weft" cc -Iinclude -E one.c && has 'void fill(int *x)' log
     rm ./*.o ./*.d
 done
-unset WEFT_CC
+export WEFT_CC="$gcc"
 
 # A library's kernels come and go with it.
 cat >load.c <<'END'
@@ -98,7 +104,7 @@ has "$folder/my program.c:10:9: warning: unused variable" log
 
 # Only gcc takes a nested function, and only a file with kernels needs clang.
 echo 'int main(void) { int inner(void) { return 3; } return inner(); }' >nested.c
-exits 3 env WEFT_CC=gcc WEFT_CLANG=absent-clang "$weft" run nested.c
+exits 3 env WEFT_CLANG=absent-clang "$weft" run nested.c
 exits 1 env WEFT_CLANG=absent-clang "$weft" cc -Iinclude -c one.c && has 'run absent-clang' log
 printf '#include <weft.h>\nWEFT_KERNEL void k(void) { nothing; }\n' >wrong.c
 exits 1 "$weft" cc -c wrong.c && has 'wrong.c:2:28: error' log

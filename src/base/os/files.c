@@ -15,16 +15,8 @@ static weft_status fail_to(const char *action, const char *path) {
     return fail(WEFT_ERROR_ARGUMENT, "cannot %s %s: %s", action, path, strerror(errno));
 }
 
-static void close_file(void *file) {
-    fclose(file);
-}
-
-weft_status file_read(struct arena *arena, const char *path, struct bytes *contents) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
-    if (!file)
-        return fail_to("read", path);
-    if (file != stdin)
-        arena_defer(arena, close_file, file);
+static weft_status read_stream(struct arena *arena, FILE *file, const char *path,
+                               struct bytes *contents) {
     *contents = (struct bytes){0};
     for (size_t capacity = FIRST_CAPACITY; !feof(file); capacity *= 4) {
         uint8_t *data = ARENA_NEW(arena, uint8_t, capacity + 1);
@@ -38,12 +30,23 @@ weft_status file_read(struct arena *arena, const char *path, struct bytes *conte
     return WEFT_OK;
 }
 
+weft_status file_read(struct arena *arena, const char *path, struct bytes *contents) {
+    if (strcmp(path, "-") == 0)
+        return read_stream(arena, stdin, path, contents);
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return fail_to("read", path);
+    weft_status status = read_stream(arena, file, path, contents);
+    fclose(file);
+    return status;
+}
+
 weft_status file_write(const char *path, const void *data, size_t size) {
-    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wbe");
+    FILE *file = strcmp(path, "-") == 0 ? fopen("/dev/stdout", "abe") : fopen(path, "wbe");
     if (!file)
         return fail_to("write", path);
     bool written = fwrite(data, 1, size, file) == size;
-    written &= (file == stdout ? fflush(file) : fclose(file)) == 0;
+    written &= fclose(file) == 0;
     return written ? WEFT_OK : fail_to("write", path);
 }
 

@@ -172,7 +172,7 @@ static void expand_copy(struct translation *translation, LLVMValueRef call, LLVM
     append_pieces(unit, &layout, element);
 
     if (!LLVMIsAConstantInt(LLVMGetOperand(call, COPY_SIZE)) ||
-        count > MAX(1, MOST_UNROLLED_PIECES / layout.pieces.count)) {
+        (count > 1 && MIN(count, INT32_MAX) * layout.pieces.count > MOST_UNROLLED_PIECES)) {
         copy_in_loop(translation, call, element, &layout,
                      LLVMBuildMul(unit->builder, factor, const_i64(unit, (int64_t)count), ""));
     } else if (count) {

@@ -236,7 +236,8 @@ static weft_status inline_helper(struct frame *caller, LLVMValueRef call, LLVMVa
                           .caller = caller,
                           .function = function,
                           .call_location = current_location(translation)};
-    if (LLVMGetFirstUse(call) && (frame.result_variable = result_variable(function))) {
+    frame.result_variable = LLVMGetFirstUse(call) ? result_variable(function) : NULL;
+    if (frame.result_variable) {
         frame.has_result = share_variable(&frame, function, build_variable(unit, unit->i8));
         build_zeroing(unit, frame.has_result);
     }
