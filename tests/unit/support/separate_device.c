@@ -128,8 +128,8 @@ static const struct backend separate_backend = {
 
 struct device *separate_device(int ordinal) {
     static struct device devices[] = {
-        {&separate_backend, {"separate:0", "test", true, 1, SEPARATE_DEVICE_BYTES}, NULL},
-        {&separate_backend, {"separate:1", "test", true, 1, SEPARATE_DEVICE_BYTES}, NULL},
+        {&separate_backend, {"separate:0", "test", true, 1, SEPARATE_DEVICE_BYTES}, .target = NULL},
+        {&separate_backend, {"separate:1", "test", true, 1, SEPARATE_DEVICE_BYTES}, .target = NULL},
     };
     if (!cpu && device_find("cpu", &cpu) == WEFT_OK)
         devices[0].target = devices[1].target = cpu->target;

@@ -180,10 +180,10 @@ public class KernelManager {
                 return List.of(JavaDevice.ALTERNATIVE_ALGORITHM);
             default:
                 List<OpenCLDevice> devices = OpenCLDevice.listDevices(type);
-                if (type != Device.TYPE.CPU) {
-                    boolean isGpu = type == Device.TYPE.GPU;
-                    devices.sort(isGpu ? getDefaultGPUComparator() : getDefaultAcceleratorComparator());
+                if (type == Device.TYPE.CPU) { // an OpenCL driver's CPU is the same one, only slower
+                    return devices.subList(0, Math.min(devices.size(), 1));
                 }
+                devices.sort(type == Device.TYPE.GPU ? getDefaultGPUComparator() : getDefaultAcceleratorComparator());
                 return devices;
         }
     }
