@@ -31,6 +31,7 @@ public abstract class Kernel implements Cloneable {
     public static final String CONSTANT_SUFFIX = "_$constant$";
     public static final String PRIVATE_SUFFIX = "_$private$";
 
+    @SuppressWarnings("this-escape") // the runner only stores it
     private KernelRunner runner = new KernelRunner(this);
     private KernelState state = new KernelState();
 

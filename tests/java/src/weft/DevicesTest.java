@@ -78,10 +78,15 @@ public class DevicesTest {
     public void b23ModeGpuRunsCompiledOnAnyMachine() {
         for (EXECUTION_MODE mode : new EXECUTION_MODE[] {EXECUTION_MODE.GPU, EXECUTION_MODE.ACC, EXECUTION_MODE.CPU}) {
             Counter kernel = in(mode, new Counter(8));
-            Device device = ranOn(kernel, Device.best().createRange(8));
+            Device device = ranOn(kernel);
             assertTrue(device instanceof OpenCLDevice);
             assertEquals(device.getType().name(), kernel.getExecutionMode().name());
         }
+    }
+
+    @Test
+    public void aRangeSelectsItsDevice() {
+        assertEquals(Device.best(), ranOn(new Counter(8), Device.best().createRange(8)));
     }
 
     @Test

@@ -7,6 +7,8 @@ import static weft.support.Checks.assertContains;
 
 import com.aparapi.Kernel;
 import com.aparapi.ProfileInfo;
+import com.aparapi.device.Device;
+import com.aparapi.device.OpenCLDevice;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -62,6 +64,15 @@ public class SettingsTest {
     public void weftDeviceOverridesTheMode() throws Exception {
         assertContains(run(Map.of("WEFT_DEVICE", "cpu"), "-Dcom.aparapi.executionMode=GPU"), COUNTED + " CPU",
                 "on CPU");
+    }
+
+    @Test
+    public void b23WithoutWeftDeviceTheEngineOrTheModeChooses() throws Exception {
+        Map<String, String> open = Map.of("WEFT_DEVICE", "", "WEFT_FALLBACK", "error");
+        assertContains(run(open), COUNTED + " AUTO", "PU\n");
+        String best = OpenCLDevice.listDevices(Device.TYPE.GPU).isEmpty() ? "CPU" : "GPU";
+        assertContains(run(open, "-Dcom.aparapi.executionMode=GPU"), COUNTED + " " + best, "on " + best);
+        assertContains(run(open, "-Dcom.aparapi.executionMode=CPU"), COUNTED + " CPU", "on CPU");
     }
 
     @Test

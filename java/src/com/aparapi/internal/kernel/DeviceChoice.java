@@ -58,13 +58,13 @@ public final class DeviceChoice {
         }
     }
 
-    /** The mode then shows where the kernel really ran. */
+    /** The mode then shows the kind of device that it led to. */
     void ranOn(Device chosen, Device actual) {
         if (chosen == EngineDevices.ANY && actual != lastChoiceOfEngine) {
             lastChoiceOfEngine = actual;
         }
-        if (modes.current().isOpenCL() && actual instanceof OpenCLDevice) {
-            modes.set(actual.getType() == Device.TYPE.CPU ? EXECUTION_MODE.CPU : EXECUTION_MODE.GPU);
+        if (modes.current().isOpenCL()) {
+            modes.set(chosen.getType() == Device.TYPE.CPU ? EXECUTION_MODE.CPU : EXECUTION_MODE.GPU);
         }
     }
 
@@ -86,10 +86,7 @@ public final class DeviceChoice {
         if (forced != EngineDevices.ANY) {
             return forced;
         }
-        Device device = modes.current() == EXECUTION_MODE.CPU ? null : Device.bestGPU();
-        if (device == null) {
-            device = EngineDevices.cpu();
-        }
+        Device device = modes.current() == EXECUTION_MODE.CPU ? EngineDevices.cpu() : EngineDevices.firstGpuOrCpu();
         if (bound != null && bound.getType() != device.getType()) {
             throw new AssertionError("the range is for " + bound + ", but the kernel's mode is " + modes.current());
         }

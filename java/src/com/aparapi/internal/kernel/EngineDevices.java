@@ -87,6 +87,15 @@ public final class EngineDevices {
         return loneCpu;
     }
 
+    static OpenCLDevice firstGpuOrCpu() {
+        for (OpenCLDevice device : all()) {
+            if (device.getType() == Device.TYPE.GPU) {
+                return device;
+            }
+        }
+        return cpu();
+    }
+
     /** Where work that is meant for a device goes: WEFT_DEVICE overrides any choice among the engine's. */
     static Device actual(Device chosen) {
         if (!(chosen instanceof OpenCLDevice) || !isAvailable()) {

@@ -159,8 +159,8 @@ public class KernelManager {
         return new MostComputeUnitsFirst();
     }
 
-    final boolean hasStockDevices() {
-        return stockDevices != null;
+    final boolean isStockUnseen() {
+        return stockDevices == null && getClass() == KernelManager.class;
     }
 
     final Device[] stockDevices() {

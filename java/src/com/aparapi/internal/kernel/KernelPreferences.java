@@ -14,7 +14,8 @@ public class KernelPreferences {
     private final Class<? extends Kernel> kernelClass;
     /** Null stands for the manager's stock list, which is made only on demand. */
     private volatile Device[] preferred;
-    private volatile List<Device> failed = List.of();
+    /** What is left of the list once the engine has refused the class, and until then null. */
+    private volatile Device[] remaining;
 
     /** A class starts from a copy of the manager's defaults. With no class, these are the defaults. */
     public KernelPreferences(KernelManager manager, Class<? extends Kernel> kernelClass) {
@@ -56,36 +57,44 @@ public class KernelPreferences {
     }
 
     public List<Device> getFailedDevices() {
-        return new ArrayList<>(failed);
+        List<Device> failed = new ArrayList<>();
+        if (remaining != null) {
+            failed.addAll(List.of(original()));
+            failed.removeAll(List.of(devices()));
+        }
+        return failed;
     }
 
     /** The caller must not change the array. */
     Device[] devices() {
+        Device[] devices = remaining;
+        return devices != null ? devices : original();
+    }
+
+    private Device[] original() {
         Device[] devices = preferred;
         return devices != null ? devices : manager.stockDevices();
     }
 
     /** Whether the program has neither set this list nor had anything from it. */
     boolean isUnseen() {
-        return preferred == null && !manager.hasStockDevices();
+        return preferred == null && remaining == null && manager.isStockUnseen();
     }
 
     boolean hasFailed(Device device) {
-        return failed.contains(device);
+        return remaining != null && device instanceof OpenCLDevice;
     }
 
     synchronized void set(Collection<Device> devices) {
         preferred = devices.toArray(new Device[0]);
-        failed = List.of();
+        remaining = null;
     }
 
+    /** They all share one compiler, so there is no need to discover them. */
     synchronized void dropEngineDevices() {
-        List<Device> kept = new ArrayList<>();
-        List<Device> dropped = new ArrayList<>(failed);
-        for (Device device : isUnseen() ? manager.createDefaultPreferredDevices() : List.of(devices())) {
-            (device instanceof OpenCLDevice ? dropped : kept).add(device);
-        }
-        failed = dropped;
-        preferred = kept.toArray(new Device[0]);
+        List<Device> kept = new ArrayList<>(
+                isUnseen() ? List.of(JavaDevice.ALTERNATIVE_ALGORITHM, JavaDevice.THREAD_POOL) : List.of(devices()));
+        kept.removeIf(OpenCLDevice.class::isInstance);
+        remaining = kept.toArray(new Device[0]);
     }
 }

@@ -155,7 +155,7 @@ public class KernelRunner {
         Device actual = path.lastDevice();
         devices.ranOn(device, actual);
         if (Config.enableProfiling) {
-            profileInfo = shareAmongPasses(compiledAt, end, passes);
+            profileInfo = new PassTimes(compiledAt, end, passes);
         }
         if (autoCleanUp) {
             path.cleanUpArrays();
@@ -337,17 +337,6 @@ public class KernelRunner {
             return null;
         }
         return profileInfo == null ? new ArrayList<>() : profileInfo;
-    }
-
-    /** The engine runs all passes in one launch, and times only that. */
-    private static List<ProfileInfo> shareAmongPasses(long start, long end, int passes) {
-        List<ProfileInfo> steps = new ArrayList<>();
-        long each = (end - start) / passes;
-        for (int i = 0; i < passes; i++) {
-            long from = start + i * each;
-            steps.add(new ProfileInfo("exec()", ProfileInfo.TYPE.X.ordinal(), from, from + each, start, start));
-        }
-        return steps;
     }
 
     private void record(Device device, long start, long compiledAt, long end) {
