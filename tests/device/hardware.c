@@ -47,7 +47,7 @@ TEST(groups_may_be_deep_and_many) {
     for (int depth = 2; depth <= 1024; depth *= 512) {
         assert_runs(reverse_along_z, weft_groups(weft_range(1, 1, COUNT(out)), 1, 1, depth),
                     WHOLE(out));
-        assert_each(i, COUNT(out), out[i], (i ^ (depth - 1)) + i / depth);
+        assert_each(i, COUNT(out), out[i], (int)((i ^ (depth - 1)) + i / depth));
     }
 }
 
