@@ -86,7 +86,10 @@ public class DevicesTest {
 
     @Test
     public void aRangeSelectsItsDevice() {
-        assertEquals(Device.best(), ranOn(new Counter(8), Device.best().createRange(8)));
+        boolean isOverridden = !List.of("", "auto").contains(System.getenv().getOrDefault("WEFT_DEVICE", ""));
+        for (Device device : OpenCLDevice.listDevices(null)) {
+            assertEquals(isOverridden ? Device.best() : device, ranOn(new Counter(8), device.createRange(8)));
+        }
     }
 
     @Test

@@ -88,7 +88,9 @@ public class KernelManager {
     }
 
     public Device bestDevice() {
-        return EngineDevices.actual(getDefaultPreferences().getPreferredDevice(null));
+        KernelPreferences defaults = getDefaultPreferences();
+        Device forced = defaults.isUnseen() ? EngineDevices.actual(EngineDevices.ANY) : EngineDevices.ANY;
+        return forced != EngineDevices.ANY ? forced : EngineDevices.actual(defaults.getPreferredDevice(null));
     }
 
     public KernelPreferences getDefaultPreferences() {

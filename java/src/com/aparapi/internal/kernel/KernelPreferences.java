@@ -5,6 +5,7 @@ import com.aparapi.device.Device;
 import com.aparapi.device.JavaDevice;
 import com.aparapi.device.OpenCLDevice;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 
@@ -48,12 +49,7 @@ public class KernelPreferences {
     }
 
     public boolean isDeviceAmongPreferredDevices(Device device) {
-        for (Device candidate : devices()) {
-            if (candidate.equals(device)) {
-                return true;
-            }
-        }
-        return false;
+        return Arrays.asList(devices()).contains(device);
     }
 
     public List<Device> getFailedDevices() {
@@ -79,6 +75,15 @@ public class KernelPreferences {
     /** Whether the program has neither set this list nor had anything from it. */
     boolean isUnseen() {
         return preferred == null && remaining == null && manager.isStockUnseen();
+    }
+
+    boolean hasDeviceOf(Device.TYPE type) {
+        for (Device device : devices()) {
+            if (device.getType() == type) {
+                return true;
+            }
+        }
+        return false;
     }
 
     boolean hasFailed(Device device) {
