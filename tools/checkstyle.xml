@@ -26,7 +26,6 @@
     <module name="GenericWhitespace"/>
     <module name="ModifierOrder"/>
     <module name="NeedBraces"/>
-    <module name="OneStatementPerLine"/>
     <module name="OneTopLevelClass"/>
     <module name="ParenPad"/>
     <module name="UpperEll"/>

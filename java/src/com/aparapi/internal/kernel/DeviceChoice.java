@@ -4,7 +4,6 @@ import com.aparapi.Kernel;
 import com.aparapi.Kernel.EXECUTION_MODE;
 import com.aparapi.device.Device;
 import com.aparapi.device.JavaDevice;
-import com.aparapi.device.OpenCLDevice;
 
 /**
  * Decides where one kernel runs: by its mode, the range's device, its class's preferences and WEFT_DEVICE.
