@@ -220,6 +220,10 @@ struct operand clone_array(struct translator *t, struct operand array) {
     array = require_object(t, array, name_of(array));
     if (t->halted)
         return array;
+    /* An enum's values(). No kernel can store to such an array, so it need not be copied. */
+    const struct origin *pool = only_origin(array);
+    if (pool && pool->kind == ORIGIN_POOL && !is_array_of_numbers(pool->class->name))
+        return copy_of_member(t, array);
     require_numbers(t, array, array);
     LLVMValueRef length = array_length(t, array);
     push(t, array); /* so that its storage counts as in use */

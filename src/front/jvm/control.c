@@ -70,6 +70,7 @@ static void repeat_loop(struct translator *t, const struct code_block *header,
         for (unsigned part = 0; part < part_count(next->type); part++)
             LLVMAddIncoming(merged->parts[part], &next->parts[part], &latch, 1);
         if (unite(t, merged->origins, next->origins).count > merged->origins.count) {
+            try_to_link_walk(t, merged->origins, next->origins);
             origin_set *known = origins_in_loop(t, header, slot);
             *known = unite(t, *known, next->origins);
             t->round.learned = true;

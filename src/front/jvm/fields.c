@@ -114,6 +114,10 @@ LLVMValueRef field_address(struct translator *t, struct operand object, struct f
 
 static struct operand read_host(struct translator *t, struct operand object, struct field *field) {
     const struct origin *origin = only_origin(object);
+    if (field->is_walked && origin->kind == ORIGIN_OBJECT) {
+        object = join_pool(t, origin->path, origin->class);
+        origin = only_origin(object);
+    }
     bool pooled = origin && origin->kind == ORIGIN_POOL;
     if (!pooled && !field->written_on_host)
         return read_path(t, path_to(t, origin ? origin->path : NULL, field));

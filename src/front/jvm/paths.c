@@ -250,6 +250,22 @@ struct operand element_of_nest(struct translator *t, const struct origin *nest,
     return element;
 }
 
+void try_to_link_walk(struct translator *t, origin_set before, origin_set after) {
+    bool found = false;
+    for (size_t i = 0; i < after.count; i++) {
+        if (after.items[i]->kind != ORIGIN_OBJECT || set_has(before, after.items[i]))
+            continue;
+        for (const struct jvm_path *path = after.items[i]->path; path->parent; path = path->parent) {
+            const struct origin *holder = facts_of(t, path->parent)->origin;
+            struct field *field = facts_of(t, path)->field;
+            if (holder && set_has(before, holder) && !field->is_walked)
+                found = field->is_walked = true;
+        }
+    }
+    if (found)
+        start_next_round(t);
+}
+
 /* ---- Assuming values ---- */
 
 static bool can_assume(const struct input *input) {

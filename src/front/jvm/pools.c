@@ -126,7 +126,23 @@ struct operand follow_link(struct translator *t, const struct origin *pool,
     return target;
 }
 
+struct operand copy_of_member(struct translator *t, struct operand member) {
+    const struct origin *pool = only_origin(member);
+    struct origin **copy = FACT(t, struct origin *, pool, "copy");
+    if (!*copy && !pool->is_copy) {
+        *copy = add_origin(t, ORIGIN_POOL, pool->class, pool->name);
+        (*copy)->pool = pool->pool;
+        (*copy)->is_copy = true;
+    }
+    struct operand reference = reference_to(t, *copy ? *copy : pool);
+    reference.index = member.index;
+    reference.length = member.length;
+    return reference;
+}
+
 void note_compared(struct translator *t, const struct origin *pool) {
+    if (pool->is_copy)
+        refuse(t, "a comparison with a clone of %s", pool->name);
     find_need(t, (struct jvm_need){NEED_IDENTITY, pool->pool, NULL, false});
 }
 

@@ -33,6 +33,7 @@ struct field {
     uint16_t access;
     bool written_in_kernel; /* in the kernel object, of which each item then has a copy */
     bool written_on_host;   /* in any other, so that it is a column */
+    bool is_walked;         /* by a loop, so that it is a link even where it could be a path */
     unsigned read_round;
 };
 
@@ -77,6 +78,7 @@ struct origin {
     bool changes;          /* a buffer that is written, or compared with a pool's arrays */
     unsigned depth;        /* in a nest */
     int32_t pool;
+    bool is_copy; /* of a pool's member, which may not be compared */
     LIST(struct cell *) cells; /* of an allocation */
     uint32_t length;           /* of an allocated array */
     struct jvm_message message;
@@ -294,6 +296,9 @@ struct input *input_for(struct translator *t, struct jvm_source source, enum par
 struct input *buffer_at(struct translator *t, const struct jvm_path *path);
 struct operand element_of_nest(struct translator *t, const struct origin *nest,
                                LLVMValueRef position);
+/* If a loop goes from objects at paths to what their fields hold, as down a list or a tree, starts a
+ * round in which those fields are links. */
+void try_to_link_walk(struct translator *t, origin_set before, origin_set after);
 /* If the value depends on paths alone, starts a round that assumes their values. */
 void try_to_make_constant(struct translator *t, LLVMValueRef value);
 
@@ -306,6 +311,8 @@ LLVMValueRef column_of(struct translator *t, const struct origin *pool, const st
                        bool written);
 struct operand follow_link(struct translator *t, const struct origin *pool,
                            const struct field *field, LLVMValueRef position);
+/* A clone of an array of references, which reads as the original does. */
+struct operand copy_of_member(struct translator *t, struct operand member);
 void note_compared(struct translator *t, const struct origin *pool);
 void keep_buffers_apart(struct translator *t);
 

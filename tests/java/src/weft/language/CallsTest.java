@@ -96,7 +96,7 @@ public class CallsTest {
             }
 
             @Override long value(int i) {
-                return mode.apply(i) + code(mode) + (mode == Mode.ADD ? 100 : 0)
+                return mode.apply(i) + code(mode) + (mode == Mode.ADD ? 100 : 0) + Mode.values()[i % 2].weight
                         + 1000L * (modes[i].apply(i) + code(modes[i]) + (modes[i] == mode ? 100 : 0));
             }
         }

@@ -170,6 +170,33 @@ public class HeapTest {
         kernel.check();
     }
 
+    record Tree(int key, Tree left, Tree right) {
+        static Tree of(int from, int to) {
+            int middle = (from + to) / 2;
+            return from == to ? null : new Tree(middle, of(from, middle), of(middle + 1, to));
+        }
+    }
+
+    @Test
+    public void aLoopMayWalkATreeFromAField() {
+        class Searching extends Formula {
+            Tree root;
+
+            @Override long value(int i) {
+                long trail = 0;
+                for (Tree node = root; node != null && node.key() != i; node = i < node.key() ? node.left() : node.right()) {
+                    trail = trail * 31 + node.key();
+                }
+                return trail;
+            }
+        }
+        Searching kernel = new Searching();
+        for (int size : new int[] {20_000, 0, 90}) {
+            kernel.root = Tree.of(0, size);
+            kernel.check();
+        }
+    }
+
     @Test
     public void listsOfTheJdk() {
         List<Circle> circles = new ArrayList<>(List.of(new Circle(), new Circle()));
