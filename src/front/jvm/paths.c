@@ -255,7 +255,8 @@ void try_to_link_walk(struct translator *t, origin_set before, origin_set after)
     for (size_t i = 0; i < after.count; i++) {
         if (after.items[i]->kind != ORIGIN_OBJECT || set_has(before, after.items[i]))
             continue;
-        for (const struct jvm_path *path = after.items[i]->path; path->parent; path = path->parent) {
+        for (const struct jvm_path *path = after.items[i]->path; path->parent;
+             path = path->parent) {
             const struct origin *holder = facts_of(t, path->parent)->origin;
             struct field *field = facts_of(t, path)->field;
             if (holder && set_has(before, holder) && !field->is_walked)

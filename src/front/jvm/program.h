@@ -102,8 +102,9 @@ struct jvm_message {
 
 struct jvm_site {
     const struct jvm_place *place;
-    /* For SITE_FAILURE: what to throw, and the descriptor of its constructor, which gets the message
-     * if there is one, and otherwise nulls. With no constructor, it is a class whose initializer has failed. */
+    /* For SITE_FAILURE: what to throw, and the descriptor of its constructor, which gets the
+     * message if there is one, and otherwise nulls. With no constructor, it is a class whose
+     * initializer has failed. */
     jvm_class class;
     const char *constructor;
     struct jvm_message message;

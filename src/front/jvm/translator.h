@@ -78,7 +78,7 @@ struct origin {
     bool changes;          /* a buffer that is written, or compared with a pool's arrays */
     unsigned depth;        /* in a nest */
     int32_t pool;
-    bool is_copy; /* of a pool's member, which may not be compared */
+    bool is_copy;              /* of a pool's member, which may not be compared */
     LIST(struct cell *) cells; /* of an allocation */
     uint32_t length;           /* of an allocated array */
     struct jvm_message message;
@@ -296,8 +296,8 @@ struct input *input_for(struct translator *t, struct jvm_source source, enum par
 struct input *buffer_at(struct translator *t, const struct jvm_path *path);
 struct operand element_of_nest(struct translator *t, const struct origin *nest,
                                LLVMValueRef position);
-/* If a loop goes from objects at paths to what their fields hold, as down a list or a tree, starts a
- * round in which those fields are links. */
+/* If a loop goes from objects at paths to what their fields hold, as down a list or a tree, starts
+ * a round in which those fields are links. */
 void try_to_link_walk(struct translator *t, origin_set before, origin_set after);
 /* If the value depends on paths alone, starts a round that assumes their values. */
 void try_to_make_constant(struct translator *t, LLVMValueRef value);

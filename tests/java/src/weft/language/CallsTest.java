@@ -3,6 +3,7 @@ package weft.language;
 import static org.junit.Assert.assertEquals;
 
 import com.aparapi.internal.engine.EngineKernel;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.junit.Test;
@@ -101,7 +102,7 @@ public class CallsTest {
             }
         }
         Switching kernel = new Switching();
-        java.util.Arrays.setAll(kernel.modes, i -> Mode.values()[i % 3 % 2]);
+        Arrays.setAll(kernel.modes, i -> Mode.values()[i % 3 % 2]);
         for (Mode mode : Mode.values()) {
             kernel.mode = mode;
             kernel.check();
@@ -187,7 +188,7 @@ public class CallsTest {
 
             @NoCL void log(int i) { String.valueOf(i); }
 
-            @NoCL int[] getTable() { return java.util.Arrays.stream(table).toArray(); }
+            @NoCL int[] getTable() { return Arrays.stream(table).toArray(); }
 
             @Override long value(int i) {
                 log(i);

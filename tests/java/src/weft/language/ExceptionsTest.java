@@ -47,11 +47,21 @@ public class ExceptionsTest {
 
     @Test
     public void assertionsFollowTheClassesSetting() {
-        ClassLoader loader = getClass().getClassLoader();
-        loader.setClassAssertionStatus(Enabled.class.getName(), true);
-        loader.setClassAssertionStatus(Disabled.class.getName(), false);
-        new Enabled().checkFault("bad 9");
-        new Disabled().check();
+        // Each nested class asks its outermost one as it is initialized.
+        getClass().getClassLoader().setClassAssertionStatus(getClass().getName(), true);
+        new Formula() {
+            @Override long value(int i) {
+                assert i != 9 : "bad " + i;
+                return i;
+            }
+        }.checkFault("bad 9");
+        getClass().getClassLoader().setClassAssertionStatus(getClass().getName(), false);
+        new Formula() {
+            @Override long value(int i) {
+                assert i != 9 : Integer.toHexString(i);
+                return i;
+            }
+        }.check();
     }
 
     @Test
@@ -77,7 +87,9 @@ public class ExceptionsTest {
                     case 6: return (new int[2])[-i];
                     case 7: return (new int[-2]).length;
                     case 8: return i / (i - 1L);
-                    case 9: System.arraycopy(rows[0], 0, new int[3], i, 2); return 0;
+                    case 9:
+                        System.arraycopy(rows[0], 0, new int[3], i, 2);
+                        return 0;
                     default: return 0;
                 }
             }
@@ -140,21 +152,5 @@ public class ExceptionsTest {
 
             @Override long value(int i) { return own[0]; }
         }.execute(1));
-    }
-}
-
-// Assertions are switched by top-level class.
-
-final class Enabled extends Formula {
-    @Override long value(int i) {
-        assert i != 9 : "bad " + i;
-        return i;
-    }
-}
-
-final class Disabled extends Formula {
-    @Override long value(int i) {
-        assert i != 9 : Integer.toHexString(i);
-        return i;
     }
 }

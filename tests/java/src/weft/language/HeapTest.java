@@ -96,7 +96,9 @@ public class HeapTest {
             int[][] from = grid(3, N);
             int[][] to = new int[3][N];
 
-            @Override public void run() { to[getGlobalId(1)][getGlobalId(0)] = from[getGlobalId(1)][getGlobalId(0)] + 1; }
+            @Override public void run() {
+                to[getGlobalId(1)][getGlobalId(0)] = from[getGlobalId(1)][getGlobalId(0)] + 1;
+            }
         }
         Stepping kernel = new Stepping();
         kernel.setExplicit(true);
@@ -184,8 +186,9 @@ public class HeapTest {
 
             @Override long value(int i) {
                 long trail = 0;
-                for (Tree node = root; node != null && node.key() != i; node = i < node.key() ? node.left() : node.right()) {
+                for (Tree node = root; node != null && node.key() != i;) {
                     trail = trail * 31 + node.key();
+                    node = i < node.key() ? node.left() : node.right();
                 }
                 return trail;
             }

@@ -9,6 +9,7 @@ import com.aparapi.Kernel;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.util.function.UnaryOperator;
@@ -16,6 +17,7 @@ import org.junit.Test;
 
 /** Class bytes come from the class's own loader, and the engine keeps neither classes nor arrays alive. */
 public class LoadersTest {
+    /** Its constant reads "ABCD" in its class file. */
     public static final class Marked extends Kernel {
         public final int[][] out = {{0}};
 
@@ -106,6 +108,6 @@ public class LoadersTest {
         kernel.dispose();
         assertCollected(second);
         assertCollected(new Resident().leaveResident());
-        java.lang.ref.Reference.reachabilityFence(kernel);
+        Reference.reachabilityFence(kernel);
     }
 }

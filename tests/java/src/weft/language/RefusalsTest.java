@@ -3,6 +3,7 @@ package weft.language;
 import static weft.support.Checks.line;
 
 import com.aparapi.Kernel;
+import java.lang.reflect.Modifier;
 import java.util.function.IntUnaryOperator;
 import org.junit.Test;
 
@@ -128,7 +129,7 @@ public class RefusalsTest {
         Formula kernel = new Formula() {
             @Override long value(int i) { return bits(StrictMath.exp(i / 7.0) + StrictMath.log(i)); }
         };
-        if (java.lang.reflect.Modifier.isNative(StrictMath.class.getMethod("log", double.class).getModifiers())) {
+        if (Modifier.isNative(StrictMath.class.getMethod("log", double.class).getModifiers())) {
             kernel.checkRefused("StrictMath.log");
         } else {
             kernel.check();

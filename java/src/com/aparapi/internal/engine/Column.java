@@ -77,7 +77,8 @@ final class Column {
                     gatherArrays(from, to);
                 }
                 if (copy != null) {
-                    System.arraycopy(values, pool.start(from), copy, pool.start(from), pool.start(to) - pool.start(from));
+                    int start = pool.start(from);
+                    System.arraycopy(values, start, copy, start, pool.start(to) - start);
                 }
             }
         });

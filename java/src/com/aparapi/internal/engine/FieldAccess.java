@@ -92,14 +92,29 @@ final class FieldAccess {
 
     private void reflect(Object holder, long bits) throws IllegalAccessException {
         switch (type) {
-            case 'Z': field.setBoolean(holder, bits != 0); break;
-            case 'B': field.setByte(holder, (byte) bits); break;
-            case 'C': field.setChar(holder, (char) bits); break;
-            case 'S': field.setShort(holder, (short) bits); break;
-            case 'I': field.setInt(holder, (int) bits); break;
-            case 'F': field.setFloat(holder, Float.intBitsToFloat((int) bits)); break;
-            case 'D': field.setDouble(holder, Double.longBitsToDouble(bits)); break;
-            default: field.setLong(holder, bits);
+            case 'Z':
+                field.setBoolean(holder, bits != 0);
+                break;
+            case 'B':
+                field.setByte(holder, (byte) bits);
+                break;
+            case 'C':
+                field.setChar(holder, (char) bits);
+                break;
+            case 'S':
+                field.setShort(holder, (short) bits);
+                break;
+            case 'I':
+                field.setInt(holder, (int) bits);
+                break;
+            case 'F':
+                field.setFloat(holder, Float.intBitsToFloat((int) bits));
+                break;
+            case 'D':
+                field.setDouble(holder, Double.longBitsToDouble(bits));
+                break;
+            default:
+                field.setLong(holder, bits);
         }
     }
 }

@@ -121,7 +121,8 @@ final class Graph {
     /** For an array that is used in place. */
     void requireApart(Object array, boolean needsIdentity) {
         for (Pool pool : pools) {
-            if ((needsIdentity || pool.needsIdentity) && pool.shape.type.isInstance(array) && pool.numberOf(array) >= 0) {
+            if ((needsIdentity || pool.needsIdentity) && pool.shape.type.isInstance(array)
+                    && pool.numberOf(array) >= 0) {
                 schema.share(pool.shape.type);
             }
         }

@@ -32,14 +32,29 @@ final class PrimitiveArrays {
 
     static void set(Object array, char type, int index, long bits) {
         switch (type) {
-            case 'Z': ((boolean[]) array)[index] = bits != 0; break;
-            case 'B': ((byte[]) array)[index] = (byte) bits; break;
-            case 'C': ((char[]) array)[index] = (char) bits; break;
-            case 'S': ((short[]) array)[index] = (short) bits; break;
-            case 'I': ((int[]) array)[index] = (int) bits; break;
-            case 'F': ((float[]) array)[index] = Float.intBitsToFloat((int) bits); break;
-            case 'D': ((double[]) array)[index] = Double.longBitsToDouble(bits); break;
-            default: ((long[]) array)[index] = bits;
+            case 'Z':
+                ((boolean[]) array)[index] = bits != 0;
+                break;
+            case 'B':
+                ((byte[]) array)[index] = (byte) bits;
+                break;
+            case 'C':
+                ((char[]) array)[index] = (char) bits;
+                break;
+            case 'S':
+                ((short[]) array)[index] = (short) bits;
+                break;
+            case 'I':
+                ((int[]) array)[index] = (int) bits;
+                break;
+            case 'F':
+                ((float[]) array)[index] = Float.intBitsToFloat((int) bits);
+                break;
+            case 'D':
+                ((double[]) array)[index] = Double.longBitsToDouble(bits);
+                break;
+            default:
+                ((long[]) array)[index] = bits;
         }
     }
 
