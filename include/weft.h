@@ -98,6 +98,10 @@ weft_status weft_launch(weft_kernel kernel, const weft_range *range, const weft_
  * argument is a number, a weft_array, a weft_buffer *, a struct or NULL. */
 #define weft_run(kernel, ...) WEFT_RUN_(kernel, __VA_ARGS__)
 
+/* The device that ran this thread's latest launch, as WEFT_DEVICE spells it; "" before the first.
+ * The string lasts as long as the process. */
+const char *weft_last_device(void);
+
 weft_status weft_progress_create(weft_progress **progress);
 void weft_progress_free(weft_progress *progress);
 /* The pass that is running, or -1 when none is. */

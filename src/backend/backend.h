@@ -56,6 +56,7 @@ struct launch {
     uint32_t slot_count;
     uint32_t local_bytes; /* a multiple of LOCAL_ALIGNMENT */
     int32_t first_pass, pass_count;
+    int spare_threads;                  /* of the pool, to leave to other devices */
     struct weft_progress *progress;     /* optional */
     const struct host_pinning *pinning; /* optional, and only where host memory is shared */
 };

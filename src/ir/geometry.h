@@ -14,3 +14,8 @@ struct geometry {
 struct box {
     int32_t begin[3], end[3];
 };
+
+static inline int64_t box_items(const struct box *box) {
+    return (int64_t)(box->end[0] - box->begin[0]) * (box->end[1] - box->begin[1]) *
+           (box->end[2] - box->begin[2]);
+}

@@ -42,6 +42,14 @@ static jobject device_numbered(STATIC_METHOD, jint index) {
     return describe_device(env, status, device);
 }
 
+static jlong last_device(STATIC_METHOD) {
+    return to_handle(launch_last_device());
+}
+
+static jobject device_of(STATIC_METHOD, jlong device) {
+    return describe_device(env, WEFT_OK, from_handle(device));
+}
+
 static jint device_count(STATIC_METHOD) {
     return weft_device_count();
 }
@@ -196,6 +204,8 @@ static void write_number(STATIC_METHOD, jobject field, jchar type, jboolean is_s
 static const JNINativeMethod METHODS[] = {
     {"findDevice", "(" STRING ")" ENGINE("EngineDevice"), find_device},
     {"deviceNumbered", "(I)" ENGINE("EngineDevice"), device_numbered},
+    {"lastDevice", "()J", last_device},
+    {"deviceOf", "(J)" ENGINE("EngineDevice"), device_of},
     {"deviceCount", "()I", device_count},
     {"compilations", "()J", compilations},
     {"createEntry", "()J", create_entry},

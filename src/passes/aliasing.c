@@ -32,6 +32,16 @@ struct buffer_set buffers_of(struct unit *unit, const struct kernel_image *image
     return set;
 }
 
+static uint8_t store_unit_of(LLVMValueRef access) {
+    if (!LLVMIsAStoreInst(access))
+        return 1;
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(access)));
+    uint64_t size =
+        LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(LLVMGetOperand(access, 0)));
+    return (uint8_t)greatest_common_divisor(size, MIN(LLVMGetAlignment(access), MAX_STORE_UNIT));
+}
+
 void find_buffer_accesses(struct unit *unit, const struct kernel_image *image,
                           struct kernel_traits *traits) {
     value_list all = list_instructions(unit, unit_kernel(unit));
@@ -45,6 +55,10 @@ void find_buffer_accesses(struct unit *unit, const struct kernel_image *image,
             traits->written[w] |= access_writes(access) ? set.members[w] : 0;
             traits->atomic[w] |= builtin_called(access) == BUILTIN_ATOMIC ? set.members[w] : 0;
         }
+        for (size_t p = 0; access_writes(access) && p < image->parameter_count; p++)
+            if (bits_has(set.members, p))
+                traits->store_unit[p] =
+                    (uint8_t)greatest_common_divisor(traits->store_unit[p], store_unit_of(access));
     }
 }
 

@@ -6,6 +6,8 @@
 #include "passes/footprint/footprint.h"
 #include "passes/variant.h"
 
+enum { MAX_STORE_UNIT = 8 };
+
 struct kernel_traits {
     bool uses_groups; /* it has a barrier, or asks for a local or group id, size or count */
     bool has_barriers;
@@ -14,6 +16,8 @@ struct kernel_traits {
     uint64_t read[BITS_WORDS(MAX_PARAMETERS)];    /* buffers that it may read */
     uint64_t written[BITS_WORDS(MAX_PARAMETERS)]; /* or write */
     uint64_t atomic[BITS_WORDS(MAX_PARAMETERS)];  /* or use an atomic on */
+    /* For each written buffer, a power of two that divides every store's size and address. */
+    uint8_t store_unit[MAX_PARAMETERS];
 };
 
 /* A kernel that is verified, simplified and analysed. It does not change after this. */

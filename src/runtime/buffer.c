@@ -7,13 +7,15 @@
 
 #include "base/log.h"
 #include "base/numbers.h"
+#include "runtime/auto/policy.h"
 #include "runtime/device_memory.h"
+#include "runtime/devices.h"
 #include "runtime/elements.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MAX_COPIES = 8, RELAY_BYTES = 64 << 20 };
+enum { MAX_COPIES = 2 * MAX_MEMBERS, RELAY_BYTES = 64 << 20 };
 
 struct weft_buffer {
     enum buffer_origin origin;
@@ -22,15 +24,13 @@ struct weft_buffer {
     pthread_rwlock_t lock;
     size_t copy_count;
     struct block copies[MAX_COPIES];
+    bool shares_array; /* while it has no copy */
+    _Atomic float pulls[MAX_OPTIONS];
 };
 
 static struct host_array host_array_of(const weft_buffer *buffer,
                                        const struct host_access *access) {
     return (struct host_array){access, (void *)buffer->elements.data};
-}
-
-static struct host_array fixed_array(device_address address) {
-    return (struct host_array){NULL, (void *)(uintptr_t)address};
 }
 
 /* ---- Making a copy ---- */
@@ -93,8 +93,6 @@ static weft_status add_copy(weft_buffer *buffer, struct device *device,
         block_free(block);
         return status;
     }
-    if (buffer->copy_count == MAX_COPIES)
-        block_free(buffer->copies[--buffer->copy_count]);
     buffer->copies[buffer->copy_count++] = block;
     return WEFT_OK;
 }
@@ -126,8 +124,7 @@ static void initialize_lock(pthread_rwlock_t *lock) {
 }
 
 static bool is_in_place_on(const weft_buffer *buffer, const struct device *device) {
-    return buffer->origin == BUFFER_IN_PLACE && !buffer->copy_count &&
-           device->backend->shares_host_memory;
+    return buffer->shares_array && !buffer->copy_count && device->backend->shares_host_memory;
 }
 
 weft_status buffer_create(enum buffer_origin origin, weft_array elements, struct device *device,
@@ -143,7 +140,10 @@ weft_status buffer_create(enum buffer_origin origin, weft_array elements, struct
     if (!made)
         return fail_out_of_memory();
     *made = (weft_buffer){.origin = origin, .elements = elements, .bytes = bytes};
+    made->shares_array = origin == BUFFER_IN_PLACE && launches_stay_on_cpu();
     initialize_lock(&made->lock);
+    if (device && composite_of(device))
+        device = composite_of(device)->cpu;
     if (device && !is_in_place_on(made, device))
         status = add_copy(made, device, access);
     if (status == WEFT_OK)
@@ -167,7 +167,7 @@ const weft_array *buffer_elements(const weft_buffer *buffer) {
 }
 
 void *buffer_lent_array(const weft_buffer *buffer) {
-    return buffer->origin == BUFFER_IN_PLACE ? (void *)buffer->elements.data : NULL;
+    return buffer->shares_array ? (void *)buffer->elements.data : NULL;
 }
 
 /* ---- Using a buffer ---- */
@@ -177,34 +177,58 @@ static void lock_exclusively(weft_buffer *buffer) {
     pthread_rwlock_wrlock(&buffer->lock);
 }
 
-static bool suits(const weft_buffer *buffer, const struct device *device, bool written) {
-    return is_in_place_on(buffer, device) ||
-           (copy_on(buffer, device) && (!written || buffer->copy_count == 1));
+static bool is_on(const weft_buffer *buffer, const struct device *device) {
+    return is_in_place_on(buffer, device) || copy_on(buffer, device);
 }
 
-static weft_status bring(weft_buffer *buffer, struct device *device, bool written,
-                         const struct host_access *access) {
-    if (!copy_on(buffer, device))
-        TRY(add_copy(buffer, device, access));
+static bool suits(const weft_buffer *buffer, struct device *const *devices, size_t count,
+                  bool written) {
+    for (size_t i = 0; i < count; i++)
+        if (!is_on(buffer, devices[i]))
+            return false;
+    return !written || buffer->copy_count <= 1;
+}
+
+static weft_status bring(weft_buffer *buffer, struct device *const *devices, size_t count,
+                         bool written, const struct host_access *access) {
+    if (buffer->copy_count + count > MAX_COPIES)
+        keep_only(buffer, buffer->copies[0]);
+    for (size_t i = 0; i < count; i++)
+        if (!copy_on(buffer, devices[i]))
+            TRY(add_copy(buffer, devices[i], access));
     if (written)
-        keep_only(buffer, *copy_on(buffer, device));
+        keep_only(buffer, *copy_on(buffer, devices[0]));
     return WEFT_OK;
 }
 
-weft_status buffer_hold(weft_buffer *buffer, struct device *device, bool written,
-                        const struct host_access *access, device_address *address) {
+weft_status buffer_hold(weft_buffer *buffer, struct device *const *devices, size_t count,
+                        bool written, const struct host_access *access, device_address *addresses) {
     pthread_rwlock_rdlock(&buffer->lock);
-    if (!suits(buffer, device, written)) {
+    if (!suits(buffer, devices, count, written)) {
         lock_exclusively(buffer);
-        weft_status status = bring(buffer, device, written, access);
+        weft_status status = bring(buffer, devices, count, written, access);
         if (status != WEFT_OK) {
             buffer_release(buffer);
             return status;
         }
     }
-    const struct block *copy = copy_on(buffer, device);
-    *address = copy ? copy->address : 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct block *copy = copy_on(buffer, devices[i]);
+        addresses[i] = copy ? copy->address : 0;
+    }
     return WEFT_OK;
+}
+
+uint64_t buffer_bytes_to_bring(weft_buffer *buffer, const struct device *device) {
+    pthread_rwlock_rdlock(&buffer->lock);
+    bool is_zeros = buffer->origin == BUFFER_SCRATCH && !buffer->copy_count;
+    uint64_t bytes = is_zeros || is_on(buffer, device) ? 0 : buffer->bytes;
+    buffer_release(buffer);
+    return bytes;
+}
+
+_Atomic float *buffer_pulls(weft_buffer *buffer) {
+    return buffer->pulls;
 }
 
 void buffer_release(weft_buffer *buffer) {

@@ -7,8 +7,9 @@
 enum buffer_origin {
     /* Starts as a copy of the host array, in storage of its own on every device. */
     BUFFER_COPIED,
-    /* Is the host array itself, so that put and get do nothing, until its first launch on a device
-     * with separate memory. From then on it is as if copied. */
+    /* Where launches_stay_on_cpu, is the host array itself, so that put and get do nothing.
+     * Otherwise it is copied at its first launch: a buffer that may move needs storage of its own,
+     * to tell its contents from host changes that were never put. */
     BUFFER_IN_PLACE,
     /* Starts as zeros, and takes no put. It needs no host array; if it has one, a get fills that,
      * once the buffer has storage. */
@@ -35,9 +36,16 @@ weft_status buffer_get(weft_buffer *buffer, const struct host_access *access, in
 /* The handle of an in-place buffer's host array, and otherwise null. */
 void *buffer_lent_array(const weft_buffer *buffer);
 
-/* Makes the contents current on `device` and keeps them there until buffer_release, on the same
- * thread. The address is 0 where they are the host array itself. A thread holds a buffer once, and
- * takes several in the order of their addresses. */
-weft_status buffer_hold(weft_buffer *buffer, struct device *device, bool written,
-                        const struct host_access *access, device_address *address);
+/* Makes the contents current on the devices, and keeps them there until buffer_release, on the same
+ * thread. If they are to be written, the devices are all the same. An address is 0 where the
+ * contents are the host array itself. A thread holds a buffer once, and takes several in the order
+ * of their addresses. */
+weft_status buffer_hold(weft_buffer *buffer, struct device *const *devices, size_t count,
+                        bool written, const struct host_access *access, device_address *addresses);
 void buffer_release(weft_buffer *buffer);
+
+/* What holding it on the device would copy now. */
+uint64_t buffer_bytes_to_bring(weft_buffer *buffer, const struct device *device);
+
+/* A number for each option of `auto`, which starts at 0 and is its to keep. */
+_Atomic float *buffer_pulls(weft_buffer *buffer);

@@ -3,12 +3,18 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "base/os/clock.h"
+#include "base/os/machine.h"
+#include "base/os/threads.h"
+#include "runtime/auto/auto.h"
+#include "runtime/split/split.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* In the order in which their devices are numbered. */
+/* In the order in which their devices are numbered, and preferred by `auto`. */
 static const struct backend *const backends[] = {&cpu_backend, &cuda_backend, &opencl_backend};
 
 typedef _Atomic(struct device *) remembered_device;
@@ -28,53 +34,142 @@ static weft_status open_cpu(struct device **device) {
     return cpu_backend.open_device(0, device);
 }
 
-/* The policy of `auto`. */
-static weft_status choose_automatically(struct device **device) {
-    if (cuda_backend.count_devices() == 0 || cuda_backend.open_device(0, device) != WEFT_OK)
-        TRY(open_cpu(device));
-    log_line("auto chooses %s (%s)", (*device)->info.id, (*device)->info.name);
+static weft_status find_cpu(struct device **device) {
+    static remembered_device cpu;
+    return find_once(&cpu, open_cpu, device);
+}
+
+static struct automatic automatic;
+static _Atomic bool has_found_separate_device;
+
+/* A GPU's driver does not survive a fork. */
+static void forget_gpus(void) {
+    automatic_forget_gpus(&automatic);
+}
+
+static void start_automatic(void) {
+    struct device *cpu;
+    if (find_cpu(&cpu) != WEFT_OK)
+        return;
+    bool has_gpu = machine_has_gpu();
+    if (!has_gpu)
+        log_line("auto chooses cpu: this machine has no GPU");
+    automatic_start(&automatic, cpu, backends + 1, has_gpu ? COUNT_OF(backends) - 1 : 0,
+                    clock_nanoseconds);
+    on_fork_in_child(forget_gpus);
+}
+
+static weft_status open_automatic(struct device **device) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    TRY(find_cpu(device));
+    pthread_once(&once, start_automatic);
+    *device = &automatic.composite.device;
     return WEFT_OK;
 }
 
-/* Reads `kind` or `kind:N`. */
-static bool parse_name(const char *name, const char *kind, long *ordinal) {
-    size_t length = strlen(kind);
-    if (strncmp(name, kind, length) != 0)
-        return false;
-    char *end = (char *)name + length;
-    *ordinal = end[0] == ':' && isdigit((unsigned char)end[1]) ? strtol(end + 1, &end, 10) : 0;
-    return *end == '\0';
+static weft_status open_numbered(const struct backend *backend, int ordinal,
+                                 struct device **device) {
+    if (!backend->shares_host_memory && !has_found_separate_device)
+        has_found_separate_device = true;
+    return backend->open_device(ordinal, device);
 }
 
-static weft_status open_named(const struct backend *backend, long ordinal, const char *name,
-                              struct device **device) {
+/* Reads decimal digits, if `*text` starts with `mark` and one. */
+static bool parse_number(const char **text, char mark, long *number) {
+    if ((*text)[0] != mark || !isdigit((unsigned char)(*text)[1]))
+        return false;
+    char *end;
+    *number = strtol(*text + 1, &end, 10);
+    *text = end;
+    return true;
+}
+
+/* One device of a name: `kind[:ordinal][=weight]`. */
+struct term {
+    const struct backend *backend;
+    long ordinal, weight;
+    bool has_weight;
+    const char *text;
+    int length; /* without the weight */
+};
+
+static bool parse_term(const char **text, struct term *term) {
+    *term = (struct term){.text = *text};
+    size_t length = strcspn(*text, ":=+");
+    for (size_t i = 0; i < COUNT_OF(backends); i++)
+        if (strlen(backends[i]->name) == length && strncmp(*text, backends[i]->name, length) == 0)
+            term->backend = backends[i];
+    *text += length;
+    parse_number(text, ':', &term->ordinal);
+    term->length = (int)(*text - term->text);
+    term->has_weight = parse_number(text, '=', &term->weight);
+    return term->backend && term->weight <= UINT32_MAX && (**text == '+' || **text == '\0');
+}
+
+static weft_status parse_terms(const char *name, struct term *terms, size_t *count) {
+    const char *text = name;
+    *count = 0;
+    do {
+        if (*count == MAX_MEMBERS)
+            return fail(WEFT_ERROR_DEVICE, "device \"%s\" joins more than %d devices", name,
+                        MAX_MEMBERS);
+        if (!parse_term(&text, &terms[(*count)++]))
+            return fail(WEFT_ERROR_DEVICE,
+                        "unknown device \"%s\": use auto, cpu, cuda[:N], opencl[:N], or several "
+                        "devices joined by +",
+                        name);
+    } while (*text++);
+
+    long total = 0;
+    for (const struct term *term = terms; term < terms + *count; term++) {
+        total += term->weight;
+        if (term->has_weight != terms->has_weight)
+            return fail(WEFT_ERROR_DEVICE, "device \"%s\" gives weights to only some devices",
+                        name);
+        for (const struct term *other = terms; other < term; other++)
+            if (other->backend == term->backend && other->ordinal == term->ordinal)
+                return fail(WEFT_ERROR_DEVICE, "device \"%s\" names %.*s twice", name, term->length,
+                            term->text);
+    }
+    if (terms->has_weight && !total)
+        return fail(WEFT_ERROR_DEVICE, "device \"%s\" has no weight above 0", name);
+    return WEFT_OK;
+}
+
+static weft_status open_term(const struct term *term, struct device **device) {
+    const struct backend *backend = term->backend;
     int count = backend->count_devices();
     if (count == 0)
         return fail(WEFT_ERROR_DEVICE,
-                    "device \"%s\" is absent: this machine has no %s device, or no driver for it",
-                    name, backend->name);
-    if (ordinal >= count)
-        return fail(WEFT_ERROR_DEVICE, "device \"%s\" is absent: the last one is %s:%d", name,
-                    backend->name, count - 1);
-    return backend->open_device((int)ordinal, device);
+                    "device \"%.*s\" is absent: this machine has no %s device, or no driver for it",
+                    term->length, term->text, backend->name);
+    if (term->ordinal >= count)
+        return fail(WEFT_ERROR_DEVICE, "device \"%.*s\" is absent: the last one is %s:%d",
+                    term->length, term->text, backend->name, count - 1);
+    return open_numbered(backend, (int)term->ordinal, device);
 }
 
 static weft_status find_named(const char *name, struct device **device) {
-    static remembered_device cpu, automatic;
+    static remembered_device remembered_automatic;
     if (strcmp(name, "cpu") == 0)
-        return find_once(&cpu, open_cpu, device);
+        return find_cpu(device);
     if (strcmp(name, "auto") == 0)
-        return find_once(&automatic, choose_automatically, device);
-    long ordinal;
-    for (size_t i = 0; i < COUNT_OF(backends); i++)
-        if (parse_name(name, backends[i]->name, &ordinal))
-            return open_named(backends[i], ordinal, name, device);
-    if (strchr(name, '+'))
-        return fail(
-            WEFT_ERROR_DEVICE,
-            "device \"%s\" is not available: Weft cannot split a launch, so name one device", name);
-    return fail(WEFT_ERROR_DEVICE, "unknown device \"%s\": use auto, cpu, cuda[:N] or opencl[:N]",
-                name);
+        return find_once(&remembered_automatic, open_automatic, device);
+
+    struct term terms[MAX_MEMBERS];
+    struct device *members[MAX_MEMBERS], *cpu;
+    uint32_t weights[MAX_MEMBERS];
+    size_t count;
+    TRY(parse_terms(name, terms, &count));
+    if (count == 1)
+        return open_term(terms, device);
+    for (size_t i = 0; i < count; i++) {
+        TRY(open_term(&terms[i], &members[i]));
+        weights[i] = (uint32_t)terms[i].weight;
+    }
+    TRY(find_cpu(&cpu));
+    return split_find(cpu, members, terms->has_weight ? weights : NULL, count, clock_nanoseconds,
+                      device);
 }
 
 static weft_status find_default(struct device **device) {
@@ -90,12 +185,21 @@ weft_status device_find(const char *name, struct device **device) {
     return name && *name ? find_named(name, device) : find_once(&by_default, find_default, device);
 }
 
+bool launches_stay_on_cpu(void) {
+    struct device *device;
+    if (device_find(NULL, &device) != WEFT_OK)
+        return false;
+    if (device != &automatic.composite.device)
+        return device->backend == &cpu_backend;
+    return !automatic.candidates.backend_count && !has_found_separate_device;
+}
+
 weft_status device_at(int index, struct device **device) {
     int ordinal = index;
     for (size_t i = 0; ordinal >= 0 && i < COUNT_OF(backends); i++) {
         int count = backends[i]->count_devices();
         if (ordinal < count)
-            return backends[i]->open_device(ordinal, device);
+            return open_numbered(backends[i], ordinal, device);
         ordinal -= count;
     }
     return fail(WEFT_ERROR_DEVICE, "there is no device number %d", index);

@@ -8,3 +8,7 @@ weft_status device_find(const char *name, struct device **device);
 
 /* Numbered as for weft_device_describe. */
 weft_status device_at(int index, struct device **device);
+
+/* Whether nothing suggests that a launch will ever run on a device with separate memory: either
+ * WEFT_DEVICE is the CPU, or the machine has no GPU and the program has found no such device. */
+bool launches_stay_on_cpu(void);

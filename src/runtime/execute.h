@@ -1,19 +1,15 @@
-/* The two ways to run a box of a plan on one device. Each gives the plan's host arrays their
- * addresses; its buffers are held there already. */
+/* Runs a plan's launch on one real device. */
 #pragma once
 
 #include "runtime/plan.h"
 
-/* On a device that shares host memory. */
-weft_status execute_in_place(struct plan *plan, struct device_queue queue,
-                             const struct launch *launch, struct fault *fault);
+/* Makes the plan one for the device, and compiles its code there if need be. */
+weft_status prepare_on(struct plan *plan, struct device *device);
 
-/* On a device with separate memory: uploads, runs and downloads. */
-weft_status execute_with_transfers(struct plan *plan, struct device_queue queue,
-                                   const struct launch *launch, struct fault *fault);
+/* Holds a prepared plan's buffers, and runs it. */
+weft_status execute(struct plan *plan, struct fault *fault);
 
-static inline weft_status launch_and_wait(struct plan *plan, struct device_queue queue,
-                                          const struct launch *launch, struct fault *fault) {
-    plan_place_local_arrays(plan);
-    return queue_finish(queue, queue.device->backend->launch(queue.queue, launch), fault);
-}
+weft_status execute_on(struct plan *plan, struct device *device, struct fault *fault);
+
+/* For a device that shares host memory, where the plan's buffers are held already. */
+weft_status execute_in_place(struct plan *plan, struct fault *fault);

@@ -69,7 +69,7 @@ weft_status report_fault(const struct plan *plan, const struct fault *record,
         .length = record->length,
     };
     char item[ITEM_CAPACITY];
-    format_item(&plan->geometry, fault->item, item);
+    format_item(&plan->launch.geometry, fault->item, item);
     explain(image, fault);
     return fail(WEFT_ERROR_FAULT, "%s:%" PRIu32 ": work item %s: %s", site->file, site->line, item,
                 weft_last_error());

@@ -2,10 +2,11 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/os/clock.h"
 #include "runtime/statistics.h"
 
-/* A few milliseconds' copying. */
-enum { MOVABLE_SLICE_BYTES = 32 << 20 };
+/* A movable array is copied in slices, sized by the speed of the one before. */
+enum { FIRST_SLICE_BYTES = 2 << 20, LEAST_SLICE_BYTES = 256 << 10, SLICE_NANOSECONDS = 2000000 };
 
 weft_status host_acquire(struct host_array array, char **address) {
     const struct host_access *access = array.access;
@@ -35,8 +36,16 @@ static weft_status copy_slice(struct device_queue queue, enum direction directio
 
 weft_status host_copy(struct device_queue queue, enum direction direction, struct host_array array,
                       device_address base, struct extent part) {
-    uint64_t slice = array.access ? MOVABLE_SLICE_BYTES : part.end - part.begin;
-    for (uint64_t offset = part.begin; offset < part.end; offset += slice)
-        TRY(copy_slice(queue, direction, array, base, offset, MIN(slice, part.end - offset)));
+    if (!array.access && part.begin < part.end)
+        return copy_slice(queue, direction, array, base, part.begin, part.end - part.begin);
+    for (uint64_t slice = FIRST_SLICE_BYTES; part.begin < part.end;) {
+        slice = MIN(slice, part.end - part.begin);
+        int64_t start = clock_nanoseconds();
+        TRY(copy_slice(queue, direction, array, base, part.begin, slice));
+        part.begin += slice;
+        uint64_t fitting = slice * SLICE_NANOSECONDS / (uint64_t)(clock_nanoseconds() - start + 1);
+        slice =
+            MAX(MIN(fitting, 8 * slice), LEAST_SLICE_BYTES) / LEAST_SLICE_BYTES * LEAST_SLICE_BYTES;
+    }
     return WEFT_OK;
 }

@@ -20,6 +20,10 @@ struct host_array {
     void *handle;
 };
 
+static inline struct host_array fixed_array(device_address address) {
+    return (struct host_array){NULL, (void *)(uintptr_t)address};
+}
+
 /* Holds the array still until host_release. */
 weft_status host_acquire(struct host_array array, char **address);
 void host_release(struct host_array array, char *address, bool written);

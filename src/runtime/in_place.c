@@ -1,4 +1,5 @@
 /* Runs a kernel on the host's own arrays. Movable ones are pinned whenever the back end asks. */
+#include "base/error.h"
 #include "runtime/execute.h"
 
 struct pin {
@@ -40,7 +41,7 @@ static weft_status acquire_all(void *context, uint64_t *slots) {
         const struct bound_array *array = &pins->plan->arrays[i];
         if (!array->on_host)
             continue;
-        struct pin *pin = pin_once(pins, array->handle);
+        struct pin *pin = pin_once(pins, array->host.handle);
         if (!pin) {
             release_all(pins);
             return WEFT_ERROR_MEMORY;
@@ -51,21 +52,22 @@ static weft_status acquire_all(void *context, uint64_t *slots) {
     return WEFT_OK;
 }
 
-static weft_status execute_pinned(struct plan *plan, struct device_queue queue,
-                                  struct launch launch, struct fault *fault) {
+weft_status execute_in_place(struct plan *plan, struct fault *fault) {
     struct pins pins;
     pins.plan = plan;
     pins.count = 0;
-    launch.pinning = &(struct host_pinning){acquire_all, release_all, &pins};
-    return launch_and_wait(plan, queue, &launch, fault);
-}
-
-weft_status execute_in_place(struct plan *plan, struct device_queue queue,
-                             const struct launch *launch, struct fault *fault) {
-    if (plan->request->access)
-        return execute_pinned(plan, queue, *launch, fault);
-    for (size_t i = 0; i < plan->array_count; i++)
+    struct host_pinning pinning = {acquire_all, release_all, &pins};
+    for (size_t i = 0; !plan->request->access && i < plan->array_count; i++)
         if (plan->arrays[i].on_host)
-            plan->slots[plan->arrays[i].slot] = (uintptr_t)plan->arrays[i].handle;
-    return launch_and_wait(plan, queue, launch, fault);
+            plan->slots[plan->arrays[i].slot] = (uintptr_t)plan->arrays[i].host.handle;
+
+    struct device_queue queue;
+    TRY(queue_open(plan->device, &queue));
+    plan_place_local_arrays(plan);
+    plan->has_effects = true;
+    plan->launch.pinning = plan->request->access ? &pinning : NULL;
+    weft_status status = queue_finish(queue, queue_launch(queue, &plan->launch), fault);
+    plan->launch.pinning = NULL;
+    queue.device->backend->close_queue(queue.queue);
+    return status;
 }

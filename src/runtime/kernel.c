@@ -47,6 +47,7 @@ void kernel_free(struct kernel *kernel) {
     if (!kernel)
         return;
     variants_free(kernel);
+    history_free(&kernel->history);
     pthread_mutex_destroy(&kernel->adding_variant);
     prepared_kernel_release(&kernel->prepared);
     arena_release(&kernel->arena);

@@ -3,6 +3,7 @@
 
 #include "backend/backend.h"
 #include "runtime/digest.h"
+#include "runtime/history.h"
 
 #include <pthread.h>
 
@@ -13,6 +14,7 @@ struct kernel {
     struct arena arena;   /* holds the image */
     _Atomic(struct compiled_variant *) variants;
     pthread_mutex_t adding_variant;
+    struct history history;
 };
 
 /* Each verifies and analyses the image, and keeps a copy of it. */

@@ -45,7 +45,11 @@ struct kernel_fault {
  * null. As it ends it sets the range's progress to pass -1 and not cancelled. */
 weft_status launch_run(const struct launch_request *request, struct kernel_fault *fault);
 
-/* Checks the request and compiles what it needs, but runs nothing. */
+/* The real device or the split that ran this thread's latest launch, or null. */
+struct device *launch_last_device(void);
+
+/* Checks the request and compiles what it needs on the first device that it will use, but runs
+ * nothing. */
 weft_status launch_compile(const struct launch_request *request);
 
 /* Returns `status`. If that is a failure, its reason now starts with the kernel's name. */

@@ -32,15 +32,15 @@ static weft_status count_elements(const struct parameter *parameter, const struc
 static weft_status place_host_array(const struct plan *plan, struct bound_array *array,
                                     uint64_t bytes) {
     if (plan->request->access) {
-        array->place = (struct place){array->handle, 0, bytes};
+        array->place = (struct place){array->host.handle, 0, bytes};
         return WEFT_OK;
     }
-    uint64_t address = (uintptr_t)array->handle;
+    uint64_t address = (uintptr_t)array->host.handle;
     uint32_t alignment = plan->request->kernel->image.parameters[array->parameter].alignment;
     if (address & (alignment - 1))
         return fail(WEFT_ERROR_ARGUMENT,
-                    "is misaligned: its address, %p, is not a multiple of %" PRIu32, array->handle,
-                    alignment);
+                    "is misaligned: its address, %p, is not a multiple of %" PRIu32,
+                    array->host.handle, alignment);
     if (address + bytes < address)
         return fail(WEFT_ERROR_ARGUMENT, "runs past the end of memory");
     array->place = (struct place){NULL, address, address + bytes};
@@ -50,7 +50,7 @@ static weft_status place_host_array(const struct plan *plan, struct bound_array 
 static weft_status bind_array(struct plan *plan, size_t index) {
     const struct kernel *kernel = plan->request->kernel;
     const struct value *value = &plan->request->values[index];
-    uint64_t *slots = &plan->slots[plan->slot_count];
+    uint64_t *slots = &plan->slots[plan->launch.slot_count];
     bool implicit = value->kind == VALUE_HOST;
     uint64_t bytes;
     TRY(count_elements(&kernel->image.parameters[index], value, &bytes, &slots[1]));
@@ -59,16 +59,17 @@ static weft_status bind_array(struct plan *plan, size_t index) {
 
     struct bound_array *array = &plan->arrays[plan->array_count++];
     array->parameter = (uint16_t)index;
-    array->slot = (uint16_t)plan->slot_count;
+    array->slot = (uint16_t)plan->launch.slot_count;
     array->written = bits_has(kernel->prepared.traits.written, index);
     array->on_host = implicit;
-    array->handle = implicit ? value->handle : buffer_lent_array(value->buffer);
+    array->host = (struct host_array){plan->request->access,
+                                      implicit ? value->handle : buffer_lent_array(value->buffer)};
     array->buffer = implicit ? NULL : value->buffer;
     if (array->written && value->constant)
         return fail(WEFT_ERROR_ARGUMENT, "is constant, but the kernel may write to it");
     slots[0] = NOT_NULL;
     plan->variant.wide_buffers |= bytes >= NARROW_BUFFER_BYTES;
-    if (array->handle)
+    if (array->host.handle)
         return place_host_array(plan, array, bytes);
     array->place = (struct place){array->buffer, 0, bytes};
     return WEFT_OK;
@@ -127,7 +128,7 @@ static uint64_t local_array_bytes(const struct parameter *parameter, const struc
  * bytes that they take. */
 static uint64_t lay_out_local_arrays(struct plan *plan, bool set_offsets) {
     const struct kernel_image *image = &plan->request->kernel->image;
-    const int32_t *group = plan->geometry.group;
+    const int32_t *group = plan->launch.geometry.group;
     uint64_t items = (uint64_t)group[0] * group[1] * group[2];
     uint64_t total = 0;
     uint64_t *slots = plan->slots;
@@ -151,8 +152,7 @@ void plan_place_local_arrays(struct plan *plan) {
 
 /* Where Weft chooses the group, it shrinks it until the local arrays fit. */
 static weft_status plan_groups(struct plan *plan) {
-    int32_t *group = plan->geometry.group;
-    plan->local_bytes = 0;
+    int32_t *group = plan->launch.geometry.group;
     if (!plan->request->kernel->prepared.traits.uses_groups && !has_local_arrays(plan)) {
         group[0] = group[1] = group[2] = 1;
         return WEFT_OK;
@@ -162,7 +162,7 @@ static weft_status plan_groups(struct plan *plan) {
     uint64_t bytes;
     do {
         if (choosing)
-            choose_group(&plan->geometry, most_items);
+            choose_group(&plan->launch.geometry, most_items);
         bytes = lay_out_local_arrays(plan, false);
         most_items /= 2;
     } while (bytes > MAX_LOCAL_BYTES && choosing && most_items);
@@ -170,7 +170,7 @@ static weft_status plan_groups(struct plan *plan) {
         return fail(WEFT_ERROR_LIMIT,
                     "a group needs %" PRIu64 " bytes of local memory, which passes the limit of %d",
                     bytes, MAX_LOCAL_BYTES);
-    plan->local_bytes = (uint32_t)bytes;
+    plan->launch.local_bytes = (uint32_t)bytes;
     for (int d = 0; d < 3; d++)
         plan->variant.group[d] = (uint16_t)group[d];
     return WEFT_OK;
@@ -181,7 +181,7 @@ static weft_status plan_groups(struct plan *plan) {
 static weft_status bind(struct plan *plan, size_t index) {
     enum parameter_kind kind = plan->request->kernel->image.parameters[index].kind;
     const struct value *value = &plan->request->values[index];
-    uint64_t *slots = &plan->slots[plan->slot_count];
+    uint64_t *slots = &plan->slots[plan->launch.slot_count];
     if (kind == PARAMETER_SCALAR) {
         slots[0] = value->bits;
         return WEFT_OK;
@@ -192,19 +192,52 @@ static weft_status bind(struct plan *plan, size_t index) {
     return value->kind == VALUE_NULL ? WEFT_OK : bind_array(plan, index);
 }
 
+static void evaluate(const struct plan *plan, int32_t passes, uint64_t *proved,
+                     struct buffer_use *uses) {
+    struct footprint_query query = {&plan->launch.geometry, plan->launch.box, passes, plan->slots};
+    footprint_evaluate(plan->request->kernel->prepared.footprint, &query, proved, uses);
+}
+
+void plan_find_uses(const struct plan *plan, struct buffer_use *uses) {
+    const struct launch *launch = &plan->launch;
+    uint64_t proved[BITS_WORDS(MAX_CLAIMS)];
+    evaluate(plan, launch->first_pass + launch->pass_count, proved, uses);
+    if (!launch->first_pass && (!launch->progress || launch->pass_count == 1))
+        return;
+
+    /* Of a launch that may be cancelled, only the first pass is sure to run. A footprint counts
+     * passes from 0, so it cannot say what is sure in one that starts later. */
+    struct buffer_use first[MAX_PARAMETERS];
+    evaluate(plan, 1, proved, first);
+    for (size_t i = 0; i < plan->array_count; i++) {
+        size_t p = plan->arrays[i].parameter;
+        uses[p].must_write = launch->first_pass ? (struct extent){0, 0} : first[p].must_write;
+    }
+}
+
 weft_status plan_launch(const struct launch_request *request, struct plan *plan) {
     const struct kernel_image *image = &request->kernel->image;
-    TRY(range_check(request->range, &plan->geometry));
+    const weft_range *range = request->range;
+    plan->launch = (struct launch){
+        .box.end = {(int32_t)range->size[0], (int32_t)range->size[1], (int32_t)range->size[2]},
+        .slots = plan->slots,
+        .pass_count = (int32_t)range->passes,
+        .progress = range->progress,
+    };
+    TRY(range_check(range, &plan->launch.geometry));
     plan->request = request;
     memset(&plan->variant, 0, offsetof(struct variant, proved));
-    plan->slot_count = 0;
+    plan->has_effects = false;
     plan->array_count = 0;
     for (size_t i = 0; i < image->parameter_count; i++) {
         weft_status status = bind(plan, i);
         if (status != WEFT_OK)
             return fail(status, "array '%s' %s", image->parameters[i].name, weft_last_error());
-        plan->slot_count += parameter_slot_count(&image->parameters[i]);
+        plan->launch.slot_count += parameter_slot_count(&image->parameters[i]);
     }
     find_aliases(plan);
-    return plan_groups(plan);
+    TRY(plan_groups(plan));
+    if (!range_is_empty(range))
+        evaluate(plan, plan->launch.pass_count, plan->variant.proved, NULL);
+    return WEFT_OK;
 }

@@ -1,53 +1,30 @@
-/* Implicit transfers to and from a device with separate memory.
- *
- * Host arrays that overlap or touch form a region, which has one block on the device, so that the
- * kernel sees them related as they are on the host. Each byte of a region is moved, or not, by what
- * the footprints of all its arrays say about that byte. */
+#include "runtime/transfers.h"
+
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
-#include "runtime/device_memory.h"
-#include "runtime/execute.h"
+#include "runtime/merge.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-struct member {
-    const struct bound_array *array;
-    struct buffer_use use;
-};
-
-struct region {
-    const struct member *members; /* in order of address */
-    size_t member_count;
-    uint64_t size;
-    struct block block;
-    device_address base; /* of the first member */
-};
-
-struct transfers {
-    const struct plan *plan;
-    struct device_queue queue;
-    size_t member_count, region_count;
-    struct member members[MAX_PARAMETERS];
-    struct region regions[MAX_PARAMETERS];
-};
+/* How much is remembered or merged at a time, which takes about a millisecond. */
+enum { CONTESTED_SLICE_BYTES = 2 << 20 };
 
 /* ---- Which bytes move ---- */
 
-struct byte_use {
-    bool may_read, may_write, must_write;
-};
-
-typedef bool byte_rule(struct byte_use);
+static bool is_contested(struct byte_use use) {
+    return use.may_write && use.others_write && !use.must_write;
+}
 
 /* A byte that the kernel may skip goes up too, so that it comes back unchanged. */
 static bool needs_upload(struct byte_use use) {
-    return use.may_read || (use.may_write && !use.must_write);
+    return (use.may_read || (use.may_write && !use.must_write)) && !is_contested(use);
 }
 
 static bool needs_download(struct byte_use use) {
-    return use.may_write;
+    return use.may_write && !is_contested(use);
 }
 
 /* A kernel that stopped early may have missed bytes that it was sure to write. */
@@ -55,156 +32,175 @@ static bool needs_download_after_fault(struct byte_use use) {
     return use.may_write && needs_upload(use);
 }
 
-/* Whether `extent`, moved up by `shift`, holds `position`. Lowers `next` to where that changes. */
-static bool covers(struct extent extent, uint64_t shift, uint64_t position, uint64_t *next) {
-    if (extent.begin >= extent.end || position >= shift + extent.end)
-        return false;
-    bool inside = position >= shift + extent.begin;
-    *next = MIN(*next, shift + (inside ? extent.end : extent.begin));
-    return inside;
+static bool needs_download_between_passes(struct byte_use use) {
+    return needs_download(use) && use.others_read;
 }
 
-static uint64_t offset_in(const struct region *region, const struct member *member) {
-    return member->array->place.begin - region->members->array->place.begin;
+static bool needs_upload_between_passes(struct byte_use use) {
+    return needs_upload(use) && use.others_write;
 }
 
-/* The use of every byte from `position` up to `next`. */
-static struct byte_use use_at(const struct region *region, uint64_t position, uint64_t *next) {
-    struct byte_use use = {0};
-    *next = region->size;
-    for (size_t i = 0; i < region->member_count; i++) {
-        const struct member *member = &region->members[i];
-        uint64_t shift = offset_in(region, member);
-        use.may_read |= covers(member->use.may_read, shift, position, next);
-        use.may_write |= covers(member->use.may_write, shift, position, next);
-        use.must_write |= covers(member->use.must_write, shift, position, next);
+static bool is_entangled(struct byte_use use) {
+    return (use.may_write && use.others_read) ||
+           ((use.may_read || use.may_write) && use.others_write);
+}
+
+/* ---- Moving a run of bytes ---- */
+
+typedef weft_status run_mover(struct transfers *, size_t region, struct extent run);
+
+static struct host_array host_of(const struct transfers *transfers, size_t region) {
+    return transfers->regions.items[region].arrays[0]->host;
+}
+
+static weft_status upload(struct transfers *transfers, size_t region, struct extent run) {
+    return host_copy(transfers->queue, UPLOAD, host_of(transfers, region),
+                     transfers->mirrors[region].base, run);
+}
+
+static weft_status download(struct transfers *transfers, size_t region, struct extent run) {
+    return host_copy(transfers->queue, DOWNLOAD, host_of(transfers, region),
+                     transfers->mirrors[region].base, run);
+}
+
+static weft_status remember_and_upload(struct transfers *transfers, size_t region,
+                                       struct extent run) {
+    struct mirror *mirror = &transfers->mirrors[region];
+    if (!mirror->sent)
+        mirror->sent = malloc(transfers->regions.items[region].size);
+    if (!mirror->sent)
+        return fail_out_of_memory();
+    for (uint64_t at = run.begin; at < run.end; at += CONTESTED_SLICE_BYTES) {
+        char *host;
+        TRY(host_acquire(host_of(transfers, region), &host));
+        memcpy(mirror->sent + at, host + at, MIN(run.end - at, CONTESTED_SLICE_BYTES));
+        host_release(host_of(transfers, region), host, false);
     }
-    return use;
+    return host_copy(transfers->queue, UPLOAD, (struct host_array){NULL, mirror->sent},
+                     mirror->base, run);
 }
 
-/* The first position, from `position` on, at which `rule` does not give `answer`. */
-static uint64_t skip_while(const struct region *region, uint64_t position, byte_rule *rule,
-                           bool answer) {
-    uint64_t next;
-    while (position < region->size && rule(use_at(region, position, &next)) == answer)
-        position = next;
-    return position;
-}
-
-static weft_status move_bytes(const struct transfers *transfers, enum direction direction,
-                              byte_rule *rule) {
-    const struct launch_request *request = transfers->plan->request;
-    for (size_t i = 0; i < transfers->region_count; i++) {
-        const struct region *region = &transfers->regions[i];
-        const struct bound_array *first = region->members->array;
-        struct extent run = {0, 0};
-        while ((run.begin = skip_while(region, run.end, rule, false)) < region->size) {
-            run.end = skip_while(region, run.begin, rule, true);
-            log_line("%s %s bytes %" PRIu64 " to %" PRIu64 " of %s", request->kernel->image.name,
-                     direction == UPLOAD ? "uploads" : "downloads", run.begin, run.end,
-                     request->kernel->image.parameters[first->parameter].name);
-            TRY(host_copy(transfers->queue, direction,
-                          (struct host_array){request->access, first->handle}, region->base, run));
-        }
-    }
+static weft_status merge_slice(struct transfers *transfers, size_t region, uint64_t at,
+                               uint64_t size, char *result) {
+    const struct mirror *mirror = &transfers->mirrors[region];
+    char *host;
+    TRY(host_copy(transfers->queue, DOWNLOAD, (struct host_array){NULL, result}, mirror->base + at,
+                  (struct extent){0, size}));
+    TRY(host_acquire(host_of(transfers, region), &host));
+    merge_changes(host + at, result, mirror->sent + at, size,
+                  transfers->regions.items[region].store_unit);
+    host_release(host_of(transfers, region), host, true);
     return WEFT_OK;
 }
 
-/* ---- Regions ---- */
-
-static void find_members(struct transfers *transfers, const struct launch *launch) {
-    const struct plan *plan = transfers->plan;
-    const struct footprint *footprint = plan->request->kernel->prepared.footprint;
-    struct footprint_query query = {&launch->geometry, launch->box, launch->pass_count,
-                                    plan->slots};
-    uint64_t proved[BITS_WORDS(MAX_CLAIMS)];
-    struct buffer_use uses[MAX_PARAMETERS];
-    footprint_evaluate(footprint, &query, proved, uses);
-    transfers->member_count = 0;
-    for (const struct bound_array *a = plan->arrays; a < plan->arrays + plan->array_count; a++)
-        if (a->on_host)
-            transfers->members[transfers->member_count++] = (struct member){a, uses[a->parameter]};
-    if (!launch->progress || launch->pass_count == 1)
-        return;
-
-    /* Of a launch that may be cancelled, only the first pass is sure to run. */
-    query.passes = 1;
-    footprint_evaluate(footprint, &query, proved, uses);
-    for (size_t i = 0; i < transfers->member_count; i++) {
-        struct member *member = &transfers->members[i];
-        member->use.must_write = uses[member->array->parameter].must_write;
-    }
-}
-
-static int compare_members(const void *left, const void *right) {
-    const struct place *a = &((const struct member *)left)->array->place;
-    const struct place *b = &((const struct member *)right)->array->place;
-    if (a->owner != b->owner)
-        return (uintptr_t)a->owner < (uintptr_t)b->owner ? -1 : 1;
-    return (a->begin > b->begin) - (a->begin < b->begin);
-}
-
-/* Makes the region that starts with member `first`. */
-static weft_status allocate_region(struct transfers *transfers, size_t first, uint64_t *slots) {
-    const struct parameter *parameters = transfers->plan->request->kernel->image.parameters;
-    struct region *region = &transfers->regions[transfers->region_count];
-    *region = (struct region){.members = &transfers->members[first]};
-    struct place place = region->members->array->place;
-    uint32_t alignment = 1;
-    for (size_t i = first; i < transfers->member_count; i++) {
-        const struct bound_array *array = transfers->members[i].array;
-        if (array->place.owner != place.owner || array->place.begin > place.end)
-            break;
-        place.end = MAX(place.end, array->place.end);
-        alignment = MAX(alignment, parameters[array->parameter].alignment);
-        region->member_count++;
-    }
-    region->size = place.end - place.begin;
-
-    /* The first member may be less aligned than a later one needs to be. */
-    uint64_t padding = place.begin % alignment;
-    weft_status status =
-        block_allocate(transfers->queue.device, padding + region->size, &region->block);
-    if (status != WEFT_OK)
-        return fail(status, "array '%s': %s", parameters[region->members->array->parameter].name,
-                    weft_last_error());
-    transfers->region_count++;
-    region->base = region->block.address + padding;
-    for (size_t i = 0; i < region->member_count; i++)
-        slots[region->members[i].array->slot] =
-            region->base + offset_in(region, &region->members[i]);
-    return WEFT_OK;
-}
-
-static weft_status upload(struct transfers *transfers, uint64_t *slots) {
-    qsort(transfers->members, transfers->member_count, sizeof(struct member), compare_members);
-    for (size_t first = 0; first < transfers->member_count;
-         first += transfers->regions[transfers->region_count - 1].member_count)
-        TRY(allocate_region(transfers, first, slots));
-    return move_bytes(transfers, UPLOAD, needs_upload);
-}
-
-static weft_status download(const struct transfers *transfers, weft_status outcome) {
-    if (outcome == WEFT_OK || outcome == WEFT_CANCELLED)
-        TRY(move_bytes(transfers, DOWNLOAD, needs_download));
-    else if (outcome == WEFT_ERROR_FAULT)
-        TRY(move_bytes(transfers, DOWNLOAD, needs_download_after_fault));
-    return outcome;
-}
-
-weft_status execute_with_transfers(struct plan *plan, struct device_queue queue,
-                                   const struct launch *launch, struct fault *fault) {
-    struct transfers transfers;
-    transfers.plan = plan;
-    transfers.queue = queue;
-    transfers.region_count = 0;
-    find_members(&transfers, launch);
-    weft_status status = upload(&transfers, plan->slots);
-    if (status == WEFT_OK)
-        status = download(&transfers, launch_and_wait(plan, queue, launch, fault));
-    else
-        status = queue_finish(queue, status, fault);
-    for (size_t i = 0; i < transfers.region_count; i++)
-        block_free(transfers.regions[i].block);
+static weft_status merge(struct transfers *transfers, size_t region, struct extent run) {
+    char *result = malloc(MIN(run.end - run.begin, CONTESTED_SLICE_BYTES));
+    weft_status status = result ? WEFT_OK : fail_out_of_memory();
+    for (uint64_t at = run.begin; status == WEFT_OK && at < run.end; at += CONTESTED_SLICE_BYTES)
+        status =
+            merge_slice(transfers, region, at, MIN(run.end - at, CONTESTED_SLICE_BYTES), result);
+    free(result);
     return status;
+}
+
+static const char *name_of(const struct transfers *transfers, const struct region *region) {
+    return transfers->plan->request->kernel->image.parameters[region->arrays[0]->parameter].name;
+}
+
+static weft_status move_runs(struct transfers *transfers, byte_rule *rule, run_mover *move,
+                             const char *verb) {
+    const struct regions *regions = &transfers->regions;
+    for (size_t i = 0; i < regions->count; i++)
+        for (struct extent run = {0, 0}; next_run(regions, &regions->items[i], rule, &run);) {
+            log_line("%s %s bytes %" PRIu64 " to %" PRIu64 " of %s",
+                     transfers->plan->request->kernel->image.name, verb, run.begin, run.end,
+                     name_of(transfers, &regions->items[i]));
+            TRY(move(transfers, i, run));
+        }
+    return WEFT_OK;
+}
+
+static weft_status move_up(struct transfers *transfers, byte_rule *rule) {
+    TRY(move_runs(transfers, rule, upload, "uploads"));
+    return move_runs(transfers, is_contested, remember_and_upload, "uploads");
+}
+
+static weft_status move_down(struct transfers *transfers, byte_rule *rule) {
+    TRY(move_runs(transfers, rule, download, "downloads"));
+    return move_runs(transfers, is_contested, merge, "merges");
+}
+
+/* ---- A launch's transfers ---- */
+
+static weft_status add_mirror(struct transfers *transfers, const struct region *region) {
+    /* The first array may be less aligned than a later one needs to be. */
+    uint64_t padding = region->arrays[0]->place.begin % region->alignment;
+    struct block block;
+    weft_status status = block_allocate(transfers->queue.device, padding + region->size, &block);
+    if (status != WEFT_OK)
+        return fail(status, "array '%s': %s", name_of(transfers, region), weft_last_error());
+    device_address base = block.address + padding;
+    transfers->mirrors[transfers->mirror_count++] = (struct mirror){block, base, NULL};
+    for (size_t i = 0; i < region->array_count; i++)
+        transfers->plan->slots[region->arrays[i]->slot] =
+            base + offset_in(region, region->arrays[i]);
+    return WEFT_OK;
+}
+
+void transfers_begin(struct transfers *transfers, struct plan *plan, const struct buffer_use *uses,
+                     const struct buffer_use *const *others, size_t other_count) {
+    transfers->plan = plan;
+    transfers->queue.device = NULL;
+    transfers->mirror_count = 0;
+    transfers->regions.uses = uses;
+    transfers->regions.others = others;
+    transfers->regions.other_count = other_count;
+    find_regions(plan, &transfers->regions);
+}
+
+weft_status transfers_send(struct transfers *transfers) {
+    struct device_queue queue;
+    TRY(queue_open(transfers->plan->device, &queue));
+    transfers->queue = queue;
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; status == WEFT_OK && i < transfers->regions.count; i++)
+        status = add_mirror(transfers, &transfers->regions.items[i]);
+    if (status == WEFT_OK)
+        status = move_up(transfers, needs_upload);
+    plan_place_local_arrays(transfers->plan);
+    return queue_settle(queue, status);
+}
+
+weft_status transfers_deliver(struct transfers *transfers, weft_status outcome) {
+    byte_rule *rule = outcome == WEFT_ERROR_FAULT ? needs_download_after_fault : needs_download;
+    return queue_settle(transfers->queue, move_down(transfers, rule));
+}
+
+weft_status transfers_publish(struct transfers *transfers) {
+    return queue_settle(transfers->queue, move_down(transfers, needs_download_between_passes));
+}
+
+weft_status transfers_catch_up(struct transfers *transfers) {
+    return queue_settle(transfers->queue, move_up(transfers, needs_upload_between_passes));
+}
+
+void transfers_end(struct transfers *transfers) {
+    if (transfers->queue.device)
+        transfers->queue.device->backend->close_queue(transfers->queue.queue);
+    transfers->queue.device = NULL;
+    while (transfers->mirror_count) {
+        const struct mirror *mirror = &transfers->mirrors[--transfers->mirror_count];
+        block_free(mirror->block);
+        free(mirror->sent);
+    }
+}
+
+bool transfers_are_entangled(const struct transfers *transfers) {
+    return count_bytes(&transfers->regions, is_entangled) > 0;
+}
+
+uint64_t transfers_bytes(const struct transfers *transfers) {
+    const struct regions *regions = &transfers->regions;
+    return count_bytes(regions, needs_upload) + count_bytes(regions, needs_download) +
+           2 * count_bytes(regions, is_contested);
 }

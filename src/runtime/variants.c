@@ -3,6 +3,7 @@
  * own lock, while other variants compile beside it. */
 #include "runtime/variants.h"
 
+#include "base/background.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
@@ -16,10 +17,13 @@
 
 struct compiled_variant {
     struct compiled_variant *next;
+    const struct kernel *kernel;
     struct device *device;
     _Atomic(struct executable *) executable; /* null until a compilation succeeds */
     struct variant variant;
     pthread_mutex_t compiling;
+    struct chore chore;
+    _Atomic bool is_requested, is_refused; /* in the background */
 };
 
 /* ---- Choosing ---- */
@@ -102,7 +106,7 @@ static struct compiled_variant *add_entry(struct kernel *kernel, struct device *
     struct compiled_variant *entry = malloc(sizeof *entry);
     if (entry) {
         *entry = (struct compiled_variant){
-            .next = first_entry(kernel), .device = device, .variant = variant};
+            .next = first_entry(kernel), .kernel = kernel, .device = device, .variant = variant};
         pthread_mutex_init(&entry->compiling, NULL);
         atomic_store_explicit(&kernel->variants, entry, memory_order_release);
     }
@@ -185,6 +189,13 @@ static weft_status load_or_compile(const struct kernel *kernel, struct compiled_
     return WEFT_OK;
 }
 
+static weft_status make_code(struct compiled_variant *entry) {
+    pthread_mutex_lock(&entry->compiling);
+    weft_status status = entry->executable ? WEFT_OK : load_or_compile(entry->kernel, entry);
+    pthread_mutex_unlock(&entry->compiling);
+    return status;
+}
+
 weft_status variant_find(struct kernel *kernel, struct device *device, const struct variant *wanted,
                          struct executable **executable) {
     struct compiled_variant *entry = find_or_add_entry(kernel, device, wanted);
@@ -193,16 +204,38 @@ weft_status variant_find(struct kernel *kernel, struct device *device, const str
     *executable = atomic_load_explicit(&entry->executable, memory_order_acquire);
     if (*executable)
         return WEFT_OK;
-    pthread_mutex_lock(&entry->compiling);
-    weft_status status = entry->executable ? WEFT_OK : load_or_compile(kernel, entry);
-    pthread_mutex_unlock(&entry->compiling);
+    weft_status status = make_code(entry);
     *executable = entry->executable;
     return status;
+}
+
+static void make_code_in_background(void *context) {
+    struct compiled_variant *entry = context;
+    if (make_code(entry) == WEFT_OK)
+        return;
+    log_line("%s cannot run on %s: %s", entry->kernel->image.name, entry->device->info.id,
+             weft_last_error());
+    entry->is_refused = true;
+}
+
+enum readiness variant_request(struct kernel *kernel, struct device *device,
+                               const struct variant *wanted) {
+    struct compiled_variant *entry = find_or_add_entry(kernel, device, wanted);
+    if (entry && entry->executable)
+        return CODE_READY;
+    if (!entry || entry->is_refused)
+        return CODE_REFUSED;
+    if (!atomic_exchange(&entry->is_requested, true)) {
+        entry->chore = (struct chore){.run = make_code_in_background, .context = entry};
+        background_add(&entry->chore);
+    }
+    return CODE_PENDING;
 }
 
 void variants_free(struct kernel *kernel) {
     for (struct compiled_variant *entry = first_entry(kernel), *next; entry; entry = next) {
         next = entry->next;
+        background_withdraw(&entry->chore);
         if (entry->executable)
             entry->device->backend->unload(entry->device, entry->executable);
         pthread_mutex_destroy(&entry->compiling);

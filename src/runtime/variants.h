@@ -11,4 +11,11 @@ enum { MAX_VARIANTS = 8 };
 weft_status variant_find(struct kernel *kernel, struct device *device, const struct variant *wanted,
                          struct executable **executable);
 
+enum readiness { CODE_READY, CODE_PENDING, CODE_REFUSED };
+
+/* Says whether variant_find would return at once, and if not has the code made in the background.
+ */
+enum readiness variant_request(struct kernel *kernel, struct device *device,
+                               const struct variant *wanted);
+
 void variants_free(struct kernel *kernel);

@@ -174,7 +174,15 @@ TEST(a_bad_device) {
         {"cuda:99999999999999999999", "absent"},
         {"cpu:1", "absent"},
         {"opencl:999", "absent"},
-        {"cpu+cuda", "not available"},
+        {"cpu+cuda:999", "\"cuda:999\" is absent"},
+        {"cpu+", "unknown"},
+        {"+cpu", "unknown"},
+        {"cpu+auto", "unknown"},
+        {"cpu+cpu:0", "names cpu:0 twice"},
+        {"cpu=1+cuda", "weights to only some"},
+        {"cpu=0+cuda=0", "no weight above 0"},
+        {"cpu=-1+cuda=2", "unknown"},
+        {"cpu=99999999999+cuda=1", "unknown"},
     };
     for (int i = 0; i < COUNT(cases); i++)
         assert_bad_range(WEFT_ERROR_DEVICE, cases[i][1], weft_on(weft_range(N), cases[i][0]));

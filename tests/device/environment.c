@@ -21,20 +21,21 @@ WEFT_KERNEL void square(int *values) {
 }
 
 static bool driver_is_loaded(void) {
-    return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) ||
+           dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD);
 }
 
 static enum outcome be_child(void) {
     bool had_driver = driver_is_loaded(); /* as under compute-sanitizer */
     int values[] = {3, 4};
-    weft_status status = weft_run(square, weft_range(2), WHOLE(values));
+    weft_status status = weft_run(square, weft_range(1), WHOLE(values));
     if (status == WEFT_ERROR_DEVICE && strstr(weft_last_error(), "WEFT_DEVICE"))
         return NO_DEVICE;
     const char *device = getenv("WEFT_DEVICE");
-    if (device && strcmp(device, "cpu") == 0 && !had_driver && driver_is_loaded())
+    if ((!device || strcmp(device, "cpu") == 0) && !had_driver && driver_is_loaded())
         return DRIVER_LOADED;
     weft_statistics statistics = weft_get_statistics();
-    if (status != WEFT_OK || values[0] != 9 || values[1] != 16 ||
+    if (status != WEFT_OK || values[0] != 9 || values[1] != 4 ||
         statistics.compilations + statistics.disk_cache_hits != 1)
         return WRONG;
     return statistics.compilations ? COMPILED : CACHED;
@@ -134,7 +135,7 @@ TEST(weft_device_chooses_the_device) {
     setenv("WEFT_DEVICE", "cuda:999", 1);
     assert_int_equal(run_child(), NO_DEVICE);
     unsetenv("WEFT_DEVICE");
-    assert_int_equal(run_child(), weft_device_count() > 1 ? COMPILED : CACHED);
+    assert_int_equal(run_child(), CACHED);
 }
 
 #define CASE(name) cmocka_unit_test_setup_teardown(name, make_folder, remove_folder)

@@ -131,7 +131,7 @@ TEST(an_array_over_4_gib_works) {
 TEST(an_array_too_big_for_a_gpu_is_an_error_there) {
     const int64_t count = INT64_C(1) << 37;
     int *huge = reserve_ints(count);
-    weft_status expected = on_gpu() ? WEFT_ERROR_MEMORY : WEFT_OK;
+    weft_status expected = on_gpu() && !on_split() ? WEFT_ERROR_MEMORY : WEFT_OK;
     assert_status(weft_run(move, weft_range(N), WHOLE(in), 0, weft_array(huge, count), 0, 1),
                   expected);
     munmap(huge, count * sizeof(int));

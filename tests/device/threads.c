@@ -55,7 +55,7 @@ static bool launch_one_of_two_shapes(int number) {
 TEST(each_variant_compiles_once) {
     uint64_t before = variants_made();
     run_threads(launch_one_of_two_shapes);
-    assert_int_equal(variants_made() - before, 2);
+    assert_int_equal(variants_made() - before, on_split() ? 4 : 2);
 }
 
 WEFT_KERNEL void increment(int *values) {

@@ -1,49 +1,11 @@
-/* Host arrays that move whenever they are not pinned, as Java's may. */
+/* Movable arrays are pinned briefly, once each, and never while a device is awaited. */
+#include "support/movable.h"
 #include "support/move_kernel.h"
 #include "support/separate_device.h"
 
 #include <stdlib.h>
 
 enum { N = 1000 };
-
-struct movable {
-    int *data;
-    int count, pins, write_backs;
-    bool pinned, unavailable;
-};
-
-static int pinned_arrays;
-
-/* Hands out a copy, so a stale address or an unannounced write shows. */
-static void *acquire(void *context, void *handle) {
-    (void)context;
-    struct movable *array = handle;
-    assert_false(array->pinned);
-    if (array->unavailable)
-        return NULL;
-    array->pinned = true;
-    array->pins++;
-    pinned_arrays++;
-    return memcpy(test_malloc(array->count * sizeof(int)), array->data, array->count * sizeof(int));
-}
-
-static void release(void *context, void *handle, void *address, bool written) {
-    (void)context;
-    struct movable *array = handle;
-    assert_true(array->pinned);
-    array->pinned = false;
-    pinned_arrays--;
-    array->write_backs += written;
-    if (written)
-        memcpy(array->data, address, array->count * sizeof(int));
-    test_free(address);
-}
-
-static const struct host_access ACCESS = {acquire, release, NULL};
-
-static void assert_nothing_pinned(void) {
-    assert_int_equal(pinned_arrays, 0);
-}
 
 static int in_data[N], out_data[N];
 static struct movable in, out;
@@ -58,7 +20,7 @@ static struct move fresh_move(struct device *device) {
                          .range = weft_range(N),
                          .in = host_ints(&in, N),
                          .out = host_ints(&out, N),
-                         .access = &ACCESS};
+                         .access = &MOVABLE_ACCESS};
 }
 
 static struct device *either_device(int which) {
@@ -90,7 +52,7 @@ TEST(an_in_place_buffer_and_its_array_are_the_same_on_the_cpu) {
     weft_buffer *buffer;
     weft_array elements = weft_elements(int, N);
     elements.data = &in;
-    assert_ok(buffer_create(BUFFER_IN_PLACE, elements, NULL, &ACCESS, &buffer));
+    assert_ok(buffer_create(BUFFER_IN_PLACE, elements, NULL, &MOVABLE_ACCESS, &buffer));
     move.out = buffer_value(buffer);
     move.range.passes = 3;
     assert_ok(run_move(&move));
@@ -112,15 +74,15 @@ TEST(nothing_stays_pinned_after_a_failure) {
 }
 
 TEST(a_big_copy_goes_in_slices) {
-    enum { BIG = 9 << 20 };
+    enum { BIG = 1 << 20 };
     struct move move = fresh_move(separate_device(0));
     in = (struct movable){.data = test_malloc(BIG * sizeof(int)), .count = BIG};
     count_from(0, in.data, BIG);
     move.range = weft_range(BIG);
     move.in = move.out = host_ints(&in, BIG);
     assert_ok(run_move(&move));
-    assert_int_equal(in.pins, 4);
-    assert_in_range(separate.largest_copy, 1, 32 << 20);
+    assert_true(in.pins >= 4);
+    assert_in_range(separate.largest_copy, 1, BIG * sizeof(int) / 2);
     assert_each(i, BIG / 1024, in.data[1024 * i + 1023], 1024 * i + 1024);
     test_free(in.data);
 }
@@ -128,6 +90,7 @@ TEST(a_big_copy_goes_in_slices) {
 #define CASE(name) cmocka_unit_test_teardown(name, reset_separate_devices)
 
 int main(void) {
+    setenv("WEFT_DEVICE", "cpu", 1); /* so that buffers may be in place */
     const struct CMUnitTest tests[] = {
         CASE(only_written_arrays_are_written_back),
         CASE(one_array_as_two_arguments_is_pinned_once),

@@ -5,6 +5,8 @@
 
 #include "runtime/device_memory.h"
 
+#include <stdlib.h>
+
 enum { N = 100, OUT_START = 1000 };
 
 static int in[N], out[N];
@@ -294,6 +296,7 @@ TEST(each_call_may_fail_in_turn) {
 #define CASE(name) cmocka_unit_test_teardown(name, reset_separate_devices)
 
 int main(void) {
+    setenv("WEFT_DEVICE", "cpu", 1); /* so that buffers may be in place */
     const struct CMUnitTest tests[] = {
         CASE(an_overwritten_array_is_not_uploaded),
         CASE(only_the_footprint_moves),

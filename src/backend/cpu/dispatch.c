@@ -120,7 +120,8 @@ static weft_status run_shares(struct job *job) {
 static weft_status run_together(struct job *job, int64_t first) {
     int64_t count = job->grid.cell_count - first;
     float worth = job->cell_nanoseconds * (float)count / THREAD_NANOSECONDS;
-    int64_t threads = MIN(MIN(pool_thread_count(), MOST_THREADS), count);
+    int available = MAX(1, pool_thread_count() - job->grid.launch->spare_threads);
+    int64_t threads = MIN(MIN(available, MOST_THREADS), count);
     job->threads = (int)(worth < (float)threads ? MAX(1, worth) : (float)threads);
 
     struct share shares[MOST_THREADS];

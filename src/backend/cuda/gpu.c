@@ -17,6 +17,7 @@ static bool describe(struct gpu *gpu, int driver_ordinal) {
     weft_device_info *info = &gpu->device.info;
     if (cu.get_device(&gpu->handle, driver_ordinal) ||
         cu.get_name(gpu->name, sizeof gpu->name, gpu->handle) ||
+        cu.get_uuid(gpu->device.uuid, gpu->handle) ||
         cu.get_attribute(&capability, CU_ATTRIBUTE_CAPABILITY_MAJOR, gpu->handle) ||
         cu.get_attribute(&info->compute_units, CU_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->handle) ||
         cu.get_memory_size(&memory_bytes, gpu->handle)) {

@@ -1,5 +1,7 @@
 #include "base/os/machine.h"
 
+#include "base/numbers.h"
+
 #include <cpuid.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,4 +21,13 @@ void processor_model(char model[PROCESSOR_MODEL_BYTES]) {
 
 uint64_t physical_memory_bytes(void) {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+bool machine_has_gpu(void) {
+    /* NVIDIA's, AMD's, any with a render node, and any under Windows. */
+    static const char *const FILES[] = {"/dev/nvidiactl", "/dev/kfd", "/dev/dri", "/dev/dxg"};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++)
+        if (access(FILES[i], F_OK) == 0)
+            return true;
+    return false;
 }

@@ -1,9 +1,13 @@
 /* What this machine is made of. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { PROCESSOR_MODEL_BYTES = 49 };
 
 void processor_model(char model[PROCESSOR_MODEL_BYTES]);
 uint64_t physical_memory_bytes(void);
+
+/* Whether the kernel offers a GPU's device file. This starts no driver. */
+bool machine_has_gpu(void);

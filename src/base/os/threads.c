@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -56,6 +57,20 @@ bool thread_start(void *(*run)(void *), size_t stack_bytes) {
 
 void on_fork_in_child(void (*reset)(void)) {
     pthread_atfork(NULL, NULL, reset);
+}
+
+/* The C++ ABI's destructors of thread-local objects, which exit() runs before all else. */
+extern int at_thread_exit(void (*destroy)(void *), void *object,
+                          void *address_in_library) __asm__("__cxa_thread_atexit_impl");
+
+static void call(void *function) {
+    ((void (*)(void))function)();
+}
+
+void on_exit_first(void (*finish)(void)) {
+    (void)atexit(finish);
+    if (gettid() == getpid())
+        at_thread_exit(call, (void *)finish, (void *)call);
 }
 
 void word_wait(_Atomic uint32_t *word, uint32_t value) {

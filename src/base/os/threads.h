@@ -16,6 +16,10 @@ bool thread_start(void *(*run)(void *), size_t stack_bytes);
 /* Has `reset` called in the child of every later fork, where the other threads are gone. */
 void on_fork_in_child(void (*reset)(void));
 
+/* Has `finish`, which may be called twice, run when the process exits. If this is the main thread
+ * and it is the one to exit, that is before any library is torn down. */
+void on_exit_first(void (*finish)(void));
+
 /* Sleeps if the word holds `value`, until it is woken. It may also return for no reason. */
 void word_wait(_Atomic uint32_t *word, uint32_t value);
 void word_wake(_Atomic uint32_t *word, int sleepers);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/device_memory.h"
 #include "runtime/devices.h"
+#include "runtime/queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,16 +62,22 @@ static void release(struct device *device, device_address address, uint64_t size
     cpu_backend.release(cpu, address, size);
 }
 
+struct queue {
+    int ordinal;
+    struct fault fault;
+};
+
 static weft_status open_queue(struct device *device, struct queue **queue) {
-    (void)device;
     TRY(maybe_fail(WEFT_ERROR_DEVICE));
     separate.open_queues++;
-    return cpu_backend.open_queue(cpu, queue);
+    *queue = calloc(1, sizeof **queue);
+    (*queue)->ordinal = device == separate_device(1);
+    return WEFT_OK;
 }
 
 static void close_queue(struct queue *queue) {
     separate.open_queues--;
-    cpu_backend.close_queue(queue);
+    free(queue);
 }
 
 static weft_status copy(void *to, const void *from, uint64_t size, _Atomic uint64_t *total) {
@@ -99,14 +106,22 @@ static weft_status clear(struct queue *queue, device_address address, uint64_t s
 
 static weft_status launch(struct queue *queue, const struct launch *description) {
     TRY(begin_wait());
-    return separate.fault_without_work ? WEFT_OK : cpu_backend.launch(queue, description);
+    if (separate.fault_without_work)
+        return WEFT_OK;
+    if (separate.on_launch)
+        separate.on_launch(queue->ordinal, description);
+    separate.items[queue->ordinal] += box_items(&description->box) * description->pass_count;
+    struct device_queue own;
+    TRY(queue_open(cpu, &own));
+    weft_status status = queue_finish(own, queue_launch(own, description), &queue->fault);
+    return status == WEFT_ERROR_FAULT ? WEFT_OK : status;
 }
 
 static weft_status finish(struct queue *queue, struct fault *fault) {
-    TRY(cpu_backend.finish(queue, fault));
-    if (!separate.fault_without_work)
+    if (!queue->fault.raised && !separate.fault_without_work)
         return begin_wait();
-    *fault = (struct fault){.raised = 1};
+    *fault = queue->fault;
+    queue->fault = (struct fault){0};
     return WEFT_ERROR_FAULT;
 }
 
@@ -128,8 +143,10 @@ static const struct backend separate_backend = {
 
 struct device *separate_device(int ordinal) {
     static struct device devices[] = {
-        {&separate_backend, {"separate:0", "test", true, 1, SEPARATE_DEVICE_BYTES}, .target = NULL},
-        {&separate_backend, {"separate:1", "test", true, 1, SEPARATE_DEVICE_BYTES}, .target = NULL},
+        {.backend = &separate_backend,
+         .info = {"separate:0", "test", true, 1, SEPARATE_DEVICE_BYTES}},
+        {.backend = &separate_backend,
+         .info = {"separate:1", "test", true, 1, SEPARATE_DEVICE_BYTES}},
     };
     if (!cpu && device_find("cpu", &cpu) == WEFT_OK)
         devices[0].target = devices[1].target = cpu->target;

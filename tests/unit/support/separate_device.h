@@ -10,11 +10,13 @@ enum { POISON = 0x5a, SEPARATE_DEVICE_BYTES = 1 << 30 };
 extern struct separate_devices {
     _Atomic uint64_t uploaded, downloaded, largest_copy; /* bytes */
     _Atomic uint64_t allocations, allocated_bytes;       /* so far, and now */
+    _Atomic int64_t items[2];                            /* run by each, in all passes */
     _Atomic int open_queues;
     uint64_t capacity;         /* bytes that can be allocated at once */
     _Atomic int fail_after;    /* if positive, the call that counts this down to 0 fails */
     bool fault_without_work;   /* a launch runs nothing, and faults at site 0 */
     void (*before_wait)(void); /* optional: called before compiling, launching or waiting */
+    void (*on_launch)(int ordinal, const struct launch *); /* optional */
 } separate;
 
 /* Number 0 or 1. */

@@ -1,6 +1,7 @@
 package com.aparapi.device;
 
 import com.aparapi.Range;
+import com.aparapi.internal.kernel.EngineDevices;
 import com.aparapi.internal.kernel.KernelManager;
 
 /** Something that runs kernels. Devices are equal if their ids are, and sort by the rank of their type. */
@@ -25,6 +26,9 @@ public abstract class Device implements Comparable<Device> {
     public static Device bestGPU() { return KernelManager.DeprecatedMethods.bestGPU(); }
     public static Device firstGPU() { return first(TYPE.GPU); }
     public static Device firstCPU() { return first(TYPE.CPU); }
+
+    /** The device with a name as WEFT_DEVICE spells it. One such as "cpu+cuda" splits each launch. */
+    public static Device named(String name) { return EngineDevices.find(name); }
 
     /** Null if there is none. */
     public static Device first(TYPE type) { return KernelManager.DeprecatedMethods.firstDevice(type); }

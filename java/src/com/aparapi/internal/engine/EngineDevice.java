@@ -5,7 +5,7 @@ public final class EngineDevice {
     public static final int MAX_GROUP_SIZE = 1024;
     public static final int MAX_LOCAL_BYTES = 48 * 1024;
 
-    /** As WEFT_DEVICE spells it: "cpu", "cuda:0". */
+    /** As WEFT_DEVICE spells it: "cpu", "cuda:0", "cpu+cuda:0". */
     public final String id;
 
     public final String name;
@@ -14,10 +14,12 @@ public final class EngineDevice {
     public final long memoryBytes;
 
     final long handle;
+    final boolean isAuto;
 
     EngineDevice(long handle, String id, String name, boolean isGpu, int computeUnits, long memoryBytes) {
         this.handle = handle;
         this.id = id;
+        this.isAuto = "auto".equals(id);
         this.name = name;
         this.isGpu = isGpu;
         this.computeUnits = computeUnits;

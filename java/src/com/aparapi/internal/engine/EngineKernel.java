@@ -60,7 +60,9 @@ public final class EngineKernel {
     private String entryName;
     private long entry;
     private String deviceName;
-    private volatile EngineDevice device;
+    private EngineDevice device;
+    /** The same, unless that is {@code auto}. */
+    private volatile EngineDevice used;
 
     /** Loads the native library if need be. Null if it is usable, and otherwise why it is not. */
     public static String unavailableReason() {
@@ -81,6 +83,12 @@ public final class EngineKernel {
             devices.add(Native.deviceNumbered(i));
         }
         return devices;
+    }
+
+    /** Takes a name as WEFT_DEVICE spells it. */
+    public static EngineDevice device(String name) throws EngineException {
+        requireLibrary();
+        return Native.findDevice(name);
     }
 
     /** The device that WEFT_DEVICE names, or null if it leaves the choice open. */
@@ -131,6 +139,7 @@ public final class EngineKernel {
         if (device == null || !Objects.equals(on, deviceName)) {
             device = Native.findDevice(on);
             deviceName = on;
+            used = device.isAuto ? cpu() : device;
         }
         takePuts();
         long translating = 0;
@@ -140,6 +149,9 @@ public final class EngineKernel {
                 long compiling = Native.launch(instance, entry, version, kernel, pools, device.handle, sizes[0],
                         sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], passes, explicit, attempt > 0);
                 if (compiling != Native.NOT_RUN) {
+                    if (device.isAuto && Native.lastDevice() != used.handle) {
+                        used = Native.deviceOf(Native.lastDevice());
+                    }
                     return translating + compiling;
                 }
                 long start = System.nanoTime();
@@ -175,7 +187,7 @@ public final class EngineKernel {
 
     /** The id of the device that the last execute ran on, or null. */
     public String lastDevice() {
-        EngineDevice last = device;
+        EngineDevice last = used;
         return last == null ? null : last.id;
     }
 

@@ -46,6 +46,9 @@ final class Native {
     /** Null stands for WEFT_DEVICE. */
     static native EngineDevice findDevice(String name) throws EngineException;
     static native EngineDevice deviceNumbered(int index) throws EngineException;
+    /** What ran this thread's latest launch. */
+    static native long lastDevice();
+    static native EngineDevice deviceOf(long handle);
     static native int deviceCount();
     static native long compilations();
 

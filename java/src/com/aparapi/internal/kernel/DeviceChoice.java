@@ -95,7 +95,7 @@ public final class DeviceChoice {
     private Device byPreference(Device bound) {
         KernelPreferences preferences = preferences();
         if (bound != null && !preferences.hasFailed(bound)) {
-            if (!preferences.isUnseen() && !preferences.hasDeviceOf(bound.getType())) {
+            if (!preferences.isUnseen() && !EngineDevices.isSplit(bound) && !preferences.hasDeviceOf(bound.getType())) {
                 throw new AssertionError("the range is for " + bound + ", which is not among the preferred devices of "
                         + kernel.getClass().getName());
             }

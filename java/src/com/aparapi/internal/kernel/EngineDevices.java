@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * The engine's devices as {@link OpenCLDevice}s, whose ids count from 1, the CPU.
@@ -23,6 +25,11 @@ public final class EngineDevices {
 
     private static final long CPU_ID = 1;
     private static final String CPU_NAME = "cpu";
+
+    /** Splits are not listed, and have ids from this one on, in the order in which they were first named. */
+    private static final long FIRST_SPLIT_ID = 1000;
+    private static final List<String> SPLIT_NAMES = new CopyOnWriteArrayList<>();
+    private static final Map<String, OpenCLDevice> SPLITS = new ConcurrentHashMap<>();
 
     private static volatile List<EngineDevice> described;
     private static volatile List<OpenCLDevice> discovered;
@@ -112,10 +119,39 @@ public final class EngineDevices {
         return forced == ANY || forced.equals(chosen) ? chosen : forced;
     }
 
-    /** Takes a name as WEFT_DEVICE spells it. */
+    /** Takes any name that WEFT_DEVICE does, but for {@code auto}. */
+    public static OpenCLDevice find(String name) {
+        if (name.isEmpty() || "auto".equals(name)) {
+            throw new IllegalArgumentException("name a device, or use a range without one to let Weft choose");
+        }
+        return named(describe(name).id);
+    }
+
+    private static EngineDevice describe(String name) {
+        try {
+            return EngineKernel.device(name);
+        } catch (EngineException e) {
+            throw failure(e);
+        }
+    }
+
+    private static synchronized OpenCLDevice addSplit(String name) {
+        if (!SPLITS.containsKey(name)) {
+            OpenCLDevice split = wrap(describe(name), FIRST_SPLIT_ID + SPLIT_NAMES.size(), platformFor(CPU_NAME));
+            SPLIT_NAMES.add(name);
+            SPLITS.put(name, split);
+        }
+        return SPLITS.get(name);
+    }
+
+    /** Takes the id of one of the engine's devices. */
     static OpenCLDevice named(String name) {
         if (CPU_NAME.equals(name)) {
             return cpu();
+        }
+        if (name.indexOf('+') >= 0) {
+            OpenCLDevice split = SPLITS.get(name);
+            return split != null ? split : addSplit(name);
         }
         List<EngineDevice> devices = describeAll();
         for (int i = 0; i < devices.size(); i++) {
@@ -131,6 +167,10 @@ public final class EngineDevices {
         if (device == ANY) {
             return null;
         }
+        long split = device.getDeviceId() - FIRST_SPLIT_ID;
+        if (split >= 0 && split < SPLIT_NAMES.size()) {
+            return SPLIT_NAMES.get((int) split);
+        }
         long index = device.getDeviceId() - CPU_ID;
         if (index == 0) {
             return CPU_NAME;
@@ -139,6 +179,10 @@ public final class EngineDevices {
             throw new AparapiJNIException("no device has the id " + device.getDeviceId());
         }
         return describeAll().get((int) index).id;
+    }
+
+    static boolean isSplit(Device device) {
+        return device instanceof OpenCLDevice && SPLITS.containsValue(device);
     }
 
     static AparapiJNIException failure(EngineException cause) {

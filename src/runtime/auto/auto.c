@@ -1,0 +1,316 @@
+#include "runtime/auto/auto.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/numbers.h"
+#include "runtime/auto/pieces.h"
+#include "runtime/auto/prospects.h"
+#include "runtime/execute.h"
+#include "runtime/holds.h"
+#include "runtime/split/split.h"
+#include "runtime/transfers.h"
+#include "runtime/variants.h"
+
+/* Of launches that no GPU could beat, only one in this many is timed. */
+enum { SHORT_LAUNCHES_IN_A_SAMPLE = 32 };
+
+/* In nanoseconds. */
+static const float SHORT_LAUNCH = 8000;   /* less than a GPU takes to do nothing */
+static const float TELLING_LAUNCH = 1e6F; /* its time says something about other sizes */
+static const float LONG_LAUNCH = 500e6F;  /* more than a driver's start and a compilation */
+
+/* What is known of one kernel and size. The record's lock guards all that is not atomic. */
+struct experience {
+    struct record record;
+    _Atomic int untimed; /* launches that may still go straight to the CPU */
+    _Atomic bool has_begun;
+    bool is_sampled;
+    bool has_failed[MAX_OPTIONS];
+    const struct device *favourite; /* for the log */
+    struct policy policy;
+};
+
+/* One launch, or one piece of it. */
+struct attempt {
+    struct automatic *automatic;
+    struct experience *experience;
+    struct plan *plan;
+    size_t count; /* of options */
+    struct prospect prospects[MAX_OPTIONS];
+    struct decision decision;
+};
+
+static const char *kernel_name(const struct attempt *attempt) {
+    return attempt->plan->request->kernel->image.name;
+}
+
+static struct device *device_of(const struct attempt *attempt, size_t option) {
+    return attempt->automatic->candidates.devices[option];
+}
+
+static float time_since(const struct attempt *attempt, int64_t start) {
+    return (float)(attempt->automatic->composite.clock() - start + 1);
+}
+
+/* ---- Deciding ---- */
+
+/* A kernel that is slow on the CPU at a similar or smaller size need not be timed there again. */
+static void borrow_cpu_time(const struct plan *plan, struct experience *experience) {
+    struct experience *other = (struct experience *)history_nearest(plan, &experience->record);
+    if (!other || other->record.work > 4 * experience->record.work)
+        return;
+    pthread_mutex_lock(&other->record.lock);
+    float typical = other->policy.estimates[CPU_OPTION].typical;
+    pthread_mutex_unlock(&other->record.lock);
+    pthread_mutex_lock(&experience->record.lock);
+    if (typical * other->record.work >= TELLING_LAUNCH)
+        experience->policy.estimates[CPU_OPTION].typical = typical;
+    pthread_mutex_unlock(&experience->record.lock);
+}
+
+static enum readiness request_code(const struct attempt *attempt, struct device *device) {
+    struct kernel *kernel = attempt->plan->request->kernel;
+    const struct composite *split = composite_of(device);
+    if (!split)
+        return variant_request(kernel, device, &attempt->plan->variant);
+    enum readiness worst = CODE_READY;
+    for (size_t i = CPU_OPTION + 1; i < split->member_count; i++) {
+        enum readiness readiness =
+            variant_request(kernel, split->members[i], &attempt->plan->variant);
+        worst = MAX(worst, readiness);
+    }
+    return worst;
+}
+
+static void suggest_shares(const struct attempt *attempt, struct composite *split) {
+    float speeds[MAX_MEMBERS];
+    for (size_t i = 0; i < split->member_count; i++)
+        speeds[i] = 1 / attempt->experience->policy.estimates[i].typical;
+    split_suggest(split, attempt->plan, speeds);
+}
+
+/* An option whose code is not ready is left for a later launch, unless this one would then take
+ * longer than the compilation. */
+static bool can_run_on(const struct attempt *attempt, size_t option) {
+    if (option == CPU_OPTION)
+        return true;
+    enum readiness readiness = request_code(attempt, device_of(attempt, option));
+    const struct estimate *estimates = attempt->experience->policy.estimates;
+    float delay =
+        (estimates[CPU_OPTION].typical - estimates[option].typical) * plan_work(attempt->plan);
+    return readiness == CODE_READY || (readiness == CODE_PENDING && delay > LONG_LAUNCH);
+}
+
+static void decide(struct attempt *attempt) {
+    struct experience *experience = attempt->experience;
+    struct prospect *prospects = attempt->prospects;
+    /* The buffers' locks may be long in coming, so they are taken outside the record's. */
+    pthread_mutex_lock(&experience->record.lock);
+    struct policy policy = experience->policy;
+    pthread_mutex_unlock(&experience->record.lock);
+    assess(attempt->plan, attempt->automatic->candidates.devices, attempt->count, &policy,
+           prospects);
+
+    pthread_mutex_lock(&experience->record.lock);
+    for (size_t i = 0; i < attempt->count; i++) {
+        prospects[i].is_open &= !experience->has_failed[i];
+        prospects[attempt->count - 1].is_open &=
+            !(experience->has_failed[i] && prospects[attempt->count - 1].is_split);
+    }
+    struct decision *decision = &attempt->decision;
+    do {
+        *decision = policy_decide(&policy, prospects, attempt->count, plan_work(attempt->plan));
+        prospects[decision->option].is_open = can_run_on(attempt, decision->option);
+    } while (!prospects[decision->option].is_open);
+    if (prospects[decision->option].is_split && !policy.estimates[decision->option].trials &&
+        decision->trial_length)
+        suggest_shares(attempt, composite_of(device_of(attempt, decision->option)));
+    pthread_mutex_unlock(&experience->record.lock);
+}
+
+/* ---- Learning ---- */
+
+/* A launch counts in full only where a GPU might be several times faster. */
+static void note_savings(const struct attempt *attempt, float nanoseconds) {
+    struct candidates *candidates = &attempt->automatic->candidates;
+    if (nanoseconds < SHORT_LAUNCH || candidates->is_searching)
+        return;
+    float least = least_time_on_gpu(attempt->plan);
+    float savings = MAX(0, nanoseconds - 4 * least) + MAX(0, nanoseconds - least) / 8;
+    candidates_encourage(candidates, (int64_t)savings);
+}
+
+static void log_choice(const struct attempt *attempt, bool is_incumbent) {
+    struct experience *experience = attempt->experience;
+    size_t option = attempt->decision.option;
+    const struct device *device = device_of(attempt, option);
+    if (is_incumbent ? device != experience->favourite : attempt->decision.trial_length)
+        log_line("auto %s %s for %s with %.3g items: %.3g ms", is_incumbent ? "chooses" : "tries",
+                 device->info.id, kernel_name(attempt), plan_work(attempt->plan),
+                 experience->policy.estimates[option].typical * plan_work(attempt->plan) / 1e6);
+    if (is_incumbent)
+        experience->favourite = device;
+}
+
+static void learn(const struct attempt *attempt, float nanoseconds) {
+    struct experience *experience = attempt->experience;
+    struct policy *policy = &experience->policy;
+    size_t option = attempt->decision.option;
+    pthread_mutex_lock(&experience->record.lock);
+    float weight = experience->is_sampled ? SHORT_LAUNCHES_IN_A_SAMPLE : 1;
+    bool is_incumbent =
+        policy_learn(policy, attempt->decision, plan_work(attempt->plan), nanoseconds, weight);
+    if (is_incumbent)
+        update_pulls(attempt->plan, policy, option, attempt->prospects, attempt->count, weight);
+    log_choice(attempt, is_incumbent);
+    experience->is_sampled = is_incumbent && option == CPU_OPTION && nanoseconds < SHORT_LAUNCH;
+    experience->untimed = experience->is_sampled ? SHORT_LAUNCHES_IN_A_SAMPLE - 1 : 0;
+    float typical = policy->estimates[option].typical * plan_work(attempt->plan);
+    pthread_mutex_unlock(&experience->record.lock);
+    /* A short launch that the system interrupts is no reason to start a driver. */
+    note_savings(attempt, MIN(nanoseconds, typical));
+}
+
+/* ---- Running ---- */
+
+/* Compiles and moves buffers, neither of which belongs in a launch's time. */
+static weft_status get_ready(struct attempt *attempt) {
+    size_t option = attempt->decision.option;
+    struct plan *plan = attempt->plan;
+    bool is_split = attempt->prospects[option].is_split;
+    TRY(prepare_on(plan, device_of(attempt, is_split ? CPU_OPTION : option)));
+    if (attempt->prospects[option].move > 0 && !is_split) {
+        TRY(hold_buffers(&plan, 1));
+        release_buffers(plan);
+    }
+    return WEFT_OK;
+}
+
+static weft_status run_and_learn(struct attempt *attempt, struct fault *fault) {
+    struct composite *split = composite_of(device_of(attempt, attempt->decision.option));
+    TRY(get_ready(attempt));
+    int64_t start = attempt->automatic->composite.clock();
+    TRY(split ? split->run(split, attempt->plan, fault) : execute(attempt->plan, fault));
+    learn(attempt, time_since(attempt, start));
+    return WEFT_OK;
+}
+
+/* Goes on to another option for as long as one fails without having changed anything. */
+static weft_status run_decided(struct attempt *attempt, struct fault *fault) {
+    for (;; decide(attempt)) {
+        size_t option = attempt->decision.option;
+        attempt->plan->has_effects = false;
+        weft_status status = run_and_learn(attempt, fault);
+        if (has_results(status) || option == CPU_OPTION)
+            return status;
+        log_line("auto gives up %s for %s with %.3g items: %s", device_of(attempt, option)->info.id,
+                 kernel_name(attempt), plan_work(attempt->plan), weft_last_error());
+        pthread_mutex_lock(&attempt->experience->record.lock);
+        attempt->experience->has_failed[option] = true;
+        pthread_mutex_unlock(&attempt->experience->record.lock);
+        if (attempt->plan->has_effects)
+            return status;
+    }
+}
+
+/* Returns whether this is the first launch of its size. */
+static bool begin(struct attempt *attempt, struct automatic *automatic,
+                  struct experience *experience, struct plan *plan) {
+    size_t count = automatic->candidates.count;
+    *attempt = (struct attempt){
+        .automatic = automatic, .experience = experience, .plan = plan, .count = MAX(count, 1)};
+    bool is_first = !experience->has_begun && !atomic_exchange(&experience->has_begun, true);
+    if (is_first)
+        borrow_cpu_time(plan, experience);
+    decide(attempt);
+    return is_first;
+}
+
+static struct experience *find_experience(struct automatic *automatic, const struct plan *plan) {
+    return (struct experience *)history_find(plan, automatic, sizeof(struct experience));
+}
+
+static weft_status run_piece(struct automatic *automatic, struct plan *plan, struct fault *fault) {
+    struct experience *experience = find_experience(automatic, plan);
+    if (!experience)
+        return execute_on(plan, automatic->composite.cpu, fault);
+    struct attempt attempt;
+    begin(&attempt, automatic, experience, plan);
+    return run_decided(&attempt, fault);
+}
+
+/* A first launch starts on the CPU, with pieces that double. If it turns out long, the search for
+ * GPUs begins, and each remaining piece is a launch of its own for the policy. */
+static weft_status run_in_pieces(struct attempt *attempt, int count, struct fault *fault) {
+    struct plan *plan = attempt->plan;
+    TRY(get_ready(attempt));
+    const struct launch whole = plan->launch;
+    float spent = 0, least = least_time_on_gpu(plan);
+    bool is_long = false;
+    for (int done = 0, end = 1; done < count;
+         done = end, end += is_long ? 1 : MIN(end, count - end)) {
+        if (done && whole.pass_count > 1 && whole.progress && whole.progress->cancelled)
+            return WEFT_CANCELLED;
+        select_pieces(plan, &whole, done, end, count);
+        int64_t start = attempt->automatic->composite.clock();
+        TRY(is_long ? run_piece(attempt->automatic, plan, fault) : execute(plan, fault));
+        spent += time_since(attempt, start);
+        is_long |= end < count &&
+                   (spent - least * (float)end / (float)count) / (float)end * (float)(count - end) >
+                       LONG_LAUNCH;
+        if (is_long)
+            candidates_encourage(&attempt->automatic->candidates, SAVINGS_WORTH_A_SEARCH);
+    }
+    plan->launch = whole;
+    if (is_long)
+        borrow_cpu_time(plan, attempt->experience);
+    else
+        learn(attempt, spent);
+    return WEFT_OK;
+}
+
+static bool goes_untimed(const struct automatic *automatic, struct experience *experience,
+                         const struct plan *plan, size_t option_count) {
+    int untimed = atomic_load_explicit(&experience->untimed, memory_order_relaxed);
+    if (!untimed || (option_count && bytes_to_hold(plan, &automatic->composite.cpu, 1)))
+        return false;
+    atomic_store_explicit(&experience->untimed, untimed - 1, memory_order_relaxed);
+    return true;
+}
+
+static weft_status run(struct composite *composite, struct plan *plan, struct fault *fault) {
+    struct automatic *automatic = (struct automatic *)composite;
+    size_t option_count = automatic->candidates.count;
+    struct experience *experience = option_count == 1 ? NULL : find_experience(automatic, plan);
+    if (!experience || goes_untimed(automatic, experience, plan, option_count))
+        return execute_on(plan, composite->cpu, fault);
+    struct attempt attempt;
+    bool is_first = begin(&attempt, automatic, experience, plan);
+    int pieces = is_first && attempt.decision.option == CPU_OPTION
+                     ? count_pieces(plan, composite->cpu->info.compute_units)
+                     : 1;
+    return pieces > 1 ? run_in_pieces(&attempt, pieces, fault) : run_decided(&attempt, fault);
+}
+
+void automatic_start(struct automatic *automatic, struct device *cpu,
+                     const struct backend *const *backends, size_t backend_count,
+                     int64_t (*clock)(void)) {
+    *automatic = (struct automatic){
+        .composite = {.device.info = cpu->info,
+                      .run = run,
+                      .clock = clock,
+                      .cpu = cpu,
+                      .member_count = 1,
+                      .members = {cpu}},
+        .candidates = {.backends = backends,
+                       .backend_count = backend_count,
+                       .clock = clock,
+                       .count = backend_count ? 0 : 1,
+                       .devices = {cpu}},
+    };
+    automatic->composite.device.info.id = "auto";
+}
+
+void automatic_forget_gpus(struct automatic *automatic) {
+    automatic->candidates.count = 1;
+}

@@ -1,0 +1,85 @@
+#include "runtime/auto/prospects.h"
+
+#include "base/numbers.h"
+#include "runtime/holds.h"
+#include "runtime/split/split.h"
+
+#include <math.h>
+
+/* The best that a GPU does, in nanoseconds and bytes for each. */
+static const float LAUNCH_TIME = 8000, PASS_TIME = 1000, BEST_BUS_SPEED = 55;
+/* A buffer's move also allocates and faults in its new storage. */
+static const float MOVE_TIME = 10000, MOVE_SPEED = 10;
+/* A split falls short of its members' joint speed, and has threads to wake. */
+static const float SPLIT_EFFICIENCY = 0.9F, SPLIT_TIME = 50000;
+
+static uint64_t length_of(struct extent extent) {
+    return extent.end > extent.begin ? extent.end - extent.begin : 0;
+}
+
+float least_time_on_gpu(const struct plan *plan) {
+    struct buffer_use uses[MAX_PARAMETERS];
+    plan_find_uses(plan, uses);
+    uint64_t bytes = 0;
+    for (const struct bound_array *a = plan->arrays; a < plan->arrays + plan->array_count; a++)
+        if (!a->buffer && !bits_has(plan->variant.aliased, a->parameter))
+            bytes +=
+                length_of(uses[a->parameter].may_read) + length_of(uses[a->parameter].may_write);
+    return LAUNCH_TIME + PASS_TIME * (float)(plan->launch.pass_count - 1) +
+           (float)bytes / BEST_BUS_SPEED;
+}
+
+/* Infinite until every member has been timed. */
+static float least_time_on_split(const struct plan *plan, const struct policy *policy,
+                                 size_t member_count) {
+    float speed = 0;
+    for (size_t i = 0; i < member_count; i++) {
+        if (!(policy->estimates[i].typical > 0))
+            return INFINITY;
+        speed += 1 / policy->estimates[i].typical;
+    }
+    return SPLIT_TIME + plan_work(plan) / speed / SPLIT_EFFICIENCY;
+}
+
+/* The largest buffer keeps the pulls for all of a launch's. Null if there is none. */
+static _Atomic float *pulls_of(const struct plan *plan) {
+    const struct bound_array *largest = NULL;
+    for (const struct bound_array *a = plan->arrays; a < plan->arrays + plan->array_count; a++)
+        if (a->buffer &&
+            (!largest || a->place.end - a->place.begin > largest->place.end - largest->place.begin))
+            largest = a;
+    return largest ? buffer_pulls(largest->buffer) : NULL;
+}
+
+void assess(const struct plan *plan, struct device *const *devices, size_t count,
+            const struct policy *policy, struct prospect *prospects) {
+    const _Atomic float *pulls = pulls_of(plan);
+    float least_on_gpu = count > 1 ? least_time_on_gpu(plan) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct composite *split = composite_of(devices[i]);
+        uint64_t bytes = split ? bytes_to_hold(plan, split->members, split->member_count)
+                               : bytes_to_hold(plan, &devices[i], 1);
+        prospects[i] = (struct prospect){
+            .is_open = !split || !split_obstacle(plan),
+            .is_split = split != NULL,
+            .least = i == CPU_OPTION ? 0 : least_on_gpu,
+            .move = bytes ? MOVE_TIME + (float)bytes / MOVE_SPEED : 0,
+            .pull = pulls ? atomic_load_explicit(&pulls[i], memory_order_relaxed) : 0,
+        };
+        if (split)
+            prospects[i].least = least_time_on_split(plan, policy, split->member_count);
+    }
+}
+
+void update_pulls(const struct plan *plan, const struct policy *policy, size_t incumbent,
+                  const struct prospect *prospects, size_t count, float weight) {
+    _Atomic float *pulls = pulls_of(plan);
+    float work = plan_work(plan), time = policy->estimates[incumbent].typical * work;
+    for (size_t i = 0; pulls && i < count; i++) {
+        float there = policy->estimates[i].typical * work;
+        float saving = there > 0 ? time - there : MIN(0, time - prospects[i].least);
+        float pull = i == incumbent ? 0 : prospects[i].pull + weight * saving;
+        atomic_store_explicit(&pulls[i], fmaxf(0, fminf(pull, round_trip(&prospects[i]))),
+                              memory_order_relaxed);
+    }
+}

@@ -1,0 +1,18 @@
+/* What can be said about a launch on each of `auto`'s options without running it there. */
+#pragma once
+
+#include "runtime/auto/policy.h"
+#include "runtime/plan.h"
+
+/* A time in nanoseconds that no GPU is likely to beat, with its transfers. */
+float least_time_on_gpu(const struct plan *plan);
+
+/* The devices are as in struct candidates. Opens every option that the plan allows. */
+void assess(const struct plan *plan, struct device *const *devices, size_t count,
+            const struct policy *policy, struct prospect *prospects);
+
+/* After a launch on the incumbent, which stands for `weight` launches, credits its buffers with
+ * what each other option would have saved or lost. Kernels that share buffers thereby agree on a
+ * device, instead of dragging the data to and fro. */
+void update_pulls(const struct plan *plan, const struct policy *policy, size_t incumbent,
+                  const struct prospect *prospects, size_t count, float weight);

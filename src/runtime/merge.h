@@ -1,0 +1,9 @@
+/* Brings back from a device only what it changed. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Where a unit of `result` differs from the same unit of `sent`, copies it to `target`. Comparing
+ * whole units (of 1, 2, 4 or 8 bytes) keeps two devices' stores to one place from mixing. */
+void merge_changes(char *target, const char *result, const char *sent, size_t size, uint32_t unit);
