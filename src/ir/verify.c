@@ -205,8 +205,7 @@ static const char *refuse_access(const struct verifier *verifier, LLVMValueRef a
     if (LLVMGetVolatile(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic)
         return "a volatile or atomic load or store";
     unsigned bits = integer_bits(type);
-    /* sroa cuts private memory at any byte. */
-    bool is_odd = bits % 8 || (verifier->strict && (bits > 64 || bits & (bits - 1)));
+    bool is_odd = bits % 8 || bits > 64 || bits & (bits - 1);
     if (!is_number(verifier->unit, type) || is_odd)
         return "a load or store of something other than one number of 8, 16, 32 or 64 bits";
     return NULL;

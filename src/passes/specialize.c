@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "ir/builtins.h"
+#include "ir/pieces.h"
 #include "ir/values.h"
 #include "ir/verify.h"
 #include "passes/aliasing.h"
@@ -36,6 +37,14 @@ static void specialize_call(struct unit *unit, const struct variant *variant, LL
     }
 }
 
+/* sroa cuts what is copied through private memory at any byte. */
+static void split_odd_accesses(struct unit *unit) {
+    value_list instructions = list_instructions(unit, unit_kernel(unit));
+    for (size_t i = 0; i < instructions.count; i++)
+        if (LLVMIsALoadInst(instructions.items[i]) || LLVMIsAStoreInst(instructions.items[i]))
+            split_access(unit, instructions.items[i], LARGEST_ACCESS);
+}
+
 weft_status specialize_kernel(struct unit *unit, const struct prepared_kernel *kernel,
                               const struct variant *variant) {
     TRY(unit_read_bitcode(unit, kernel->bitcode.data, kernel->bitcode.size));
@@ -47,6 +56,7 @@ weft_status specialize_kernel(struct unit *unit, const struct prepared_kernel *k
     TRY(link_math(unit));
 
     TRY(unit_run_passes(unit, OPTIMIZE, NULL));
+    split_odd_accesses(unit);
     remove_redundant_checks(unit);
     remove_needless_polls(unit);
     unit_dump(unit, "specialized");

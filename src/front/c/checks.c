@@ -6,6 +6,7 @@
 #include "front/c/pointers.h"
 #include "front/c/steps.h"
 #include "ir/builtins.h"
+#include "ir/pieces.h"
 
 enum { MOST_NAMES = 3 };
 
@@ -133,44 +134,11 @@ static uint64_t known_alignment(const struct origin *origin) {
     return lowest_bit(bits);
 }
 
-/* Kernel IR moves 1, 2, 4 or 8 bytes at a time; bit-fields and packed structs have other sizes. */
-static uint64_t next_piece(uint64_t remaining) {
-    return MIN(UINT64_C(1) << (63 - __builtin_clzll(remaining)), sizeof(uint64_t));
-}
-
-static LLVMValueRef with_alignment(LLVMValueRef access, uint64_t bits) {
-    LLVMSetAlignment(access, (unsigned)lowest_bit(bits));
-    return access;
-}
-
-static LLVMValueRef build_load(struct unit *unit, LLVMTypeRef type, LLVMValueRef address,
-                               uint64_t alignment) {
-    LLVMBuilderRef builder = unit->builder;
-    uint64_t size = bytes_of(unit, type), piece = next_piece(size);
-    if (piece == size)
-        return with_alignment(LLVMBuildLoad2(builder, type, address, ""), alignment | size);
-    LLVMValueRef low = build_load(unit, integer_of_size(unit, piece), address, alignment);
-    LLVMValueRef high = build_load(unit, integer_of_size(unit, size - piece),
-                                   advance_pointer(unit, address, piece), alignment | piece);
-    high = LLVMBuildShl(builder, LLVMBuildZExt(builder, high, type, ""),
-                        const_int(type, (int64_t)piece * 8), "");
-    return LLVMBuildOr(builder, LLVMBuildZExt(builder, low, type, ""), high, "");
-}
-
-static void build_store(struct unit *unit, LLVMValueRef value, LLVMValueRef address,
-                        uint64_t alignment) {
-    LLVMBuilderRef builder = unit->builder;
-    LLVMTypeRef type = LLVMTypeOf(value);
-    uint64_t size = bytes_of(unit, type), piece = next_piece(size);
-    if (piece == size) {
-        with_alignment(LLVMBuildStore(builder, value, address), alignment | size);
-        return;
-    }
-    build_store(unit, LLVMBuildTrunc(builder, value, integer_of_size(unit, piece), ""), address,
-                alignment);
-    LLVMValueRef high = LLVMBuildLShr(builder, value, const_int(type, (int64_t)piece * 8), "");
-    build_store(unit, LLVMBuildTrunc(builder, high, integer_of_size(unit, size - piece), ""),
-                advance_pointer(unit, address, piece), alignment | piece);
+/* Bit-fields and packed structs have sizes that kernel IR does not move in one. */
+static LLVMValueRef finish_access(struct unit *unit, LLVMValueRef access, uint64_t alignment) {
+    LLVMSetAlignment(access,
+                     (unsigned)lowest_bit(alignment | type_size(unit, accessed_type(access))));
+    return split_access(unit, access, LARGEST_ACCESS);
 }
 
 /* A root's address cannot be tested in the kernel, so the launch must supply an aligned one. */
@@ -223,11 +191,11 @@ static LLVMValueRef rebuild_access(struct pointers *pointers, LLVMValueRef acces
     LLVMValueRef address = build_checked_address(pointers, accessed_pointer(access), type);
     uint64_t alignment = known_alignment(pointer.origin);
     if (LLVMIsALoadInst(access))
-        return build_load(unit, type, address, alignment);
+        return finish_access(unit, LLVMBuildLoad2(unit->builder, type, address, ""), alignment);
     if (LLVMIsAStoreInst(access)) {
         LLVMValueRef value = LLVMGetOperand(access, 0);
-        build_store(unit, is_pointer(value) ? encode_pointer(pointers, value) : value, address,
-                    alignment);
+        value = is_pointer(value) ? encode_pointer(pointers, value) : value;
+        finish_access(unit, LLVMBuildStore(unit->builder, value, address), alignment);
         return NULL;
     }
     check_atomic_alignment(translation, pointer, type_size(unit, type));

@@ -1,8 +1,9 @@
 /* OpenCL C has few integer functions, and has them only for some widths; nor can it make an
  * unaligned access. This rewrites the rest in plain arithmetic, which serves any width. */
-#include "analysis/pointers.h"
+#include "ir/values.h"
 #include "backend/opencl/source/writer.h"
 #include "base/numbers.h"
+#include "ir/pieces.h"
 
 #include <math.h>
 
@@ -315,40 +316,6 @@ static void expand_call(struct unit *unit, LLVMValueRef call) {
     }
 }
 
-/* ---- Accesses ---- */
-
-/* Into aligned pieces of 1, 2, 4 or 8 bytes. */
-static void split_access(struct unit *unit, LLVMValueRef access) {
-    LLVMBuilderRef builder = unit->builder;
-    LLVMTypeRef type = accessed_type(access);
-    unsigned size = (unsigned)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(unit->module), type);
-    unsigned piece = MIN(LLVMGetAlignment(access), sizeof(uint64_t));
-    if (piece % size == 0)
-        return;
-    LLVMTypeRef whole = LLVMIntTypeInContext(unit->context, 8 * size);
-    bool is_store = LLVMIsAStoreInst(access);
-    LLVMValueRef value = is_store ? LLVMBuildBitCast(builder, LLVMGetOperand(access, 0), whole, "")
-                                  : LLVMConstNull(whole);
-    for (unsigned at = 0; at < size; at += piece) {
-        while (piece > size - at)
-            piece /= 2;
-        LLVMValueRef place = build_byte_offset(unit, accessed_pointer(access), const_i64(unit, at));
-        if (is_store) {
-            LLVMValueRef part = resize(unit, shift_right(unit, value, 8 * at), 8 * piece, false);
-            LLVMBuildStore(builder, part, place);
-        } else {
-            LLVMTypeRef part_type = LLVMIntTypeInContext(unit->context, 8 * piece);
-            LLVMValueRef part = LLVMBuildLoad2(builder, part_type, place, "");
-            part = shift_left(unit, resize(unit, part, 8 * size, false), 8 * at);
-            value = LLVMBuildOr(builder, value, part, "");
-        }
-    }
-    if (is_store)
-        LLVMInstructionEraseFromParent(access);
-    else
-        replace_instruction(access, LLVMBuildBitCast(builder, value, type, ""));
-}
-
 void expand_for_opencl(struct unit *unit) {
     value_list instructions = list_instructions(unit, unit_kernel(unit));
     for (size_t i = 0; i < instructions.count; i++) {
@@ -357,6 +324,6 @@ void expand_for_opencl(struct unit *unit) {
         if (LLVMIsAIntrinsicInst(instruction))
             expand_call(unit, instruction);
         else if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
-            split_access(unit, instruction);
+            split_access(unit, instruction, MIN(LLVMGetAlignment(instruction), LARGEST_ACCESS));
     }
 }
