@@ -32,7 +32,7 @@ static const struct sample SAMPLES[] = {
     OPTIMIZED("unreachable", "unreachable\n dead:"),
     OPTIMIZED("saturate", "%v = fptosi float %x to i32"),
     OPTIMIZED("converted to an integer", "%v = ptrtoint ptr %a to i64"),
-    OPTIMIZED("one number", "%v = load i24, ptr %a"),
+    REFUSED("one number", "%v = load i24, ptr %a"),
     OPTIMIZED("unlisted function", "call void @llvm.assume(i1 true)"),
     OPTIMIZED("memset", "call void @llvm.memset(ptr %a, i8 0, i64 16, i1 0)"),
     OPTIMIZED("mustprogress", "", "", HEADER " mustprogress"),

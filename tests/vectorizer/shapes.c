@@ -165,7 +165,7 @@ static void a_uniform_loop_needs_no_masks(void **target) {
     assert_true(parts_in(&census) > 1);
     assert_int_equal(census.mask_tests + census.gathers, 0);
     assert_true(census.broadcast_loads >= 1);
-    assert_true(census.header.columns_first);
+    assert_true(census.header.traversal.columns_first);
     assert_true(census.loads >= parts_in(&census));
 }
 

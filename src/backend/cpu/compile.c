@@ -4,6 +4,7 @@
 #include "backend/cpu/barriers.h"
 #include "backend/cpu/driver.h"
 #include "backend/cpu/speculation.h"
+#include "backend/cpu/traversal.h"
 #include "base/error.h"
 #include "base/log.h"
 
@@ -17,10 +18,13 @@ static const char OPTIMIZE[] =
     ",loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(indvars),"
     "early-cse<memssa>," PASS_COMBINE ",adce,simplifycfg)";
 
+static LLVMValueRef lane_of(const struct item *item) {
+    return item_parameter(item, item->function, ITEM_LANE);
+}
+
 static weft_status make_gangs(struct unit *unit, const struct item *item,
-                              const struct cpu_target *target, struct gangs *gangs) {
-    LLVMValueRef lane = item_parameter(item, item->function, ITEM_LANE);
-    const struct divergence *divergence = analyze_divergence(unit, item->function, lane);
+                              const struct divergence *divergence, const struct cpu_target *target,
+                              struct gangs *gangs) {
     *gangs = (struct gangs){.plan = plan_gangs(unit, item, divergence, target)};
     if (plan_is_scalar(&gangs->plan))
         divergence = assume_no_divergence(unit, item->function);
@@ -33,7 +37,7 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
     if (gangs->plan.has_tail) {
         gangs->tail = vectorize_item(unit, item, divergence, target, gangs->plan.tail);
         struct map may_guess = find_safe_guesses(unit, item, divergence);
-        divergence = analyze_divergence_guessing(unit, item->function, lane, &may_guess);
+        divergence = analyze_divergence_guessing(unit, item->function, lane_of(item), &may_guess);
     }
     gangs->main = vectorize_item(unit, item, divergence, target, gangs->plan.main);
     TRY(unit_check_well_formed(unit));
@@ -49,9 +53,12 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
     TRY(make_item(unit, kernel, variant, &item));
     unit_dump(unit, "item");
 
+    const struct divergence *divergence = analyze_divergence(unit, item.function, lane_of(&item));
+    struct traversal traversal = plan_traversal(unit, &item, divergence, target);
     struct gangs gangs;
-    TRY(make_gangs(unit, &item, target, &gangs));
+    TRY(make_gangs(unit, &item, divergence, target, &gangs));
     *header = build_driver(unit, &item, &gangs);
+    header->traversal = traversal;
     LLVMDeleteFunction(item.function);
     unit_dump(unit, "gangs");
 

@@ -158,7 +158,6 @@ static weft_status run_pass(struct job *job) {
     int64_t count = job->grid.cell_count, done = 0;
     if (count == 1 || job->cell_nanoseconds * (float)count < 2 * THREAD_NANOSECONDS) {
         struct worker worker;
-        TRY(pin(job));
         if (!worker_begin(&worker, &job->grid, 1))
             return fail_without_scratch();
         done = run_alone(job, &worker);
@@ -176,6 +175,8 @@ static weft_status run_passes(struct job *job) {
                 return WEFT_CANCELLED;
             atomic_store_explicit(&launch->progress->pass, job->grid.pass, memory_order_relaxed);
         }
+        if (p)
+            TRY(pin(job));
         TRY(run_pass(job));
     }
     return WEFT_OK;
@@ -184,10 +185,12 @@ static weft_status run_passes(struct job *job) {
 weft_status dispatch_launch(const struct launch *launch, struct fault *fault) {
     struct executable *executable = launch->executable;
     float known = atomic_load_explicit(&executable->cell_nanoseconds, memory_order_relaxed);
-    struct job job = {.grid = make_grid(launch, fault),
+    struct job job = {.grid.launch = launch,
                       /* A kernel that has never run is tried on every thread, a cell at a time. */
                       .cell_nanoseconds = known > 0 ? known : CHUNK_NANOSECONDS,
                       .deadline = INT64_MAX};
+    TRY(pin(&job));
+    job.grid = make_grid(launch, fault);
     if (executable->header.has_scalar_code)
         trial_enter(&executable->trial, job.grid.cell_count);
     weft_status status = run_passes(&job);

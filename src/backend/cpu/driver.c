@@ -309,7 +309,6 @@ struct code_header build_driver(struct unit *unit, const struct item *item,
     struct code_header header = {.cell = {(int32_t)gang_width(gangs->plan.main), 1, 1},
                                  .private_bytes = gang_bytes(&driver),
                                  .has_scalar_code = gangs->plan.has_scalar,
-                                 .columns_first = gangs->plan.columns_first,
                                  .tallies = item->tallies};
     if (item->layout == LAYOUT_RANGE_ROWS) {
         run_range(&driver);

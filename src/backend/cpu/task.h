@@ -25,11 +25,19 @@ struct task {
 /* Runs the task's box. Returns other than 0 after a fault, or on seeing `stop`. */
 typedef int32_t task_entry(struct task *task);
 
+struct traversal {
+    /* A loop reads what depends on the item's column but not on its row, as a matrix product does.
+     * Going down the columns then finds that data still in the cache. */
+    uint32_t columns_first;
+    /* The buffer whose vectors most deserve not to straddle cache lines, if the size is not 0. */
+    uint32_t aligned_slot, aligned_element_size;
+};
+
 /* What a caller must know about compiled code. It is stored ahead of the object file. */
 struct code_header {
-    int32_t cell[3]; /* a box is cut only at multiples of this from its start */
+    int32_t cell[3]; /* the items that a box is best cut into, and must be if it is a group */
     uint32_t private_bytes;
     uint32_t has_scalar_code;
-    uint32_t columns_first; /* see traversal.h */
+    struct traversal traversal;
     struct tallies tallies;
 };

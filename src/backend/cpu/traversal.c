@@ -1,6 +1,6 @@
 #include "backend/cpu/traversal.h"
 
-#include "ir/values.h"
+#include "backend/cpu/gang/addresses.h"
 
 static struct map dependents_of_index(struct unit *unit, const struct item *item,
                                       unsigned dimension) {
@@ -18,11 +18,9 @@ static struct map dependents_of_index(struct unit *unit, const struct item *item
     return dependents;
 }
 
-bool prefers_columns(struct unit *unit, const struct item *item, const struct cfg *cfg) {
-    if (item->layout != LAYOUT_RANGE_ROWS)
-        return false;
-    struct map by_column = dependents_of_index(unit, item, 0),
-               by_row = dependents_of_index(unit, item, 1);
+static bool prefers_columns(struct unit *unit, const struct item *item, const struct cfg *cfg) {
+    struct map by_column = dependents_of_index(unit, item, 0);
+    struct map by_row = dependents_of_index(unit, item, 1);
     for (size_t b = 0; b < cfg->blocks.count; b++) {
         const struct block *block = cfg->blocks.items[b];
         FOR_EACH_INSTRUCTION (instruction, block->ref)
@@ -31,4 +29,45 @@ bool prefers_columns(struct unit *unit, const struct item *item, const struct cf
                 return true;
     }
     return false;
+}
+
+/* The contiguous access that runs most often, and a store before a load. */
+static LLVMValueRef busiest_stream(struct unit *unit, const struct item *item,
+                                   const struct divergence *divergence,
+                                   const struct cpu_target *target) {
+    LLVMValueRef busiest = NULL;
+    unsigned best = 0;
+    for (size_t b = 0; b < divergence->cfg->blocks.count; b++) {
+        const struct block *block = divergence->cfg->blocks.items[b];
+        FOR_EACH_INSTRUCTION (access, block->ref) {
+            if (!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access))
+                continue;
+            unsigned weight =
+                2 * (block->loop ? block->loop->depth : 0) + access_writes(access) + 1;
+            struct access_plan plan = plan_access(unit, item, divergence, target, access);
+            if (weight > best && plan.step == 1 && LLVMIsAArgument(plan.address.base) &&
+                plan.address.base != item_parameter(item, item->function, ITEM_PRIVATE)) {
+                best = weight;
+                busiest = access;
+            }
+        }
+    }
+    return busiest;
+}
+
+struct traversal plan_traversal(struct unit *unit, const struct item *item,
+                                const struct divergence *divergence,
+                                const struct cpu_target *target) {
+    struct traversal traversal = {0};
+    if (item->layout != LAYOUT_RANGE_ROWS)
+        return traversal;
+    traversal.columns_first = prefers_columns(unit, item, divergence->cfg);
+    LLVMValueRef stream = busiest_stream(unit, item, divergence, target);
+    if (stream) {
+        LLVMValueRef buffer = decompose_address(unit, accessed_pointer(stream)).base;
+        while (LLVMGetParam(item->function, traversal.aligned_slot) != buffer)
+            traversal.aligned_slot++;
+        traversal.aligned_element_size = (uint32_t)type_size(unit, accessed_type(stream));
+    }
+    return traversal;
 }

@@ -1,8 +1,11 @@
+/* In what order, and from where, a range is best taken for the caches. */
 #pragma once
 
-#include "analysis/cfg.h"
+#include "analysis/divergence.h"
 #include "backend/cpu/item.h"
+#include "backend/cpu/target.h"
+#include "backend/cpu/task.h"
 
-/* Whether a loop reads what depends on the item's column but not on its row, as a matrix product
- * does. Going down the columns then finds that data still in the cache. */
-bool prefers_columns(struct unit *unit, const struct item *item, const struct cfg *cfg);
+struct traversal plan_traversal(struct unit *unit, const struct item *item,
+                                const struct divergence *divergence,
+                                const struct cpu_target *target);

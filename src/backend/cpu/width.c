@@ -1,7 +1,6 @@
 #include "backend/cpu/width.h"
 
 #include "backend/cpu/gang/addresses.h"
-#include "backend/cpu/traversal.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
 
@@ -119,6 +118,5 @@ struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
         return (struct gang_plan){.main = fit_to_row(form, group_row_length(item))};
     if (2 * survey.cost > CODE_BUDGET)
         return (struct gang_plan){.main = tail, .has_scalar = survey.may_lose};
-    return (struct gang_plan){form, true, tail, survey.may_lose,
-                              prefers_columns(unit, item, divergence->cfg)};
+    return (struct gang_plan){form, true, tail, survey.may_lose};
 }

@@ -11,7 +11,6 @@ struct gang_plan {
     bool has_tail;
     struct gang_form tail;
     bool has_scalar; /* as a rival to those two: see trial.h */
-    bool columns_first;
 };
 
 static inline bool plan_is_scalar(const struct gang_plan *plan) {

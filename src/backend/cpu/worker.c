@@ -7,15 +7,34 @@
 #include <string.h>
 
 enum {
+    ALIGNED_ROW_CELLS = 24, /* in a shorter row, the masked ends cost more than alignment saves */
     LEAST_TRIAL_NANOSECONDS = 400, /* a shorter run shows mostly the cost of the clock */
     MOST_TALLY_BYTES = 16 << 20,
     TALLY_BYTES_PER_ITEM = 2, /* beyond this, making and folding a copy costs more than locks do */
 };
 
+/* Arrays from malloc or the JVM start inside a cache line. An index is taken to be the id, plus a
+ * multiple of the line. */
+static int32_t alignment_shortfall(const struct launch *launch) {
+    const struct code_header *header = &launch->executable->header;
+    uint64_t size = header->traversal.aligned_element_size;
+    if (!size || launch->box.end[0] - launch->box.begin[0] < ALIGNED_ROW_CELLS * header->cell[0])
+        return 0;
+    int64_t first = launch->geometry.origin[0] + launch->box.begin[0];
+    uint64_t address = launch->slots[header->traversal.aligned_slot] + (uint64_t)first * size;
+    uint32_t cell = (uint32_t)header->cell[0];
+    uint32_t to_line = (uint32_t)(-address % SCRATCH_ALIGNMENT) / (uint32_t)size;
+    return (int32_t)(-to_line % cell);
+}
+
 struct grid make_grid(const struct launch *launch, struct fault *fault) {
-    struct grid grid = {.launch = launch, .fault = fault, .cell_count = 1};
+    struct grid grid = {.launch = launch,
+                        .fault = fault,
+                        .cell_count = 1,
+                        .shortfall = alignment_shortfall(launch)};
     for (size_t d = 0; d < 3; d++) {
         uint32_t items = (uint32_t)(launch->box.end[d] - launch->box.begin[d]);
+        items += d ? 0 : (uint32_t)grid.shortfall;
         grid.cells[d] = (items - 1) / (uint32_t)launch->executable->header.cell[d] + 1;
         grid.cell_count *= grid.cells[d];
     }
@@ -79,7 +98,7 @@ static int64_t find_box(const struct grid *grid, int64_t first, int64_t count, s
     int64_t taken = 1;
     bool spans = true; /* all of the dimensions so far */
     for (size_t rank = 0; rank < 3; rank++) {
-        size_t d = rank < 2 && header->columns_first ? 1 - rank : rank;
+        size_t d = rank < 2 && header->traversal.columns_first ? 1 - rank : rank;
         int64_t start = first, length = 1;
         if (first >= grid->cells[d]) {
             start = first % grid->cells[d];
@@ -87,12 +106,14 @@ static int64_t find_box(const struct grid *grid, int64_t first, int64_t count, s
         } else {
             first = 0;
         }
-        if (spans)
+        int32_t shortfall = d ? 0 : grid->shortfall;
+        if (spans && (start || !shortfall)) /* a short cell is a box of its own */
             length = MIN(grid->cells[d] - start, taken == 1 ? count : count / taken);
         spans &= length == grid->cells[d];
         taken *= length;
-        box->begin[d] = (int32_t)(whole->begin[d] + start * header->cell[d]);
-        box->end[d] = (int32_t)MIN(whole->end[d], box->begin[d] + length * header->cell[d]);
+        int64_t begin = whole->begin[d] - shortfall + start * header->cell[d];
+        box->begin[d] = (int32_t)MAX(whole->begin[d], begin);
+        box->end[d] = (int32_t)MIN(whole->end[d], begin + length * header->cell[d]);
     }
     return taken;
 }

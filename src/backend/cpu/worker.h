@@ -9,6 +9,7 @@ struct grid {
     const struct launch *launch;
     struct fault *fault;
     int64_t cells[3], cell_count;
+    int32_t shortfall; /* the items that a row's first cell lacks, so that the rest are aligned */
     int32_t pass;
 };
 
@@ -18,6 +19,7 @@ struct worker {
     float_mode host_mode;
 };
 
+/* The launch's slots hold its addresses by now. */
 struct grid make_grid(const struct launch *launch, struct fault *fault);
 
 static inline bool has_faulted(const struct grid *grid) {
