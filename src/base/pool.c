@@ -1,6 +1,9 @@
-/* A caller posts its job with a number of seats, works, withdraws the seats that are still free,
- * and waits only for the helpers that took one. Idle helpers watch a count of postings: they spin
- * on it for a moment and then sleep on it. There is no lock, so a fork can happen at any time. */
+/* A caller posts its job, works, closes the job, and waits only for the helpers that have joined.
+ *
+ * A helper always gets the same worker number from the same caller, so the data of a repeated job
+ * stays in its cache. It joins by writing to its own cache line and then looking again whether the
+ * job is open, so helpers never contend. Idle ones watch a count of postings for a moment and then
+ * sleep. There is no lock, so a fork can happen at any time. */
 #include "base/pool.h"
 
 #include "base/log.h"
@@ -24,24 +27,30 @@ enum {
     WAKE_FAN_OUT = 4,
 };
 
-enum { SEAT_BITS = 16, TAKEN_MASK = (1 << SEAT_BITS) - 1, CALLER_ASLEEP = 1 << SEAT_BITS };
+/* What a helper is doing: one of these, or FIRST_JOB plus a job's index. */
+enum { IDLE, ASLEEP, FIRST_JOB, CALLER_ASLEEP = 1 << 16 };
+
+struct helper {
+    alignas(CACHE_LINE) _Atomic uint32_t state;
+};
 
 struct job {
-    alignas(CACHE_LINE) _Atomic bool in_use;
-    _Atomic uint32_t seats;    /* those offered, above SEAT_BITS, and those taken; 0 when closed */
-    _Atomic uint32_t finished; /* helpers that have returned, plus CALLER_ASLEEP */
+    /* The number of the posting above 16 bits, and of the helpers wanted below; 0 when closed. */
+    alignas(CACHE_LINE) _Atomic uint64_t offer;
     void (*work)(void *context, int worker);
     void *context;
+    alignas(CACHE_LINE) _Atomic bool in_use;
+    uint64_t postings;
 };
 
 static struct {
     alignas(CACHE_LINE) _Atomic uint32_t postings;
     _Atomic int jobs_used; /* none from this index on has ever been posted */
     alignas(CACHE_LINE) _Atomic int started;
-    _Atomic int sleeping;
+    _Atomic int sleeping, unclaimed_helper;
     _Atomic int64_t retry_time;
-    alignas(CACHE_LINE) _Atomic int working;
     struct job jobs[MAX_JOBS];
+    struct helper helpers[MAX_THREADS];
 } pool;
 
 static int thread_count;
@@ -74,6 +83,22 @@ int pool_thread_count(void) {
     return thread_count;
 }
 
+/* Jobs that run at once take their first helpers from different parts of the pool. */
+static int first_helper(int job) {
+    enum { GOLDEN_FRACTION = 40503 }; /* of 65,536 */
+    return (job * GOLDEN_FRACTION % 65536) * (thread_count - 1) / 65536;
+}
+
+static int helper_number(int job, int worker) {
+    int number = first_helper(job) + worker - 1;
+    return number < thread_count - 1 ? number : number - (thread_count - 1);
+}
+
+static int worker_number(int job, int helper) {
+    int rank = helper - first_helper(job);
+    return 1 + (rank < 0 ? rank + thread_count - 1 : rank);
+}
+
 /* Whether the word left `value` before the deadline. */
 static bool spin_for_change(_Atomic uint32_t *word, uint32_t value, int64_t deadline) {
     do {
@@ -86,55 +111,71 @@ static bool spin_for_change(_Atomic uint32_t *word, uint32_t value, int64_t dead
     return false;
 }
 
-/* Wakes sleepers for the seats that the helpers who are spinning will not fill. */
-static void wake_helpers(int free_seats) {
-    int sleeping = pool.sleeping;
-    if (sleeping == 0)
-        return;
-    int spinning = pool.started - sleeping - pool.working;
-    if (free_seats > spinning)
-        word_wake(&pool.postings, MIN(free_seats - spinning, WAKE_FAN_OUT));
+/* Workers form a tree, in which each wakes its children, and theirs if a child is away. */
+static void wake_children(int job, int worker, int helpers) {
+    int first = worker * WAKE_FAN_OUT + 1;
+    for (int child = first; child < first + WAKE_FAN_OUT && child <= helpers; child++) {
+        if (!pool.sleeping)
+            return;
+        _Atomic uint32_t *state = &pool.helpers[helper_number(job, child)].state;
+        uint32_t seen = ASLEEP;
+        if (atomic_compare_exchange_strong(state, &seen, IDLE))
+            word_wake(state, 1);
+        else if (seen != IDLE && (seen & ~(uint32_t)CALLER_ASLEEP) != FIRST_JOB + (uint32_t)job)
+            wake_children(job, child, helpers);
+    }
 }
 
-static bool try_to_help(struct job *job) {
-    uint32_t seats = job->seats;
-    do {
-        if ((seats & TAKEN_MASK) == seats >> SEAT_BITS)
-            return false;
-    } while (!atomic_compare_exchange_weak(&job->seats, &seats, seats + 1));
-
-    int worker = (int)(seats & TAKEN_MASK) + 1;
-    pool.working++;
-    wake_helpers((int)(seats >> SEAT_BITS) - worker);
-    job->work(job->context, worker);
-    pool.working--;
-    if (job->finished++ & CALLER_ASLEEP)
-        word_wake(&job->finished, 1);
+/* `served` is the job's offer that this helper last took up. */
+static bool try_to_help(int helper, int index, uint64_t *served) {
+    struct job *job = &pool.jobs[index];
+    uint64_t offer = job->offer;
+    int worker = worker_number(index, helper), helpers = (uint16_t)offer;
+    if (offer == *served || worker > helpers)
+        return false;
+    *served = offer;
+    _Atomic uint32_t *state = &pool.helpers[helper].state;
+    *state = FIRST_JOB + (uint32_t)index;
+    if (job->offer == offer) {
+        wake_children(index, worker, helpers);
+        job->work(job->context, worker);
+    }
+    if (atomic_exchange(state, IDLE) & CALLER_ASLEEP)
+        word_wake(state, MAX_JOBS);
     return true;
 }
 
+/* Returns whether it was woken. */
+static bool sleep_until_posting(_Atomic uint32_t *state, uint32_t postings) {
+    pool.sleeping++;
+    *state = ASLEEP;
+    if (pool.postings == postings)
+        word_wait(state, ASLEEP);
+    pool.sleeping--;
+    return atomic_exchange(state, IDLE) != ASLEEP;
+}
+
 static void *run_helper(void *unused) {
+    int helper = pool.unclaimed_helper++;
+    uint64_t served[MAX_JOBS] = {0};
     int64_t bedtime = clock_nanoseconds() + SPIN_NANOSECONDS;
     for (;;) {
         uint32_t postings = pool.postings;
         for (int i = 0; i < pool.jobs_used; i++)
-            if (try_to_help(&pool.jobs[i]))
+            if (try_to_help(helper, i, &served[i]))
                 bedtime = clock_nanoseconds() + SPIN_NANOSECONDS;
-        if (spin_for_change(&pool.postings, postings, bedtime))
+        /* Postings for other helpers must not keep this one up. */
+        if (clock_nanoseconds() < bedtime && spin_for_change(&pool.postings, postings, bedtime))
             continue;
-        pool.sleeping++;
-        word_wait(&pool.postings, postings);
-        pool.sleeping--;
-        bedtime = clock_nanoseconds() + SPIN_NANOSECONDS;
+        if (sleep_until_posting(&pool.helpers[helper].state, postings))
+            bedtime = clock_nanoseconds() + SPIN_NANOSECONDS;
     }
     return unused;
 }
 
-/* Starts threads until `wanted` of them are free to help, or the pool is full. */
 static void start_helpers(int wanted) {
     int started = pool.started;
-    while (started < thread_count - 1 && started - pool.working < wanted &&
-           clock_nanoseconds() >= pool.retry_time) {
+    while (started < wanted && clock_nanoseconds() >= pool.retry_time) {
         if (!atomic_compare_exchange_strong(&pool.started, &started, started + 1))
             continue;
         if (!thread_start(run_helper, STACK_BYTES)) {
@@ -146,45 +187,53 @@ static void start_helpers(int wanted) {
     }
 }
 
-static struct job *claim_job(void) {
+/* Returns its index, or -1. */
+static int claim_job(void) {
     for (int i = 0; i < MAX_JOBS; i++) {
         if (pool.jobs[i].in_use || atomic_exchange(&pool.jobs[i].in_use, true))
             continue;
         int used = pool.jobs_used;
         while (used <= i && !atomic_compare_exchange_weak(&pool.jobs_used, &used, i + 1))
             continue;
-        return &pool.jobs[i];
+        return i;
     }
-    return NULL;
+    return -1;
 }
 
-static void wait_for_helpers(struct job *job, uint32_t helpers) {
-    for (uint32_t seen; ((seen = job->finished) & TAKEN_MASK) != helpers;) {
-        if (spin_for_change(&job->finished, seen, clock_nanoseconds() + SPIN_NANOSECONDS))
+static void wait_for_helper(_Atomic uint32_t *state, int job) {
+    uint32_t working = FIRST_JOB + (uint32_t)job;
+    for (uint32_t seen; ((seen = *state) & ~(uint32_t)CALLER_ASLEEP) == working;) {
+        if (spin_for_change(state, seen, clock_nanoseconds() + SPIN_NANOSECONDS))
             continue;
-        if (atomic_compare_exchange_strong(&job->finished, &seen, seen | CALLER_ASLEEP))
-            word_wait(&job->finished, seen | CALLER_ASLEEP);
+        if (atomic_compare_exchange_strong(state, &seen, seen | CALLER_ASLEEP))
+            word_wait(state, seen | CALLER_ASLEEP);
     }
 }
 
 void pool_run(int threads, void (*work)(void *context, int worker), void *context) {
     int most = threads > 1 ? pool_thread_count() : 1;
-    int seats = MIN(threads, most) - 1;
-    struct job *job = seats > 0 ? claim_job() : NULL;
-    if (!job) {
+    int helpers = MIN(threads, most) - 1;
+    int index = helpers > 0 ? claim_job() : -1;
+    if (index < 0) {
         work(context, 0);
         return;
     }
-    start_helpers(seats);
+    start_helpers(MIN(first_helper(index) + helpers, most - 1));
+    struct job *job = &pool.jobs[index];
     job->work = work;
     job->context = context;
-    atomic_store_explicit(&job->finished, 0, memory_order_relaxed);
-    atomic_store_explicit(&job->seats, (uint32_t)seats << SEAT_BITS, memory_order_release);
+    atomic_store_explicit(&job->offer, ++job->postings << 16 | (uint64_t)helpers,
+                          memory_order_release);
     pool.postings++;
-    wake_helpers(seats);
+    wake_children(index, 0, helpers);
 
     work(context, 0);
 
-    wait_for_helpers(job, atomic_exchange(&job->seats, 0) & TAKEN_MASK);
+    job->offer = 0;
+    /* Asked for together, the helpers' lines arrive in the time of one. */
+    for (int worker = 1; worker <= helpers; worker++)
+        __builtin_prefetch(&pool.helpers[helper_number(index, worker)]);
+    for (int worker = 1; worker <= helpers; worker++)
+        wait_for_helper(&pool.helpers[helper_number(index, worker)].state, index);
     atomic_store_explicit(&job->in_use, false, memory_order_release);
 }

@@ -114,6 +114,21 @@ TEST_EDGES(short)
 TEST_EDGES(float)
 TEST_EDGES(double)
 
+WEFT_KERNEL void count_visits(int first, int pitch, int *visits) {
+    visits[weft_global_id(1) * pitch + weft_global_id(0) - first] += 1;
+}
+
+TEST(long_rows_at_every_alignment) {
+    enum { WIDTH = 4099, PITCH = 4112, ROWS = 3, ALL = ROWS * PITCH };
+    static int memory[ALL + 16];
+    for (int skipped = 0; skipped < 16; skipped++) {
+        int *visits = memset(memory + skipped, 0, ALL * sizeof(int));
+        assert_runs(count_visits, weft_origin(weft_range(WIDTH, ROWS), 5), 5, PITCH,
+                    weft_array(visits, ALL));
+        assert_each(i, ALL, visits[i], i % PITCH < WIDTH);
+    }
+}
+
 WEFT_KERNEL void read_at_wrapped_ids(const int *table, int *out) {
     int i = weft_global_id(0);
     out[i] = table[(uint8_t)(i + 250)] + 1000 * table[(i + 5) & 255];
@@ -141,6 +156,7 @@ int main(void) {
         cmocka_unit_test(edges_of_short_arrays),
         cmocka_unit_test(edges_of_float_arrays),
         cmocka_unit_test(edges_of_double_arrays),
+        cmocka_unit_test(long_rows_at_every_alignment),
         cmocka_unit_test(index_wraps_within_a_vector),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

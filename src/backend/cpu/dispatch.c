@@ -24,6 +24,8 @@ enum {
 static const float THREAD_NANOSECONDS = 1500;
 /* Long against claiming a chunk, and short against waiting for the last one. */
 static const float CHUNK_NANOSECONDS = 30000;
+static const float SHORTEST_CHUNK_NANOSECONDS = 2000;
+static const float SHORT_SHARE_NANOSECONDS = 8000;
 
 struct share {
     alignas(64) _Atomic int64_t next;
@@ -37,6 +39,8 @@ struct job {
     bool pinned;
     int threads;
     struct share *shares;
+    /* Written by the caller, away from what the helpers read. */
+    alignas(64) float callers_pace; /* for a cell, without the cost of using threads */
     bool caller_lacks_memory;
 };
 
@@ -45,9 +49,10 @@ static weft_status fail_without_scratch(void) {
 }
 
 static int64_t chunk_length(const struct job *job, float cell_nanoseconds) {
-    int64_t most = job->grid.cell_count / job->threads / CHUNKS_IN_SHARE;
-    float wanted = CHUNK_NANOSECONDS / cell_nanoseconds;
-    return MAX(1, wanted < (float)most ? (int64_t)wanted : most);
+    float share = (float)job->grid.cell_count / (float)job->threads;
+    float nanoseconds = share / CHUNKS_IN_SHARE * cell_nanoseconds;
+    nanoseconds = MIN(MAX(nanoseconds, SHORTEST_CHUNK_NANOSECONDS), CHUNK_NANOSECONDS);
+    return 1 + (int64_t)MIN(nanoseconds / cell_nanoseconds, share);
 }
 
 static bool has_cells(const struct job *job, const struct share *share) {
@@ -55,30 +60,50 @@ static bool has_cells(const struct job *job, const struct share *share) {
            !has_faulted(&job->grid);
 }
 
+/* One thread's way through the shares, in one slice. */
+struct shift {
+    struct worker worker;
+    int64_t now, deadline;
+    int64_t chunk_length, cells_run;
+};
+
+static void work_on_share(const struct job *job, struct share *share, struct shift *shift) {
+    while (has_cells(job, share) && shift->now < shift->deadline) {
+        int64_t first =
+            atomic_fetch_add_explicit(&share->next, shift->chunk_length, memory_order_relaxed);
+        int64_t end = MIN(first + shift->chunk_length, share->end);
+        if (first >= end)
+            return;
+        int64_t fitting =
+            chunk_length(job, worker_run_timed(&shift->worker, first, end, &shift->now));
+        /* Cheap cells may be followed by dear ones, so chunks grow by steps. */
+        shift->chunk_length = MIN(fitting, 4 * shift->chunk_length);
+        shift->cells_run += end - first;
+    }
+}
+
 static void work_on_shares(void *context, int number) {
     struct job *job = context;
-    struct worker worker;
-    if (!worker_begin(&worker, &job->grid, job->threads)) {
+    struct shift shift;
+    if (!worker_begin(&shift.worker, &job->grid, job->threads)) {
         if (!number)
             job->caller_lacks_memory = true;
         return;
     }
-    int64_t length = chunk_length(job, job->cell_nanoseconds), now = clock_nanoseconds();
-    /* A slice's time counts from here, so that each gets something done. */
-    int64_t deadline = MAX(job->deadline, now + 1);
-    for (int turn = 0; turn < job->threads; turn++) {
-        struct share *share = &job->shares[(number + turn) % job->threads];
-        while (has_cells(job, share) && now < deadline) {
-            int64_t first = atomic_fetch_add_explicit(&share->next, length, memory_order_relaxed);
-            if (first >= share->end)
-                break;
-            float pace = worker_run_timed(&worker, first, MIN(first + length, share->end), &now);
-            /* Cheap cells may be followed by dear ones, so chunks grow by steps. */
-            int64_t fitting = chunk_length(job, pace);
-            length = MIN(fitting, 4 * length);
-        }
-    }
-    worker_end(&worker);
+    int64_t start = shift.now = clock_nanoseconds();
+    shift.deadline = MAX(job->deadline, start + 1); /* each slice gets something done */
+    shift.chunk_length = chunk_length(job, job->cell_nanoseconds);
+    shift.cells_run = 0;
+    work_on_share(job, &job->shares[number], &shift);
+
+    /* In a short job, helpers that looked at other shares would only get in each other's way. */
+    float expected = job->cell_nanoseconds * (float)job->grid.cell_count / (float)job->threads;
+    if (!number || MAX(expected, (float)(shift.now - start)) > SHORT_SHARE_NANOSECONDS)
+        for (int turn = 1; turn < job->threads; turn++)
+            work_on_share(job, &job->shares[(number + turn) % job->threads], &shift);
+    worker_end(&shift.worker);
+    if (!number && shift.cells_run)
+        job->callers_pace = (float)(shift.now - start + 1) / (float)shift.cells_run;
 }
 
 static bool shares_remain(const struct job *job) {
@@ -131,11 +156,10 @@ static weft_status run_together(struct job *job, int64_t first) {
         shares[t].end = first;
     }
     job->shares = shares;
-    int64_t start = clock_nanoseconds();
+    job->callers_pace = job->cell_nanoseconds;
     weft_status status = run_shares(job);
     job->shares = NULL;
-    job->cell_nanoseconds =
-        (float)(clock_nanoseconds() - start + 1) * (float)job->threads / (float)count;
+    job->cell_nanoseconds = job->callers_pace;
     return status;
 }
 
