@@ -1,10 +1,11 @@
 #include "jni/fields.h"
 
 /* Each type's letter, its name in JNI's functions, and its member of a jvalue. */
+// clang-format off
 #define NUMBER_TYPES(X)                                                                            \
-    X('Z', Boolean, z)                                                                             \
-    X('B', Byte, b) X('C', Char, c) X('S', Short, s) X('I', Int, i) X('J', Long, j)                \
-        X('F', Float, f) X('D', Double, d)
+    X('Z', Boolean, z) X('B', Byte, b) X('C', Char, c) X('S', Short, s)                            \
+    X('I', Int, i) X('J', Long, j) X('F', Float, f) X('D', Double, d)
+// clang-format on
 
 union field_value field_read(JNIEnv *env, jobject holder, jfieldID field, char type,
                              bool is_static) {

@@ -83,7 +83,8 @@ static weft_status find_holding(struct instance *instance, uint64_t key, struct 
     for (*found = instance->holdings; *found; *found = (*found)->next)
         if ((*found)->key == key)
             return WEFT_OK;
-    if (!(*found = malloc(sizeof **found)))
+    *found = malloc(sizeof **found);
+    if (!*found)
         return fail_out_of_memory();
     **found = (struct holding){instance->holdings, key, NULL};
     instance->holdings = *found;
@@ -105,7 +106,8 @@ static weft_status add_resident(JNIEnv *env, struct instance *instance, enum buf
         return fail_out_of_memory();
     resident->next = instance->residents;
     instance->residents = resident;
-    if (array && !(resident->array = JNI(NewGlobalRef, array)))
+    resident->array = array ? JNI(NewGlobalRef, array) : NULL;
+    if (array && !resident->array)
         return fail_out_of_memory();
     struct device *device = NULL;
     if (origin == BUFFER_COPIED)

@@ -50,7 +50,8 @@ static const struct {
 bool java_look_up(JNIEnv *env) {
     for (size_t i = 0; i < COUNT_OF(CLASSES); i++) {
         jclass class = JNI(FindClass, CLASSES[i].name);
-        if (!class || !(*CLASSES[i].class = JNI(NewWeakGlobalRef, class)))
+        *CLASSES[i].class = class ? JNI(NewWeakGlobalRef, class) : NULL;
+        if (!*CLASSES[i].class)
             return false;
         JNI(DeleteLocalRef, class);
     }

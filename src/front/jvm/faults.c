@@ -173,6 +173,8 @@ static struct operand throw_one(struct translator *t, struct operand exception, 
     const struct origin *origin = only_origin(exception);
     if (origin->kind != ORIGIN_TEXT || !origin->constructor)
         refuse(t, "a throw of an exception that the work item did not create");
+    if (origin->is_partial)
+        refuse(t, "an exception whose message is not fixed text with up to 64 bits of numbers");
     build_check(t->unit, add_failure(t, origin->class, origin->constructor, origin->message),
                 join_words(t, exception.index, exception.length), const_i64(t->unit, 0));
     t->halted = true;
@@ -184,8 +186,8 @@ void throw_exception(struct translator *t, struct operand exception) {
 }
 
 void initialize_class(struct translator *t, struct class *class) {
-    if (class->is_initialized ||
-        (class->is_initialized = t->host->initialize(t->host, class->handle)))
+    class->is_initialized = class->is_initialized || t->host->initialize(t->host, class->handle);
+    if (class->is_initialized)
         return;
     require_uncaught(t, class, "java/lang/ExceptionInInitializerError");
     require_uncaught(t, class, "java/lang/NoClassDefFoundError");

@@ -1,7 +1,8 @@
 /* Strings and exceptions, as far as `throw new E("bad index " + i)` and `assert` need them.
  *
  * The text is known at compile time. Up to 64 bits of the numbers in it travel in the reference's
- * index and length, and from there in the fault. A StringBuilder, and an exception that is not yet
+ * index and length, and from there in the fault. Other text may be passed around, as to a method
+ * that only the host runs, but not thrown. A StringBuilder, and an exception that is not yet
  * constructed, would change under their other references, so they stay on the stack. */
 #include "front/jvm/translator.h"
 
@@ -15,6 +16,7 @@ struct text {
     struct jvm_message message;
     LLVMValueRef words[MAX_MESSAGE_VALUES];
     size_t word_count;
+    bool is_partial;
 };
 
 static bool is_named(const struct class *class, const char *name) {
@@ -30,11 +32,11 @@ static void append_piece(struct translator *t, struct text *text, const char *pi
         refuse(t, "a string of more than %d bytes", MAX_TEXT_BYTES);
 }
 
-static void append_words(struct translator *t, struct text *text, char type,
-                         const LLVMValueRef *words) {
+static void append_words(struct text *text, char type, const LLVMValueRef *words) {
     size_t count = primitive_size(type) == 8 ? 2 : 1;
-    if (text->word_count + count > MAX_MESSAGE_VALUES)
-        refuse(t, "a string that is made from more than 64 bits of numbers");
+    text->is_partial |= text->word_count + count > MAX_MESSAGE_VALUES;
+    if (text->is_partial)
+        return;
     for (size_t i = 0; i < count; i++)
         text->words[text->word_count++] = words[i];
     text->message.types[strlen(text->message.types)] = type;
@@ -48,7 +50,7 @@ static void append_bits(struct translator *t, struct text *text, char type, LLVM
     if (primitive_size(type) == 8)
         words[1] = LLVMBuildTrunc(
             t->builder, LLVMBuildLShr(t->builder, value, const_i64(unit, 32), ""), unit->i32, "");
-    append_words(t, text, type, words);
+    append_words(text, type, words);
 }
 
 static void append(struct translator *t, struct text *text, char type, struct operand operand) {
@@ -62,17 +64,23 @@ static void append(struct translator *t, struct text *text, char type, struct op
         append_bits(t, text, type, operand.value);
         return;
     }
+    /* Any other object's toString() could do anything. */
+    for (size_t i = 0; i < operand.origins.count; i++) {
+        const struct class *class = operand.origins.items[i]->class;
+        if (class && !is_named(class, STRING) && !is_named(class, BUILDER))
+            refuse(t, "work on strings");
+    }
     const struct origin *origin = only_origin(operand);
-    if (!origin || origin->kind != ORIGIN_TEXT ||
-        !(is_named(origin->class, STRING) || is_named(origin->class, BUILDER)))
-        refuse(t, "work on strings");
+    text->is_partial |= !origin || origin->kind != ORIGIN_TEXT || origin->is_partial;
+    if (!origin || text->is_partial)
+        return;
     const LLVMValueRef *words = &operand.parts[1];
     for (size_t i = 0; i <= MAX_MESSAGE_VALUES; i++) {
         const char *piece = origin->message.pieces[i];
         if (piece)
             append_piece(t, text, piece, strlen(piece));
         if (origin->message.types[i])
-            append_words(t, text, origin->message.types[i], words++);
+            append_words(text, origin->message.types[i], words++);
     }
 }
 
@@ -88,9 +96,11 @@ static struct operand finish_text(struct translator *t, struct class *class,
                                   const struct text *text) {
     const void *place = FACT(t, char, t->frame->context, t->frame->at);
     struct origin **origin = FACT(t, struct origin *, place, "text");
-    if (!*origin || !is_same_message(&(*origin)->message, &text->message)) {
+    if (!*origin || (*origin)->is_partial != text->is_partial ||
+        !is_same_message(&(*origin)->message, &text->message)) {
         *origin = add_origin(t, ORIGIN_TEXT, class, "a string");
         (*origin)->message = text->message;
+        (*origin)->is_partial = text->is_partial;
     }
     struct operand reference = reference_to(t, *origin);
     for (size_t i = 0; i < text->word_count; i++)

@@ -140,6 +140,7 @@ static weft_status fill_program(struct translator *t, const char *entry) {
     program->private_bytes = t->round.private_bytes;
 
     struct bytes bitcode;
+    TRY(unit_check_well_formed(t->unit));
     TRY(unit_write_bitcode(t->unit, &bitcode));
     arena_defer(t->lasting, free, bitcode.data);
     image->bitcode = bitcode.data;
@@ -160,7 +161,6 @@ static weft_status run_rounds(struct arena *lasting, void *context) {
     while (t->round.learned);
     keep_buffers_apart(t);
     build_kernel(t);
-    TRY(unit_check_well_formed(t->unit));
     return fill_program(t, job->entry);
 }
 

@@ -82,6 +82,7 @@ struct origin {
     LIST(struct cell *) cells; /* of an allocation */
     uint32_t length;           /* of an allocated array */
     struct jvm_message message;
+    bool is_partial;         /* text that the message cannot hold */
     const char *constructor; /* of an exception, once it has been called */
 };
 
@@ -362,7 +363,7 @@ LLVMValueRef call_math(struct translator *t, const char *name, const struct oper
 
 /* ---- text.c ---- */
 
-struct operand text_constant(struct translator *t, const char *text);
+struct operand text_constant(struct translator *t, const char *characters);
 bool is_text_class(struct translator *t, const struct class *class);
 struct operand allocate_text(struct translator *t, struct class *class);
 void call_text_method(struct translator *t, const struct constant *name,

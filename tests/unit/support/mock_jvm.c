@@ -163,7 +163,7 @@ static weft_status run(struct arena *arena, void *context) {
         return fail(WEFT_ERROR_KERNEL, "an array is no kernel");
     class_named(mock, file.name, strlen(file.name));
     weft_status status = jvm_translate(&mock->host, "run", arena, &mock->program);
-    mock->is_valid = status == WEFT_OK || !strstr(weft_last_error(), "malformed IR");
+    mock->is_valid = status == WEFT_OK || !mock->program.image.name; /* a refusal has no image */
     TRY(status);
     status = unit_run(verify, &mock->program.image);
     mock->is_valid = status != WEFT_ERROR_KERNEL;

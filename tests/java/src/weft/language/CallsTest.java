@@ -186,12 +186,12 @@ public class CallsTest {
         new Formula() {
             final int[] table = {4, 5, 6};
 
-            @NoCL void log(int i) { String.valueOf(i); }
+            @NoCL void log(String line) { line.chars().sum(); }
 
             @NoCL int[] getTable() { return Arrays.stream(table).toArray(); }
 
             @Override long value(int i) {
-                log(i);
+                log(i + (i < 5 ? " low " : " high ") + i * 0.5 + " " + table[0]);
                 return getTable()[i % 3];
             }
         }.check();

@@ -7,8 +7,6 @@ import static weft.support.Checks.assertContains;
 
 import com.aparapi.Kernel;
 import com.aparapi.exception.AparapiKernelFailedException;
-import com.aparapi.exception.CompileFailedException;
-import com.aparapi.internal.kernel.KernelManager;
 import java.util.stream.IntStream;
 
 /** A kernel whose work is a plain method, so that calling the method says what the kernel must compute. */
@@ -53,9 +51,9 @@ abstract class Formula extends Kernel {
         return null;
     }
 
+    /** The tests run under WEFT_FALLBACK=error. */
     final void checkRefused(String... parts) {
-        assertContains(assertThrows(CompileFailedException.class, () -> compile(KernelManager.instance().bestDevice()))
-                .getMessage(), parts);
+        assertContains(assertThrows(IllegalStateException.class, () -> execute(N)).getMessage(), parts);
     }
 
     static long bits(double x) {

@@ -56,6 +56,13 @@ public class RefusalsTest {
     }
 
     @Test
+    public void aMessageThatAFaultCannotCarry() {
+        new Formula() {
+            @Override long value(int i) { throw new IllegalStateException(i + " " + i * 0.5); }
+        }.checkRefused("message", "64 bits");
+    }
+
+    @Test
     public void referencesThatWouldOutliveTheItem() {
         new Formula() {
             int[] kept;
