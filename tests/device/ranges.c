@@ -2,6 +2,8 @@
  * items do. */
 #include "guarded.h"
 
+#include <stdlib.h>
+
 struct visit {
     int times, id[3], size[3];
 };
@@ -114,6 +116,32 @@ TEST_EDGES(short)
 TEST_EDGES(float)
 TEST_EDGES(double)
 
+/* Long and free of loops, so that a GPU gives each thread several items of a large range. */
+static unsigned scramble(unsigned value) {
+#define ROUND(k) value = (value ^ value >> 15) * 2654435761u + (k);
+#define ROUNDS(k)                                                                                  \
+    ROUND(k) ROUND((k) + 1) ROUND((k) + 2) ROUND((k) + 3) ROUND((k) + 4) ROUND((k) + 5)
+    ROUNDS(0) ROUNDS(6) ROUNDS(12) ROUNDS(18) return value;
+}
+
+WEFT_KERNEL void add_scrambled(int width, unsigned *out) {
+    int i = weft_global_id(1) * width + weft_global_id(0);
+    unsigned parts[4] = {0}; /* starts as zeros for each item */
+    parts[i & 3] = scramble(i);
+    if (i % 7 == 0)
+        return;
+    out[i] += parts[0] + parts[1] + parts[2] + parts[3];
+}
+
+TEST(large_ranges_of_a_long_kernel) {
+    enum { COUNT = 3 * 1000003 };
+    unsigned *out = calloc(COUNT, sizeof *out);
+    assert_runs(add_scrambled, weft_range(COUNT), 0, weft_array(out, COUNT));
+    assert_runs(add_scrambled, weft_range(COUNT / 3, 3), COUNT / 3, weft_array(out, COUNT));
+    assert_each(i, COUNT, out[i], i % 7 ? 2 * scramble(i) : 0);
+    free(out);
+}
+
 WEFT_KERNEL void count_visits(int first, int pitch, int *visits) {
     visits[weft_global_id(1) * pitch + weft_global_id(0) - first] += 1;
 }
@@ -156,6 +184,7 @@ int main(void) {
         cmocka_unit_test(edges_of_short_arrays),
         cmocka_unit_test(edges_of_float_arrays),
         cmocka_unit_test(edges_of_double_arrays),
+        cmocka_unit_test(large_ranges_of_a_long_kernel),
         cmocka_unit_test(long_rows_at_every_alignment),
         cmocka_unit_test(index_wraps_within_a_vector),
     };

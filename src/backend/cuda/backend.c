@@ -25,7 +25,8 @@ static weft_status load_module(const struct ptx_program *program, cu_module *mod
 }
 
 static weft_status load_program(const struct ptx_program *program, struct executable **loaded) {
-    struct executable executable = {.block_is_group = program->block_is_group};
+    struct executable executable = {.block_is_group = program->block_is_group,
+                                    .threads_stride = program->threads_stride};
     TRY(load_module(program, &executable.module));
     weft_status status = cu_status(
         cu.get_function(&executable.entry, executable.module, PTX_ENTRY_NAME), "load the kernel");

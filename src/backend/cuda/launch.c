@@ -17,6 +17,8 @@ enum {
     BATCH_GROWTH = 8,
     GRAPH_PASSES = 32,
     PASSES_WORTH_A_GRAPH = 256,
+    BLOCKS_TO_EVEN_OUT = 15, /* for each multiprocessor */
+    MOST_ITEMS_IN_THREAD = 8,
 };
 
 struct run {
@@ -81,6 +83,15 @@ static cu_result issue_call(const struct run *run, struct recording *recording) 
                               after ? 1 : 0, call);
 }
 
+/* Gives each thread several items, as long as that leaves blocks enough to even out. */
+static unsigned blocks_along_x(const struct run *run, const unsigned blocks[3]) {
+    if (!run->launch->executable->threads_stride)
+        return blocks[0];
+    uint64_t enough = (uint64_t)run->queue->gpu->device.info.compute_units * BLOCKS_TO_EVEN_OUT;
+    uint64_t items = (uint64_t)blocks[0] * blocks[1] * blocks[2] / enough;
+    return (unsigned)divide_rounding_up(blocks[0], MAX(1, MIN(items, MOST_ITEMS_IN_THREAD)));
+}
+
 static cu_result issue_passes(struct run *run, int32_t first, int32_t count,
                               struct recording *recording) {
     const struct box *box = &run->launch->box;
@@ -93,6 +104,7 @@ static cu_result issue_passes(struct run *run, int32_t first, int32_t count,
                 run->numbers[ENTRY_END + d] = grid.box.end[d];
                 run->call.grid[d] = grid.blocks[d];
             }
+            run->call.grid[0] = blocks_along_x(run, grid.blocks);
             CU_TRY(issue_call(run, recording));
         } while (next_grid(box, run->shape, &grid));
     }

@@ -5,7 +5,7 @@
 struct executable {
     cu_module module;
     cu_function entry;
-    bool block_is_group;
+    bool block_is_group, threads_stride;
 };
 
 /* Queues the passes, and may wait for all but the last few. The GPU's context is current. */

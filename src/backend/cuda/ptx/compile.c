@@ -2,6 +2,7 @@
  *
  * Results match the CPU's because LLVM, unless an instruction carries fast-math flags, writes each
  * operation with an explicit rounding mode and no .ftz, which also forbids ptxas to fuse them. */
+#include "analysis/cfg.h"
 #include "backend/cuda/ptx/lowering.h"
 #include "base/error.h"
 #include "passes/normalize.h"
@@ -34,6 +35,14 @@ static bool block_should_be_group(const struct kernel_traits *traits,
     return items > 1 && (traits->spins || (items > WARP_SIZE && items % WARP_SIZE == 0));
 }
 
+/* A short kernel waits for memory, and one with a loop already spreads its set-up thin. */
+static bool threads_should_stride(const struct lowering *lowering) {
+    enum { SHORT_KERNEL = 80 };
+    return !lowering->block_is_group &&
+           list_instructions(lowering->unit, lowering->function).count > SHORT_KERNEL &&
+           !cfg_build(lowering->unit, lowering->function)->loops.count;
+}
+
 /* PTX allows fewer characters in a name than a source language does. */
 static void rename_tables(struct unit *unit) {
     for (LLVMValueRef table = LLVMGetFirstGlobal(unit->module); table;
@@ -51,6 +60,7 @@ static weft_status emit_program(const struct lowering *lowering, LLVMTargetMachi
     struct ptx_program *program = malloc(size);
     if (program) {
         program->block_is_group = lowering->block_is_group;
+        program->threads_stride = lowering->threads_stride;
         memcpy(program->text, text.data, text.size + 1);
         *code = (struct bytes){(uint8_t *)program, size};
     }
@@ -67,6 +77,7 @@ weft_status ptx_compile(struct unit *unit, const struct prepared_kernel *kernel,
         .function = unit_kernel(unit),
         .block_is_group = block_should_be_group(&kernel->traits, variant),
     };
+    lowering.threads_stride = threads_should_stride(&lowering);
     LLVMTargetMachineRef machine;
     TRY(set_target(unit, &machine));
     rename_tables(unit);

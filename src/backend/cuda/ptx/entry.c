@@ -77,8 +77,42 @@ static LLVMValueRef build_position(const struct lowering *lowering, unsigned dim
                            offset, "");
 }
 
-/* Returns whether the thread has an item. */
-static LLVMValueRef build_geometry_values(struct lowering *lowering, geometry_values values) {
+/* Starts the loop over a thread's items, and returns the phi that holds its position along x. */
+static LLVMValueRef begin_striding(const struct lowering *lowering) {
+    struct unit *unit = lowering->unit;
+    LLVMValueRef first = build_position(lowering, 0);
+    LLVMBasicBlockRef entry = LLVMGetInsertBlock(unit->builder), next = append_block(unit, "item");
+    LLVMBuildBr(unit->builder, next);
+    LLVMPositionBuilderAtEnd(unit->builder, next);
+    LLVMValueRef x = LLVMBuildPhi(unit->builder, unit->i32, "");
+    LLVMAddIncoming(x, &first, &entry, 1);
+    return x;
+}
+
+/* Sends each of the body's returns on to the thread's next item. */
+static void end_striding(const struct lowering *lowering, LLVMValueRef x) {
+    struct unit *unit = lowering->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMBasicBlockRef latch = append_block(unit, "next");
+    FOR_EACH_BLOCK (block, lowering->function) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+        if (block == lowering->exit || !LLVMIsAReturnInst(terminator))
+            continue;
+        LLVMInstructionEraseFromParent(terminator);
+        LLVMPositionBuilderAtEnd(builder, block);
+        LLVMBuildBr(builder, latch);
+    }
+    LLVMPositionBuilderAtEnd(builder, latch);
+    LLVMValueRef width =
+        LLVMBuildMul(builder, read_register(unit, "nctaid", 0), read_register(unit, "ntid", 0), "");
+    LLVMValueRef next = LLVMBuildAdd(builder, x, width, "");
+    LLVMAddIncoming(x, &next, &latch, 1);
+    LLVMBuildBr(builder, LLVMGetInstructionParent(x));
+}
+
+/* Returns whether the thread has an item. `x` is its position if it strides, and else null. */
+static LLVMValueRef build_geometry_values(struct lowering *lowering, LLVMValueRef x,
+                                          geometry_values values) {
     struct unit *unit = lowering->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef entry = lowering->function, inside = const_int(unit->i1, 1);
@@ -95,7 +129,7 @@ static LLVMValueRef build_geometry_values(struct lowering *lowering, geometry_va
             position = LLVMBuildNSWAdd(builder, LLVMBuildNSWMul(builder, group_id, extent, ""),
                                        local_id, "");
         } else {
-            position = build_position(lowering, d);
+            position = x && !d ? x : build_position(lowering, d);
             local_id = LLVMBuildURem(builder, position, extent, "");
             group_id = LLVMBuildUDiv(builder, position, extent, "");
             LLVMValueRef end = LLVMGetParam(entry, ENTRY_END + d);
@@ -167,7 +201,6 @@ static void zero_shared_memory(const struct lowering *lowering, LLVMValueRef sha
     build_ptx(unit, text, PTX_ORDERS_MEMORY, unit->void_type, operands, COUNT_OF(operands));
 }
 
-/* The builder is in the entry's first block, where allocas belong. */
 static void adopt_body(const struct lowering *lowering, LLVMValueRef kernel,
                        geometry_values geometry) {
     struct unit *unit = lowering->unit;
@@ -176,6 +209,9 @@ static void adopt_body(const struct lowering *lowering, LLVMValueRef kernel,
                         build_control_load(lowering, offsetof(struct control, pass_base)), "");
     value_list body = list_instructions(unit, kernel);
     move_body(kernel, lowering->function);
+    LLVMBasicBlockRef prologue = LLVMGetInsertBlock(unit->builder);
+    LLVMBasicBlockRef first = LLVMGetEntryBasicBlock(lowering->function); /* for allocas */
+    LLVMPositionBuilder(unit->builder, first, LLVMGetFirstInstruction(first));
     for (size_t i = 0; i < body.count; i++) {
         LLVMValueRef instruction = body.items[i];
         enum builtin builtin = builtin_called(instruction);
@@ -188,6 +224,7 @@ static void adopt_body(const struct lowering *lowering, LLVMValueRef kernel,
             LLVMInsertIntoBuilder(unit->builder, instruction);
         }
     }
+    LLVMPositionBuilderAtEnd(unit->builder, prologue);
 }
 
 void build_entry(struct lowering *lowering) {
@@ -204,7 +241,8 @@ void build_entry(struct lowering *lowering) {
         LLVMReplaceAllUsesWith(LLVMGetParam(kernel, slot),
                                build_argument(lowering, kernel, slot, shared));
     geometry_values geometry;
-    LLVMValueRef has_item = build_geometry_values(lowering, geometry);
+    LLVMValueRef x = lowering->threads_stride ? begin_striding(lowering) : NULL;
+    LLVMValueRef has_item = build_geometry_values(lowering, x, geometry);
     adopt_body(lowering, kernel, geometry);
     LLVMDeleteFunction(kernel);
 
@@ -214,6 +252,8 @@ void build_entry(struct lowering *lowering) {
     LLVMBuildRetVoid(unit->builder);
     LLVMPositionBuilderAtEnd(unit->builder, start);
     lowering->start = LLVMBuildBr(unit->builder, body);
+    if (x)
+        end_striding(lowering, x);
     if (variant_has_local_memory(lowering->variant))
         zero_shared_memory(lowering, shared);
 }

@@ -20,7 +20,7 @@ struct lowering {
     const struct prepared_kernel *kernel;
     const struct variant *variant;
     LLVMValueRef function; /* the kernel, until build_entry moves its body to the entry */
-    bool block_is_group;
+    bool block_is_group, threads_stride;
 
     LIST(struct barrier) barriers;
     unsigned last_ticket;

@@ -32,6 +32,9 @@ struct ptx_program {
     /* If set, each block is one group, with its items in a row along x. If not, blocks may have
      * any shape, and the grid may overhang the box. */
     bool block_is_group;
+    /* If set, a thread goes on along x by the grid's width, so the grid may be narrower than the
+     * box. Its constants and its set-up then serve several items. */
+    bool threads_stride;
     char text[]; /* ends with a zero byte */
 };
 
