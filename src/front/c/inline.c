@@ -26,6 +26,8 @@ enum {
      */
     SHARED_VARIABLE_BYTES = 256,
     MOST_SEPARATE_COPIES = 16,
+    /* sroa reads through a block once for each variable that the block assigns. */
+    LONGEST_BLOCK = 256,
 };
 
 struct variable_copies {
@@ -294,6 +296,12 @@ static void note_declaration(struct frame *frame, LLVMValueRef call) {
         name_variable(unit, copy, node_name(unit, LLVMGetOperand(call, 1)));
 }
 
+static void continue_in_new_block(struct unit *unit) {
+    LLVMBasicBlockRef next = append_block(unit, "");
+    LLVMBuildBr(unit->builder, next);
+    LLVMPositionBuilderAtEnd(unit->builder, next);
+}
+
 static weft_status copy_block(struct frame *frame, LLVMBasicBlockRef block) {
     struct translation *translation = frame->inliner->translation;
     struct unit *unit = translation->unit;
@@ -308,6 +316,8 @@ static weft_status copy_block(struct frame *frame, LLVMBasicBlockRef block) {
         locate(frame, source);
         if (++frame->inliner->instruction_count > MOST_SOURCE_INSTRUCTIONS)
             return refuse_size(translation);
+        if (frame->inliner->instruction_count % LONGEST_BLOCK == 0 && !LLVMIsAPHINode(source))
+            continue_in_new_block(unit);
         LLVMValueRef copy = NULL;
         TRY(copy_instruction(frame, source, &copy));
         TRY(refusal_status(translation));
