@@ -99,7 +99,8 @@ typedef struct weft_argument {
                  : _Generic((x), WEFT_NUMBERS_(WEFT_ROW_CASE_) default: WEFT_TYPE_ROWS))
 #define WEFT_IS_ARRAY_(x) !__builtin_types_compatible_p(__typeof__(x), WEFT_DECAYED_(x))
 #define WEFT_SIZED_(pointer)                                                                       \
-    _Generic((pointer), void *: (char *)0, const void *: (const char *)0, default: (pointer))
+    (__extension__ _Generic((pointer), void *: (char *)0, const void *: (const char *)0,           \
+                            default: (pointer)))
 #define WEFT_IS_CONST_(pointer)                                                                    \
     __builtin_types_compatible_p(__typeof__(*WEFT_SIZED_(pointer)) *,                              \
                                  const __typeof__(*WEFT_SIZED_(pointer)) *)
@@ -107,14 +108,21 @@ typedef struct weft_argument {
     ((weft_array){(pointer), (int64_t)(count), sizeof *WEFT_SIZED_(pointer),                       \
                   WEFT_ELEMENT_TYPE_(pointer), (space), 0})
 
+#define WEFT_INTEGER_CLASS_ 1
 #define WEFT_POINTER_CLASS_ 5
 #define WEFT_DECAYED_(x) __typeof__(((void)0, (x)))
+/* gcc gives a bit-field a type of its own, which travels as a long long. */
+#define WEFT_FALSE_CASE_(type, tag) type: false,
+#define WEFT_IS_BIT_FIELD_(x)                                                                      \
+    __extension__ _Generic((x), WEFT_NUMBERS_(WEFT_FALSE_CASE_) __int128: false,                   \
+        unsigned __int128: false, default: __builtin_classify_type(x) == WEFT_INTEGER_CLASS_)
+#define WEFT_HELD_(x) WEFT_DECAYED_(__builtin_choose_expr(WEFT_IS_BIT_FIELD_(x), 0LL, (x)))
 #define WEFT_TAG_(x)                                                                               \
-    {_Generic((x), WEFT_NUMBERS_(WEFT_VALUE_CASE_)                                                 \
+    {__extension__ _Generic((x), WEFT_NUMBERS_(WEFT_VALUE_CASE_)                                   \
          weft_array: WEFT_TYPE_ARRAY, weft_buffer *: WEFT_TYPE_BUFFER,                             \
          default: __builtin_classify_type(x) == WEFT_POINTER_CLASS_ ? WEFT_TYPE_POINTER            \
-                                                                    : WEFT_TYPE_STRUCT),           \
-     sizeof(WEFT_DECAYED_(x)), (WEFT_DECAYED_(x)[1]){(x)}},
+                  : WEFT_IS_BIT_FIELD_(x) ? WEFT_TYPE_I64 : WEFT_TYPE_STRUCT),                     \
+     sizeof(WEFT_HELD_(x)), (WEFT_HELD_(x)[1]){(x)}},
 
 #define WEFT_TAG_0_(range)
 #define WEFT_TAG_1_(range, x) WEFT_TAG_(x)

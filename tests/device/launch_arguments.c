@@ -45,6 +45,15 @@ TEST(numbers_convert_as_in_a_call) {
     assert_converts_as_c_does((INT64_C(1) << 60) + (INT64_C(1) << 36) + 1);
 }
 
+TEST(bit_fields_are_numbers) {
+    struct {
+        int small : 5;
+        unsigned large : 31;
+    } fields = {-9, INT32_MAX};
+    assert_converts_as_c_does(fields.small);
+    assert_converts_as_c_does(fields.large);
+}
+
 TEST(numbers_saturate_where_c_is_undefined) {
     assert_arrives_as(1e300, 1, 127, 65535, INT32_MAX, UINT32_MAX, INT64_MAX, UINT64_MAX, INFINITY);
     assert_arrives_as(-INFINITY, 1, -128, 0, INT32_MIN, 0, INT64_MIN, 0);
@@ -167,6 +176,7 @@ TEST(a_chosen_group_shrinks_until_its_local_memory_fits) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_convert_as_in_a_call),
+        cmocka_unit_test(bit_fields_are_numbers),
         cmocka_unit_test(numbers_saturate_where_c_is_undefined),
         cmocka_unit_test(rows_count_all_their_elements),
         cmocka_unit_test(void_pointers_count_bytes),
