@@ -184,7 +184,7 @@ SAME_AS_HOST(math_with_pointers_and_classes) {
 
 SAME_AS_HOST(complex_numbers) {
     float complex z = i + in[i] * I;
-    z = z * z + conjf(z);
+    z = z * z + conjf(z) + CMPLXF(2, i) * (float complex)CMPLX(i, 1);
     return crealf(z) - 3 * cimagf(z);
 }
 

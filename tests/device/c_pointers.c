@@ -215,6 +215,41 @@ TEST(overlapping_and_null_arguments_compare_as_on_the_host) {
     assert_each(i, COUNT(out), out[i], true);
 }
 
+static WEFT_KERNEL void subtract(const int *a, const int *b, long *out) {
+    int i = weft_global_id(0);
+    out[i] = &b[i] - (a + 1);
+}
+
+TEST(overlapping_arguments_subtract_as_on_the_host) {
+    static int array[100000];
+    long out[3];
+    assert_runs(subtract, weft_range(3), WHOLE(array), weft_array(array + 77777, 4), WHOLE(out));
+    assert_each(i, COUNT(out), out[i], 77776 + (long)i);
+    assert_runs(subtract, weft_range(3), weft_array(array + 5, 4), WHOLE(array), WHOLE(out));
+    assert_each(i, COUNT(out), out[i], (long)i - 6);
+    assert_faults(subtract, weft_range(3), weft_array(array, 4), weft_array(array + 4, 4),
+                  WHOLE(out));
+    assert_error_has("pointers into different arrays");
+}
+
+struct branch {
+    int key;
+    struct branch *sides[2];
+};
+
+SAME_AS_HOST(pointers_to_pointer_variables) {
+    struct branch pool[12], *root = NULL;
+    int depths = 0;
+    for (int n = 0; n < 12; n++) {
+        struct branch **link = &root;
+        for (; *link; depths++)
+            link = &(*link)->sides[in[i + n] > (*link)->key];
+        pool[n] = (struct branch){.key = in[i + n]};
+        *link = &pool[n];
+    }
+    return depths + root->key;
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(walking_and_subtracting),
@@ -226,6 +261,8 @@ int main(void) {
         cmocka_unit_test(rows),
         cmocka_unit_test(every_stray_access_is_reported),
         cmocka_unit_test(overlapping_and_null_arguments_compare_as_on_the_host),
+        cmocka_unit_test(overlapping_arguments_subtract_as_on_the_host),
+        cmocka_unit_test(pointers_to_pointer_variables),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,16 +10,6 @@ static bool has_members(LLVMValueRef constant) {
     return LLVMIsAConstantStruct(constant) || LLVMIsAConstantArray(constant);
 }
 
-static bool holds_only_numbers(LLVMTypeRef type) {
-    type = without_arrays(type);
-    if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
-        return is_scalar_type(type) && LLVMGetTypeKind(type) != LLVMPointerTypeKind;
-    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
-        if (!holds_only_numbers(LLVMStructGetTypeAtIndex(type, i)))
-            return false;
-    return true;
-}
-
 /* clang leaves padding undefined. */
 static LLVMValueRef with_zero_padding(struct translation *translation, LLVMValueRef constant) {
     LLVMTypeRef type = LLVMTypeOf(constant);
@@ -114,7 +104,11 @@ static LLVMValueRef import_global(struct translation *translation, LLVMValueRef 
         refuse(translation, "store the values in a buffer, and print them on the host",
                "a kernel cannot call the library to write to %s", name);
     } else if (!LLVMIsGlobalConstant(global)) {
-        refuse(translation, "declare it const, or pass it to the kernel as an argument",
+        refuse(translation,
+               without_arrays(LLVMGlobalGetValueType(global)) == unit->pointer
+                   ? "declare the pointer itself const, as in `const char *const`, or pass the "
+                     "array to the kernel as an argument"
+                   : "declare it const, or pass it to the kernel as an argument",
                "a kernel cannot use the mutable global '%s'", name);
     } else if (!contents) {
         refuse(translation, "define it as static const in a header, or pass it as an argument",

@@ -7,6 +7,8 @@
 /* An encoded pointer has its root's id above a signed byte offset. */
 enum { OFFSET_BITS = 48, ID_BITS = 64 - OFFSET_BITS };
 
+static const char DIFFERENT_ARRAYS[] = "subtracted pointers into different arrays";
+
 static struct unit *unit_of(const struct pointers *pointers) {
     return pointers->origins.translation->unit;
 }
@@ -262,17 +264,59 @@ static void replace_divisions(struct unit *unit, LLVMValueRef subtraction, LLVMV
     }
 }
 
+static bool leads_into_one_buffer(struct pointer pointer) {
+    const struct root *root = origin_only_root(pointer.origin);
+    return root && root->kind == ROOT_BUFFER;
+}
+
+/* The bytes from one root up to another. Kernel IR can only compare addresses, so this bisects. */
+static LLVMValueRef build_gap(struct unit *unit, LLVMValueRef low, LLVMValueRef high) {
+    LLVMValueRef gap = const_i64(unit, 0);
+    for (uint64_t bit = UINT64_C(1) << (OFFSET_BITS - 2); bit; bit /= 2) {
+        LLVMValueRef wider = add(unit, gap, const_size(unit, bit));
+        LLVMValueRef fits =
+            LLVMBuildICmp(unit->builder, LLVMIntULE, build_byte_offset(unit, low, wider), high, "");
+        gap = choose(unit, fits, wider, gap);
+    }
+    return gap;
+}
+
+/* Only arguments that overlap are the same distance apart on every device. */
+static LLVMValueRef subtract_across_buffers(struct translation *translation, struct pointer a,
+                                            struct pointer b) {
+    struct unit *unit = translation->unit;
+    LLVMBuilderRef builder = unit->builder;
+    a.count = recount(unit, a.count, a.origin->element, 1);
+    b.count = recount(unit, b.count, b.origin->element, 1);
+    LLVMValueRef is_above = LLVMBuildICmp(builder, LLVMIntUGE, a.root, b.root, "");
+    struct pointer low = choose_pointer(unit, is_above, b, a);
+    struct pointer high = choose_pointer(unit, is_above, a, b);
+    LLVMValueRef gap = build_gap(unit, low.root, high.root);
+    LLVMValueRef overlaps =
+        LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntULT, gap, low.count, ""),
+                     LLVMBuildIsNotNull(builder, high.count, ""), "");
+    build_requirement(translation, overlaps, SITE_FAILURE, DIFFERENT_ARRAYS);
+    return add(unit, choose(unit, is_above, gap, LLVMBuildNeg(builder, gap, "")),
+               LLVMBuildSub(builder, build_byte_count(unit, a), build_byte_count(unit, b), ""));
+}
+
 weft_status subtract_pointers(struct pointers *pointers, LLVMValueRef subtraction) {
     struct translation *translation = pointers->origins.translation;
     struct unit *unit = translation->unit;
-    struct pointer pair[2];
-    align_pair(pointers, LLVMGetOperand(LLVMGetOperand(subtraction, 0), 0),
-               LLVMGetOperand(LLVMGetOperand(subtraction, 1), 0), pair);
+    LLVMValueRef a = LLVMGetOperand(LLVMGetOperand(subtraction, 0), 0);
+    LLVMValueRef b = LLVMGetOperand(LLVMGetOperand(subtraction, 1), 0);
+    struct pointer pair[] = {pointer_of(pointers, a), pointer_of(pointers, b)};
+    if (leads_into_one_buffer(pair[0]) && leads_into_one_buffer(pair[1]) &&
+        pair[0].root != pair[1].root) {
+        LLVMReplaceAllUsesWith(subtraction, subtract_across_buffers(translation, pair[0], pair[1]));
+        return WEFT_OK;
+    }
+    align_pair(pointers, a, b, pair);
     LLVMValueRef same = LLVMBuildICmp(unit->builder, LLVMIntEQ, pair[0].id, pair[1].id, "");
     if (LLVMIsNull(same))
         return refuse(translation, "pass one array and an index into it",
                       "this subtracts pointers into different arrays");
-    build_requirement(translation, same, SITE_FAILURE, "subtracted pointers into different arrays");
+    build_requirement(translation, same, SITE_FAILURE, DIFFERENT_ARRAYS);
     uint64_t size = origin_unit(pair[0].origin);
     LLVMValueRef difference = LLVMBuildSub(unit->builder, pair[0].offset, pair[1].offset, "");
     replace_divisions(unit, subtraction, difference, size);

@@ -28,6 +28,9 @@ const char *const BITCODE_FLAGS[] = {
     "-fwrapv", "-fno-strict-aliasing", "-fno-math-errno", "-fno-finite-math-only",
     "-fno-strict-float-cast-overflow", "-fcomplex-arithmetic=improved",
     "-fsanitize=integer-divide-by-zero", "-fsanitize-trap=integer-divide-by-zero",
+    /* glibc defines these for gcc alone. */
+    "-DCMPLX(x,y)=__builtin_complex((double)(x), (double)(y))",
+    "-DCMPLXF(x,y)=__builtin_complex((float)(x), (float)(y))",
     NULL,
 };
 // clang-format on
@@ -120,6 +123,7 @@ static weft_status translate_kernel(struct translation *translation, struct byte
     TRY(finish_signature(translation));
     TRY(promote_variables(translation));
     TRY(check_accesses(translation));
+    retype_pointer_variables(translation);
     TRY(tidy(translation));
     TRY(enforce_limits(translation));
     return encode(translation, image);

@@ -160,6 +160,16 @@ LLVMTypeRef without_arrays(LLVMTypeRef type) {
     return type;
 }
 
+bool holds_only_numbers(LLVMTypeRef type) {
+    type = without_arrays(type);
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+        return is_scalar_type(type) && LLVMGetTypeKind(type) != LLVMPointerTypeKind;
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+        if (!holds_only_numbers(LLVMStructGetTypeAtIndex(type, i)))
+            return false;
+    return true;
+}
+
 LLVMTypeRef integer_of_size(const struct unit *unit, uint64_t bytes) {
     return LLVMIntTypeInContext(unit->context, (unsigned)bytes * 8);
 }

@@ -71,6 +71,7 @@ struct root *root_of_handle(const struct translation *translation, LLVMValueRef 
 /* An integer of at most 128 bits, a float, a double or a pointer. */
 bool is_scalar_type(LLVMTypeRef type);
 LLVMTypeRef without_arrays(LLVMTypeRef type);
+bool holds_only_numbers(LLVMTypeRef type);
 LLVMTypeRef integer_of_size(const struct unit *unit, uint64_t bytes);
 LLVMValueRef advance_pointer(struct unit *unit, LLVMValueRef pointer, uint64_t offset);
 

@@ -158,3 +158,21 @@ weft_status promote_variables(struct translation *translation) {
         remove_if_unused(unit, variables.items[i]);
     return WEFT_OK;
 }
+
+void retype_pointer_variables(struct translation *translation) {
+    struct unit *unit = translation->unit;
+    value_list variables = list_variables(translation);
+    LLVMPositionBuilderAtEnd(unit->builder, LLVMGetEntryBasicBlock(translation->kernel));
+    for (size_t i = 0; i < variables.count; i++) {
+        LLVMValueRef old = variables.items[i];
+        if (holds_only_numbers(LLVMGetAllocatedType(old)))
+            continue;
+        uint64_t size = type_size(unit, LLVMGetAllocatedType(old));
+        uint64_t word = lowest_bit(size | sizeof(uint64_t));
+        LLVMValueRef variable =
+            build_variable(unit, LLVMArrayType2(integer_of_size(unit, word), size / word));
+        LLVMSetAlignment(variable, LLVMGetAlignment(old));
+        name_variable(unit, variable, variable_name(unit, old));
+        replace_instruction(old, variable);
+    }
+}

@@ -26,3 +26,6 @@ LLVMValueRef build_pair(struct unit *unit, LLVMTypeRef type, LLVMValueRef first,
 /* Promotes the variables that no access can overrun. Afterwards the only block operation left is
  * the zeroing of a whole variable. */
 weft_status promote_variables(struct translation *translation);
+/* Once stored pointers are integers, their variables must be too: LLVM would otherwise go back to
+ * loading and storing them as their declared type. */
+void retype_pointer_variables(struct translation *translation);
