@@ -250,6 +250,32 @@ SAME_AS_HOST(pointers_to_pointer_variables) {
     return depths + root->key;
 }
 
+/* clang gives a union the type of its first member, and moves the others as that. */
+#define TAGGED_UNION_TEST(name, ...)                                                               \
+    struct name {                                                                                  \
+        int tag;                                                                                   \
+        union {                                                                                    \
+            __VA_ARGS__;                                                                           \
+        };                                                                                         \
+    };                                                                                             \
+    static double value_of_##name(struct name v) {                                                 \
+        return v.tag == 0 ? *v.pointer : v.tag == 1 ? v.real : (double)v.whole;                    \
+    }                                                                                              \
+    SAME_AS_HOST(name) {                                                                           \
+        struct name all[] = {{0, .pointer = in + i}, {1, .real = i / 3.}, {2, .whole = -7L * i}};  \
+        struct name chosen = i % 2 ? all[i % 3] : (struct name){1, .real = 0.1}, kept = all[1];    \
+        for (int n = 0; n < i % 4; n++)                                                            \
+            kept = n % 2 ? (struct name){0, .pointer = in + n} : (struct name){2, .whole = n - i}; \
+        all[i % 2] = all[(i + 1) % 3];                                                             \
+        all[2] = kept;                                                                             \
+        return value_of_##name(chosen) + 3 * value_of_##name(all[0]) +                             \
+               5 * value_of_##name(all[1 + i % 2]);                                                \
+    }
+
+TAGGED_UNION_TEST(union_led_by_pointer, const int *pointer; double real; long whole)
+TAGGED_UNION_TEST(union_led_by_double, double real; const int *pointer; long whole)
+TAGGED_UNION_TEST(union_led_by_integer, long whole; double real; const int *pointer)
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(walking_and_subtracting),
@@ -263,6 +289,9 @@ int main(void) {
         cmocka_unit_test(overlapping_and_null_arguments_compare_as_on_the_host),
         cmocka_unit_test(overlapping_arguments_subtract_as_on_the_host),
         cmocka_unit_test(pointers_to_pointer_variables),
+        cmocka_unit_test(union_led_by_pointer),
+        cmocka_unit_test(union_led_by_double),
+        cmocka_unit_test(union_led_by_integer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,6 +46,7 @@ for compiler in "$@"; do
     exits 0 "$weft" cc @flags -MMD -MP -c one.c two.c main.c
     exits 0 "$weft" cc @flags one.o two.o main.o
     exits 0 ./a.out && has 'got 1 2' log
+    exits 0 "$weft" cc @flags -std=c99 -fsyntax-only one.c
     has 'one.o: one.c' one.d && has 'include/fill.h:' one.d && lacks temporary one.d
     exits 0 "$weft" cc @flags -MD -MF rules -MT target -S two.c -o two.s
     has 'target: two.c' rules && lacks temporary rules && lacks temporary two.s

@@ -164,7 +164,7 @@ static weft_status refuse_misplaced(struct translation *translation, LLVMValueRe
                                     const struct origin *origin) {
     bool is_shared = has_root_of_kind(origin, ROOT_BUFFER) || has_root_of_kind(origin, ROOT_LOCAL);
     bool is_table = has_root_of_kind(origin, ROOT_TABLE);
-    if (accessed_type(access) == translation->unit->pointer && (is_shared || is_table))
+    if (accessed_type(access) == translation->unit->pointer && is_shared)
         return refuse(translation,
                       "store an index instead; pass a struct that holds a WEFT_SPAN by value",
                       "a kernel cannot keep a pointer in a buffer or in local memory");
@@ -221,8 +221,7 @@ static weft_status check_access(struct pointers *pointers, LLVMValueRef access) 
 static bool subtracts_pointers(LLVMValueRef value) {
     if (opcode_of(value) != LLVMSub)
         return false;
-    return opcode_of(LLVMGetOperand(value, 0)) == LLVMPtrToInt &&
-           opcode_of(LLVMGetOperand(value, 1)) == LLVMPtrToInt &&
+    return is_address_cast(LLVMGetOperand(value, 0)) && is_address_cast(LLVMGetOperand(value, 1)) &&
            LLVMGetIntTypeWidth(LLVMTypeOf(value)) == 64;
 }
 
@@ -234,9 +233,13 @@ static weft_status rewrite(struct pointers *pointers, LLVMValueRef instruction, 
         return check_access(pointers, instruction);
     if (subtracts_pointers(instruction))
         return subtract_pointers(pointers, instruction);
-    if (LLVMIsAIntToPtrInst(instruction) && LLVMGetFirstUse(instruction))
-        return refuse_address_as_number(translation);
-    if (LLVMIsAPtrToIntInst(instruction)) {
+    if (is_pointer_pun(instruction)) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, 0);
+        if (is_pointer(instruction))
+            decode_pointer(pointers, instruction, operand);
+        else
+            LLVMReplaceAllUsesWith(instruction, encode_pointer(pointers, operand));
+    } else if (is_address_cast(instruction)) {
         FOR_EACH_USE (use, instruction)
             if (!subtracts_pointers(LLVMGetUser(use)))
                 return refuse_address_as_number(translation);
@@ -262,6 +265,7 @@ weft_status check_accesses(struct translation *translation) {
         if (replaced)
             LIST_PUSH(unit->arena, obsolete, instructions.items[i]);
     }
+    complete_encoded_phis(&pointers);
     for (size_t i = 0; i < obsolete.count; i++)
         if (LLVMIsAPHINode(obsolete.items[i]))
             complete_traced_phi(&pointers, obsolete.items[i]);

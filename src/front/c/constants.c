@@ -132,6 +132,8 @@ static LLVMValueRef import_expression(struct translation *translation, LLVMValue
     if (opcode == LLVMGetElementPtr)
         return LLVMBuildGEP2(unit->builder, LLVMGetGEPSourceElementType(expression), operands[0],
                              operands + 1, count - 1, "");
+    if (opcode == LLVMPtrToInt)
+        return build_address_cast(unit, operands[0], LLVMTypeOf(expression));
     return count == 1
                ? LLVMBuildCast(unit->builder, opcode, operands[0], LLVMTypeOf(expression), "")
                : LLVMBuildBinOp(unit->builder, opcode, operands[0], operands[1], "");

@@ -7,6 +7,8 @@
 #include "ir/arithmetic.h"
 #include "ir/builtins.h"
 
+#include <string.h>
+
 weft_status refuse_type(struct translation *translation, LLVMTypeRef type) {
     switch (LLVMGetTypeKind(type)) {
     case LLVMX86_FP80TypeKind:
@@ -198,6 +200,11 @@ static LLVMValueRef translate_computation(struct translation *translation, LLVMV
     }
 }
 
+/* The ABI passes a union as one of its members, with a cast that clang names so. */
+static bool coerces_argument(LLVMValueRef cast) {
+    return strncmp(value_name(cast), "coerce.val.", strlen("coerce.val.")) == 0;
+}
+
 weft_status translate_operation(struct translation *translation, LLVMValueRef source,
                                 LLVMValueRef *operands, LLVMValueRef *result) {
     switch (LLVMGetInstructionOpcode(source)) {
@@ -209,7 +216,15 @@ weft_status translate_operation(struct translation *translation, LLVMValueRef so
     case LLVMFence:
         return refuse(translation, "atomics and weft_barrier() already order a kernel's accesses",
                       "a kernel cannot use a memory fence");
-    case LLVMIntToPtr: return refuse_address_as_number(translation);
+    case LLVMIntToPtr:
+        if (!coerces_argument(source))
+            return refuse_address_as_number(translation);
+        break;
+    case LLVMPtrToInt:
+        if (coerces_argument(source))
+            break;
+        *result = build_address_cast(translation->unit, operands[0], LLVMTypeOf(source));
+        return WEFT_OK;
     case LLVMSDiv:
     case LLVMUDiv:
     case LLVMSRem:

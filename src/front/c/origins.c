@@ -100,35 +100,40 @@ static bool may_coincide(const struct origin *a, const struct origin *b) {
 
 struct tracer {
     struct origins origins;
-    value_list stores;    /* of pointers */
+    value_list stores;    /* of pointers, and their puns to integers */
     bool copies_pointers; /* as plain bytes, so that any of them may turn up anywhere */
 };
 
 static bool include_stored(struct tracer *tracer, struct origin *origin, LLVMValueRef load) {
     const struct origins *origins = &tracer->origins;
     struct arena *arena = origins->translation->unit->arena;
-    const struct origin *address = origin_of(origins, LLVMGetOperand(load, 0));
     bool changed = origin_include(arena, origin, &NULL_ORIGIN);
     for (size_t i = 0; i < tracer->stores.count; i++) {
         LLVMValueRef store = tracer->stores.items[i];
-        if (tracer->copies_pointers ||
-            may_coincide(address, origin_of(origins, LLVMGetOperand(store, 1))))
+        if (tracer->copies_pointers || may_coincide(origin_of(origins, LLVMGetOperand(load, 0)),
+                                                    origin_of(origins, LLVMGetOperand(store, 1))))
             changed |= origin_include(arena, origin, origin_of(origins, LLVMGetOperand(store, 0)));
     }
     return changed;
 }
 
-/* Whether an integer that may be part of a stored pointer is loaded, and stored again as it is. */
-static bool copies_pointer(const struct tracer *tracer, LLVMValueRef instruction) {
-    const struct origins *origins = &tracer->origins;
+/* A whole word may be passed along in any way, and a smaller integer stored again as it is. */
+static LLVMValueRef load_that_may_copy(struct unit *unit, LLVMValueRef instruction) {
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (type == unit->i64 || type == unit->f64)
+        return LLVMIsALoadInst(instruction);
     LLVMValueRef load =
         LLVMIsAStoreInst(instruction) ? LLVMIsALoadInst(LLVMGetOperand(instruction, 0)) : NULL;
-    if (!load || is_pointer(load))
-        return false;
-    for (size_t i = 0; i < tracer->stores.count; i++)
+    return load && !is_pointer(load) ? load : NULL;
+}
+
+/* Whether a number that may be part of a stored pointer is loaded, to be stored again. */
+static bool copies_pointer(const struct tracer *tracer, LLVMValueRef instruction) {
+    const struct origins *origins = &tracer->origins;
+    LLVMValueRef load = load_that_may_copy(origins->translation->unit, instruction);
+    for (size_t i = 0; load && i < tracer->stores.count; i++)
         if (may_coincide(origin_of(origins, LLVMGetOperand(load, 0)),
-                         origin_of(origins, LLVMGetOperand(tracer->stores.items[i], 1))) &&
-            LLVMGetTypeKind(LLVMTypeOf(load)) == LLVMIntegerTypeKind)
+                         origin_of(origins, LLVMGetOperand(tracer->stores.items[i], 1))))
             return true;
     return false;
 }
@@ -137,7 +142,7 @@ static bool widen(struct tracer *tracer, LLVMValueRef pointer) {
     const struct origins *origins = &tracer->origins;
     struct unit *unit = origins->translation->unit;
     struct origin *origin = map_get(&origins->by_pointer, pointer);
-    if (LLVMIsALoadInst(pointer))
+    if (LLVMIsALoadInst(pointer) || is_pointer_pun(pointer))
         return include_stored(tracer, origin, pointer);
     if (LLVMIsAGetElementPtrInst(pointer)) {
         struct origin moved = *origin_of(origins, LLVMGetOperand(pointer, 0));
@@ -167,7 +172,9 @@ struct origins find_origins(struct translation *translation) {
             if (is_pointer(instruction))
                 map_put(unit->arena, &tracer.origins.by_pointer, instruction,
                         first_origin(translation, instruction));
-            if (LLVMIsAStoreInst(instruction) && is_pointer(LLVMGetOperand(instruction, 0)))
+            tracer.copies_pointers |= is_pointer_pun(instruction);
+            if ((LLVMIsAStoreInst(instruction) || is_pointer_pun(instruction)) &&
+                is_pointer(LLVMGetOperand(instruction, 0)))
                 LIST_PUSH(unit->arena, tracer.stores, instruction);
         }
     }

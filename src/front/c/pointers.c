@@ -157,7 +157,7 @@ LLVMValueRef build_byte_count(struct unit *unit, struct pointer pointer) {
                const_size(unit, origin_remainder(pointer.origin)));
 }
 
-LLVMValueRef encode_pointer(struct pointers *pointers, LLVMValueRef value) {
+static LLVMValueRef encode_parts(struct pointers *pointers, LLVMValueRef value) {
     struct unit *unit = unit_of(pointers);
     LLVMBuilderRef builder = unit->builder;
     struct pointer pointer = pointer_of(pointers, value);
@@ -168,6 +168,50 @@ LLVMValueRef encode_pointer(struct pointers *pointers, LLVMValueRef value) {
     LLVMValueRef low = LLVMBuildAnd(builder, bytes, const_size(unit, 2 * limit - 1), "");
     return LLVMBuildOr(builder, LLVMBuildShl(builder, pointer.id, const_i64(unit, OFFSET_BITS), ""),
                        low, "");
+}
+
+static LLVMValueRef begin_encoded_phi(struct pointers *pointers, LLVMValueRef phi) {
+    struct unit *unit = unit_of(pointers);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
+    LLVMPositionBuilderBefore(builder, phi);
+    LLVMValueRef encoded = LLVMBuildPhi(builder, unit->i64, "");
+    LLVMDisposeBuilder(builder);
+    map_put(unit->arena, &pointers->encodings, phi, encoded);
+    LIST_PUSH(unit->arena, pointers->encoded_phis, phi);
+    return encoded;
+}
+
+LLVMValueRef encode_pointer(struct pointers *pointers, LLVMValueRef value) {
+    LLVMValueRef known = map_get(&pointers->encodings, value);
+    if (known)
+        return known;
+    if (is_pointer_pun(value))
+        return LLVMGetOperand(value, 0);
+    /* Whatever was decoded may be null. */
+    bool may_be_decoded = origin_of(&pointers->origins, value)->may_be_null;
+    if (may_be_decoded && LLVMIsAPHINode(value))
+        return begin_encoded_phi(pointers, value);
+    if (!may_be_decoded || !LLVMIsASelectInst(value))
+        return encode_parts(pointers, value);
+    LLVMValueRef first = encode_pointer(pointers, LLVMGetOperand(value, 1));
+    return choose(unit_of(pointers), LLVMGetOperand(value, 0), first,
+                  encode_pointer(pointers, LLVMGetOperand(value, 2)));
+}
+
+void complete_encoded_phis(struct pointers *pointers) {
+    for (size_t n = 0; n < pointers->encoded_phis.count; n++) {
+        LLVMValueRef phi = pointers->encoded_phis.items[n];
+        LLVMValueRef merged = map_get(&pointers->encodings, phi);
+        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+            LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+            LLVMPositionBuilderBefore(unit_of(pointers)->builder,
+                                      LLVMGetBasicBlockTerminator(from));
+            LLVMValueRef incoming = phi_value_from(merged, from); /* another edge of a switch */
+            if (!incoming)
+                incoming = encode_pointer(pointers, LLVMGetIncomingValue(phi, i));
+            LLVMAddIncoming(merged, &incoming, &from, 1);
+        }
+    }
 }
 
 /* Rounds to an offset that the origin allows, on which the alignment of accesses rests. */
@@ -201,6 +245,8 @@ void decode_pointer(struct pointers *pointers, LLVMValueRef load, LLVMValueRef e
     }
     pointer.offset = decode_offset(unit, origin, encoded);
     record(pointers, load, pointer);
+    if (LLVMIsALoadInst(load))
+        map_put(unit->arena, &pointers->encodings, load, encoded);
 }
 
 LLVMValueRef build_address(struct unit *unit, struct pointer pointer, LLVMTypeRef type) {

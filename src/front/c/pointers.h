@@ -15,6 +15,8 @@ struct pointer {
 struct pointers {
     struct origins origins;
     struct map by_value;
+    struct map encodings;    /* of the pointers that were decoded, and of phis */
+    value_list encoded_phis; /* whose encodings are still to be completed */
 };
 
 /* For a constant, or an instruction that trace_pointer has been given. */
@@ -27,10 +29,12 @@ void trace_pointer(struct pointers *pointers, LLVMValueRef instruction);
 /* Once every instruction has been traced. Moves the builder. */
 void complete_traced_phi(struct pointers *pointers, LLVMValueRef phi);
 
-/* In private memory a pointer is an i64. Whatever its bits, it decodes to a place in a real root.
- */
+/* In private memory a pointer is an i64. Whatever its bits, it decodes to a place in a real root,
+ * and encodes to the same bits again: they may be those of another member of a union. */
 LLVMValueRef encode_pointer(struct pointers *pointers, LLVMValueRef value);
 void decode_pointer(struct pointers *pointers, LLVMValueRef load, LLVMValueRef encoded);
+/* Once every instruction has been traced. Moves the builder. */
+void complete_encoded_phis(struct pointers *pointers);
 
 /* The distance from the root, in bytes. */
 LLVMValueRef build_byte_count(struct unit *unit, struct pointer pointer);

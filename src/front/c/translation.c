@@ -144,6 +144,22 @@ struct root *root_of_handle(const struct translation *translation, LLVMValueRef 
     return LLVMIsAFreezeInst(value) ? map_get(&translation->roots_by_handle, value) : NULL;
 }
 
+static const char ADDRESS_CAST_NAME[] = "<address>";
+
+LLVMValueRef build_address_cast(struct unit *unit, LLVMValueRef pointer, LLVMTypeRef type) {
+    return LLVMBuildPtrToInt(unit->builder, pointer, type, ADDRESS_CAST_NAME);
+}
+
+bool is_address_cast(LLVMValueRef value) {
+    return LLVMIsAPtrToIntInst(value) &&
+           strncmp(value_name(value), ADDRESS_CAST_NAME, strlen(ADDRESS_CAST_NAME)) == 0;
+}
+
+bool is_pointer_pun(LLVMValueRef value) {
+    return opcode_of(value) == LLVMIntToPtr ||
+           (opcode_of(value) == LLVMPtrToInt && !is_address_cast(value));
+}
+
 bool is_scalar_type(LLVMTypeRef type) {
     switch (LLVMGetTypeKind(type)) {
     case LLVMIntegerTypeKind: return LLVMGetIntTypeWidth(type) <= 128;

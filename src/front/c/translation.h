@@ -68,6 +68,13 @@ LLVMValueRef add_handle(struct translation *translation, struct root root);
 /* Null unless the value came from add_handle. */
 struct root *root_of_handle(const struct translation *translation, LLVMValueRef value);
 
+/* The source's own conversion of a pointer to an integer, which only a subtraction may use. */
+LLVMValueRef build_address_cast(struct unit *unit, LLVMValueRef pointer, LLVMTypeRef type);
+bool is_address_cast(LLVMValueRef value);
+/* Any other conversion, either way, moves the bits of a union that has a pointer among its members.
+ */
+bool is_pointer_pun(LLVMValueRef value);
+
 /* An integer of at most 128 bits, a float, a double or a pointer. */
 bool is_scalar_type(LLVMTypeRef type);
 LLVMTypeRef without_arrays(LLVMTypeRef type);
