@@ -283,6 +283,23 @@ TEST(atomics_serve_the_host_too) {
     assert_int_equal(kernel.odd, host.odd);
 }
 
+static WEFT_KERNEL void update_atomic_reals(_Atomic float *sum, _Atomic double *copies) {
+    int i = weft_global_id(0);
+    for (float seen = *sum; !atomic_compare_exchange_weak(sum, &seen, seen + 0.5F);)
+        continue;
+    copies[i] = i;
+    double old = atomic_exchange(&copies[i], -1);
+    copies[i] = old + copies[i] / 4;
+}
+
+TEST(atomic_reals_work) {
+    _Atomic float sum = 0;
+    _Atomic double copies[ITEMS];
+    assert_runs(update_atomic_reals, weft_range(ITEMS), weft_array(&sum, 1), WHOLE(copies));
+    assert_true(sum == ITEMS / 2.);
+    assert_each(i, ITEMS, copies[i], i - 0.25);
+}
+
 enum mode { SUBTRACT = -1, ADD = 1 };
 
 struct settings {
@@ -350,6 +367,7 @@ int main(void) {
         cmocka_unit_test(constants_get_javas_answer),
         cmocka_unit_test(giving_up_is_a_fault),
         cmocka_unit_test(atomics_serve_the_host_too),
+        cmocka_unit_test(atomic_reals_work),
         cmocka_unit_test(struct_parameters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,6 +64,14 @@ static weft_status translate_atomic(struct translation *translation,
     struct unit *unit = translation->unit;
     LLVMTypeRef type = LLVMTypeOf(value);
     bool is_real = type == unit->f32 || type == unit->f64;
+    if (is_real &&
+        (operation == ATOMIC_LOAD || operation == ATOMIC_STORE || operation == ATOMIC_EXCHANGE)) {
+        LLVMValueRef bits = LLVMBuildBitCast(unit->builder, value,
+                                             integer_of_size(unit, type_size(unit, type)), "");
+        bits = build_atomic(unit, operation, address, bits, NULL);
+        *result = LLVMBuildBitCast(unit->builder, bits, type, "");
+        return WEFT_OK;
+    }
     if (operation == ATOMIC_OPERATION_COUNT ||
         (is_real ? operation != ATOMIC_ADD : type != unit->i32 && type != unit->i64))
         return refuse(translation,
