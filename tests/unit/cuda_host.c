@@ -1,8 +1,8 @@
 /* The host's side of the CUDA back end, over a stand-in for the driver whose stream is as lazy as
  * a real one may be: nothing happens until something waits for it. */
-#include "backend/cuda/grid.h"
 #include "backend/cuda/launch.h"
 #include "backend/cuda/ptx/ptx.h"
+#include "backend/gpu/grid.h"
 #include "base/numbers.h"
 
 #include <setjmp.h>

@@ -1,20 +1,15 @@
-/* Passes go to the GPU in batches. Between two batches the host waits, and looks for a fault or a
- * cancellation; within one, the kernels that follow a fault return at once. */
+/* Queues a launch's passes, as single calls or as replays of a graph. */
 #include "backend/cuda/launch.h"
 
-#include "backend/cuda/grid.h"
 #include "backend/cuda/ptx/ptx.h"
+#include "backend/gpu/batches.h"
+#include "backend/gpu/grid.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "base/os/clock.h"
 
 #include <string.h>
 
 enum {
-    MAX_BATCH = 4096,
-    /* A launch that is watched has batches of about this long, or else of one pass. */
-    WATCHED_BATCH_NANOSECONDS = 500000,
-    BATCH_GROWTH = 8,
     GRAPH_PASSES = 32,
     PASSES_WORTH_A_GRAPH = 256,
     BLOCKS_TO_EVEN_OUT = 15, /* for each multiprocessor */
@@ -145,41 +140,22 @@ static cu_result issue_batch(struct run *run, int32_t first, int32_t count) {
     return singles < count ? replay_passes(run, first + singles, count - singles) : CU_SUCCESS;
 }
 
-static int32_t next_watched_batch(int32_t batch, int64_t nanoseconds) {
-    int64_t fitting = (int64_t)batch * WATCHED_BATCH_NANOSECONDS / MAX(nanoseconds, 1);
-    int32_t next = (int32_t)MIN(MAX(fitting, 1), MIN(batch * BATCH_GROWTH, MAX_BATCH));
-    return next < GRAPH_PASSES ? next : next - next % GRAPH_PASSES;
+static weft_status launch_batch(void *run, int32_t first, int32_t count) {
+    return cu_status(issue_batch(run, first, count), "launch the kernel");
 }
 
-static weft_status run_batches(struct run *run) {
-    const struct launch *launch = run->launch;
-    struct weft_progress *progress = launch->progress;
-    int32_t batch = progress ? 1 : MAX_BATCH;
-    for (int32_t done = 0;;) {
-        int32_t first = launch->first_pass + done, count = MIN(batch, launch->pass_count - done);
-        /* The whole batch will run, whatever is cancelled now. */
-        if (progress)
-            progress->pass = first + count - 1;
-        int64_t start = clock_nanoseconds();
-        TRY(cu_status(issue_batch(run, first, count), "launch the kernel"));
-        done += count;
-        if (done == launch->pass_count)
-            return WEFT_OK;
-
-        TRY(cu_status(cu.wait_for_stream(run->queue->stream), "finish a pass"));
-        if (run->queue->fault->raised)
-            return WEFT_OK; /* for gpu_queue_finish to report */
-        if (progress && progress->cancelled)
-            return WEFT_CANCELLED;
-        if (progress)
-            batch = next_watched_batch(batch, clock_nanoseconds() - start);
-    }
+static weft_status wait_for_batch(void *context, bool *has_faulted) {
+    const struct run *run = context;
+    TRY(cu_status(cu.wait_for_stream(run->queue->stream), "finish a pass"));
+    *has_faulted = run->queue->fault->raised;
+    return WEFT_OK;
 }
 
 weft_status launch_passes(struct queue *queue, const struct launch *launch) {
     struct run run;
     start_run(&run, queue, launch);
-    weft_status status = run_batches(&run);
+    weft_status status =
+        run_batches(launch, &(struct batcher){launch_batch, wait_for_batch, &run, GRAPH_PASSES});
     if (run.graph)
         cu.destroy_replay(run.graph); /* the driver keeps it until it has run */
     return status;

@@ -8,6 +8,7 @@
 
 #include <CL/cl_ext.h>
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,12 +121,14 @@ static void list_devices(void) {
             add_devices(platforms[p], TYPES[t]);
 }
 
-static void start_drivers(void) {
-    struct guest_visit visit = guest_visit_begin();
+static void list_with_large_stacks(void *unused __attribute__((unused))) {
     size_t stack_bytes = exchange_default_stack_size(DRIVER_STACK_BYTES);
     list_devices();
     exchange_default_stack_size(stack_bytes);
-    guest_visit_end(visit);
+}
+
+static void start_drivers(void) {
+    guest_call(list_with_large_stacks, NULL);
 }
 
 int opencl_count(void) {
@@ -141,17 +144,33 @@ weft_status opencl_open(int ordinal, struct device **device) {
     return WEFT_OK;
 }
 
+struct start {
+    struct opencl_device *device;
+    cl_int result;
+};
+
+static void create_context(void *argument) {
+    struct start *start = argument;
+    struct opencl_device *device = start->device;
+    device->context = cl.CreateContext(NULL, 1, &device->handle, NULL, NULL, &start->result);
+}
+
 /* A context may cost hundreds of milliseconds and megabytes, so listing a device makes none. */
 weft_status opencl_start(struct opencl_device *device) {
     if (device->context)
         return WEFT_OK;
-    cl_int result = CL_SUCCESS;
+    struct start start = {device, CL_SUCCESS};
     pthread_mutex_lock(&device->lock);
-    if (!device->context) {
-        struct guest_visit visit = guest_visit_begin();
-        device->context = cl.CreateContext(NULL, 1, &device->handle, NULL, NULL, &result);
-        guest_visit_end(visit);
-    }
+    if (!device->context)
+        guest_call(create_context, &start);
     pthread_mutex_unlock(&device->lock);
-    return cl_status(result, "start the device");
+    return cl_status(start.result, "start the device");
+}
+
+weft_status opencl_check_local_memory(const struct opencl_device *device, uint64_t bytes) {
+    if (bytes <= device->local_bytes)
+        return WEFT_OK;
+    return fail(WEFT_ERROR_DEVICE,
+                "it needs %" PRIu64 " bytes of local memory, and %s (%s) has %" PRIu64, bytes,
+                device->id, device->name, device->local_bytes);
 }

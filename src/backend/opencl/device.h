@@ -28,3 +28,6 @@ weft_status opencl_open(int ordinal, struct device **device);
 
 /* Sees that the device has its context. */
 weft_status opencl_start(struct opencl_device *device);
+
+/* Some drivers end the process when a launch asks for more than there is. */
+weft_status opencl_check_local_memory(const struct opencl_device *device, uint64_t bytes);

@@ -13,7 +13,7 @@
     X(CreateBuffer) X(ReleaseMemObject)                                                            \
     X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer)                                \
     X(CreateProgramWithSource) X(BuildProgram) X(GetProgramBuildInfo) X(ReleaseProgram)            \
-    X(CreateKernel) X(SetKernelArg) X(EnqueueNDRangeKernel) X(ReleaseKernel)
+    X(CreateKernel) X(GetKernelArgInfo) X(SetKernelArg) X(EnqueueNDRangeKernel) X(ReleaseKernel)
 // clang-format on
 
 #define CL_MEMBER(name) __typeof__(cl##name) *name;
@@ -24,6 +24,11 @@ extern struct cl_driver {
 /* Fills in `cl`. False, with no error, if there is no loader that works. It is called once, before
  * any other use of `cl`. */
 bool cl_start(void);
+
+/* The buffer may be null. */
+static inline cl_int cl_set_buffer(cl_kernel kernel, cl_uint parameter, cl_mem buffer) {
+    return cl.SetKernelArg(kernel, parameter, sizeof(cl_mem), (const void *)&buffer);
+}
 
 /* Reports anything but success as a failure to do `action`. */
 weft_status cl_status(cl_int result, const char *action);

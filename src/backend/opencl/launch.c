@@ -1,7 +1,7 @@
 #include "backend/opencl/launch.h"
 
-#include "backend/cuda/grid.h"
 #include "backend/gpu/batches.h"
+#include "backend/gpu/grid.h"
 #include "backend/opencl/program.h"
 #include "backend/opencl/queue.h"
 #include "backend/opencl/regions.h"
@@ -9,7 +9,6 @@
 #include "base/numbers.h"
 #include "base/os/guest.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { ROW_ITEMS = 64 };
@@ -45,10 +44,6 @@ static struct run start_run(struct queue *queue, const struct launch *launch) {
     return run;
 }
 
-static cl_int set_buffer(cl_kernel entry, cl_uint parameter, cl_mem buffer) {
-    return cl.SetKernelArg(entry, parameter, sizeof(cl_mem), (const void *)&buffer);
-}
-
 static cl_int set_triple(cl_kernel entry, cl_uint parameter, const int32_t values[3]) {
     int32_t padded[4] = {values[0], values[1], values[2]};
     return cl.SetKernelArg(entry, parameter, sizeof padded, padded);
@@ -58,8 +53,8 @@ static cl_int set_arguments(const struct run *run) {
     const struct launch *launch = run->launch;
     const struct executable *executable = launch->executable;
     cl_kernel entry = executable->entry;
-    CL_TRY(set_buffer(entry, SOURCE_FAULT, run->queue->fault));
-    CL_TRY(set_buffer(entry, SOURCE_TABLES, executable->tables));
+    CL_TRY(cl_set_buffer(entry, SOURCE_FAULT, run->queue->fault));
+    CL_TRY(cl_set_buffer(entry, SOURCE_TABLES, executable->tables));
     CL_TRY(cl.SetKernelArg(entry, SOURCE_LOCAL, MAX(launch->local_bytes, LOCAL_ALIGNMENT), NULL));
     CL_TRY(cl.SetKernelArg(entry, SOURCE_LOCAL_BYTES, sizeof(int32_t), &launch->local_bytes));
     CL_TRY(set_triple(entry, SOURCE_SIZE, launch->geometry.size));
@@ -68,7 +63,7 @@ static cl_int set_arguments(const struct run *run) {
     for (uint32_t i = 0; i < launch->slot_count; i++) {
         size_t size = executable->slots[i];
         if (size == SLOT_BUFFER) {
-            CL_TRY(set_buffer(entry, parameter++, region_buffer(launch->slots[i])));
+            CL_TRY(cl_set_buffer(entry, parameter++, region_buffer(launch->slots[i])));
             size = sizeof(device_address);
         }
         if (size != SLOT_UNUSED)
@@ -117,20 +112,16 @@ static weft_status wait_for_batch(void *context, bool *has_faulted) {
 }
 
 weft_status opencl_launch(struct queue *queue, const struct launch *launch) {
-    const struct opencl_device *device = queue->device;
-    if (launch->local_bytes > device->local_bytes)
-        return fail(WEFT_ERROR_DEVICE,
-                    "it needs %" PRIu32 " bytes of local memory, and %s (%s) has %" PRIu64,
-                    launch->local_bytes, device->id, device->name, device->local_bytes);
+    TRY(opencl_check_local_memory(queue->device, launch->local_bytes));
     struct run run = start_run(queue, launch);
     struct batcher batcher = {issue_batch, wait_for_batch, &run, 1};
     if (launch->executable->has_run)
         return run_batches(launch, &batcher);
 
     /* A driver may finish compiling, on a thread of its own, only when the kernel first runs. */
-    struct guest_visit visit = guest_visit_begin();
+    guest_visit_begin();
     weft_status status = run_batches(launch, &batcher);
     launch->executable->has_run = cl.Finish(queue->commands) == CL_SUCCESS && status == WEFT_OK;
-    guest_visit_end(visit);
+    guest_visit_end();
     return status;
 }

@@ -22,20 +22,32 @@ static weft_status add_build_log(weft_status status, const struct opencl_device 
     return status;
 }
 
+struct build {
+    cl_program program;
+    cl_device_id device;
+    const char *options;
+    cl_int result;
+};
+
+static void run_compiler(void *argument) {
+    struct build *build = argument;
+    build->result = cl.BuildProgram(build->program, 1, &build->device, build->options, NULL, NULL);
+}
+
 weft_status opencl_build(struct opencl_device *device, const char *source, const char *options,
                          cl_program *built) {
     TRY(opencl_start(device));
     cl_int result;
     cl_program program = cl.CreateProgramWithSource(device->context, 1, &source, NULL, &result);
     TRY(cl_status(result, "take the kernel's source"));
-    struct guest_visit visit = guest_visit_begin();
-    result = cl.BuildProgram(program, 1, &device->handle, options, NULL, NULL);
-    guest_visit_end(visit);
-    if (result == CL_SUCCESS) {
+    struct build build = {program, device->handle, options, CL_SUCCESS};
+    guest_call(run_compiler, &build);
+    if (build.result == CL_SUCCESS) {
         *built = program;
         return WEFT_OK;
     }
-    weft_status status = add_build_log(cl_status(result, "build the kernel"), device, program);
+    weft_status status =
+        add_build_log(cl_status(build.result, "build the kernel"), device, program);
     cl.ReleaseProgram(program);
     return status;
 }
@@ -66,11 +78,13 @@ static weft_status build_entry_point(struct opencl_device *device,
                                      const struct source_program *program,
                                      struct executable *executable) {
     bool gathers = device->takes_ptx && program->needs & FEATURE_INDEPENDENT_ITEMS;
-    char options[128];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w%s%s%s",
+    bool hides = !device->device.info.is_gpu && program->group_items;
+    char options[160];
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w%s%s%s%s",
              program->needs & FEATURE_ROUNDED_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                                        : "",
-             device->takes_ptx ? " -DWEFT_PTX" : "", gathers ? " -DWEFT_GATHER_WARPS" : "");
+             device->takes_ptx ? " -DWEFT_PTX" : "", gathers ? " -DWEFT_GATHER_WARPS" : "",
+             hides ? " -DWEFT_HIDE_BRANCHES" : "");
     TRY(opencl_build(device, source_text(program), options, &executable->program));
     cl_int result;
     executable->entry = cl.CreateKernel(executable->program, SOURCE_ENTRY_NAME, &result);

@@ -23,8 +23,11 @@ int processor_count(void) {
 }
 
 /* A new thread starts with its creator's signal mask. */
-static bool create_without_signals(pthread_t *thread, const pthread_attr_t *attributes,
-                                   void *(*run)(void *)) {
+static bool create_without_signals(pthread_t *thread, void *(*run)(void *), void *argument,
+                                   size_t stack_bytes) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
     sigset_t blocked, previous;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGSEGV);
@@ -32,19 +35,21 @@ static bool create_without_signals(pthread_t *thread, const pthread_attr_t *attr
     sigdelset(&blocked, SIGFPE);
     sigdelset(&blocked, SIGILL);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    bool created = pthread_create(thread, attributes, run, NULL) == 0;
+    bool created = pthread_create(thread, &attributes, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
     return created;
 }
 
-bool thread_start(void *(*run)(void *), size_t stack_bytes) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_bytes);
+bool thread_run(void *(*run)(void *), void *argument, size_t stack_bytes) {
     pthread_t thread;
-    bool created = create_without_signals(&thread, &attributes, run);
-    pthread_attr_destroy(&attributes);
-    if (!created)
+    return create_without_signals(&thread, run, argument, stack_bytes) &&
+           pthread_join(thread, NULL) == 0;
+}
+
+bool thread_start(void *(*run)(void *), size_t stack_bytes) {
+    pthread_t thread;
+    if (!create_without_signals(&thread, run, NULL, stack_bytes))
         return false;
 
     struct affinity mask;

@@ -12,6 +12,8 @@ int processor_count(void);
 /* Starts a detached thread that may run on all those processors, whichever the caller is tied to,
  * and that takes no signal but those of its own faults. False if the system refuses. */
 bool thread_start(void *(*run)(void *), size_t stack_bytes);
+/* Starts a thread that takes no other signals either, and waits for it. */
+bool thread_run(void *(*run)(void *), void *argument, size_t stack_bytes);
 
 /* Has `reset` called in the child of every later fork, where the other threads are gone. */
 void on_fork_in_child(void (*reset)(void));

@@ -14,6 +14,13 @@ static bool calls_builtin(LLVMBasicBlockRef block, enum builtin builtin) {
     return false;
 }
 
+static bool kernel_calls(const struct writer *writer, enum builtin builtin) {
+    FOR_EACH_BLOCK (block, writer->function)
+        if (calls_builtin(block, builtin))
+            return true;
+    return false;
+}
+
 static bool has_doubtful_barrier(const struct writer *writer) {
     const struct divergence *divergence = analyze_divergence(writer->unit, writer->function, NULL);
     for (size_t i = 0; i < divergence->cfg->blocks.count; i++) {
@@ -31,10 +38,17 @@ static void plan_groups(struct writer *writer) {
         program->group_items = group_items(writer->variant);
     if (traits->spins)
         program->needs |= FEATURE_INDEPENDENT_ITEMS;
-    program->can_fault = traits->has_barriers && has_doubtful_barrier(writer);
-    FOR_EACH_BLOCK (block, writer->function)
-        program->can_fault |= calls_builtin(block, BUILTIN_CHECK);
-    writer->votes = traits->has_barriers && program->can_fault;
+    bool has_barriers = kernel_calls(writer, BUILTIN_BARRIER);
+    program->can_fault =
+        kernel_calls(writer, BUILTIN_CHECK) || (has_barriers && has_doubtful_barrier(writer));
+    writer->votes = has_barriers && program->can_fault;
+}
+
+/* Passes are queued ahead, so those after a fault have to stop themselves. */
+static void poll_at_start(const struct writer *writer) {
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(writer->function);
+    LLVMPositionBuilderBefore(writer->unit->builder, LLVMGetFirstInstruction(entry));
+    build_poll(writer->unit);
 }
 
 static weft_status emit_program(const struct writer *writer, line_list lines, struct bytes *code) {
@@ -58,6 +72,9 @@ weft_status source_compile(struct unit *unit, const struct prepared_kernel *kern
         .unit = unit, .kernel = kernel, .variant = variant, .function = unit_kernel(unit)};
     TRY(normalize_control_flow(unit));
     plan_groups(&writer);
+    poll_at_start(&writer);
+    if (writer.votes)
+        TRY(merge_barriers(unit));
     expand_for_opencl(unit);
     TRY(unit_run_passes(unit, "globaldce,function(dce)", NULL));
     unit_dump(unit, "opencl-expanded");

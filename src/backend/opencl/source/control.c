@@ -1,9 +1,4 @@
-/* The body: blocks, branches, and the ways in which an item leaves early.
- *
- * OpenCL wants every item of a group at the same barrier, and none gone. Where that is not certain,
- * the source has one meeting place instead. An item goes there from any barrier with that barrier's
- * ticket, or with ticket 0 once it has finished or faulted. If all hold the same ticket they go
- * back to its barrier; if not, they leave together, and those that were waiting report it. */
+/* The body: blocks, branches, and the ways in which an item leaves early. */
 #include "analysis/pointers.h"
 #include "backend/backend.h"
 #include "backend/opencl/source/writer.h"
@@ -31,21 +26,30 @@ static void write_terminator(struct writer *writer, LLVMValueRef terminator) {
     unsigned count = LLVMGetNumSuccessors(terminator);
     set_phis(writer, terminator);
     if (count == 2)
-        STATEMENT(writer, "if (%s) goto %s;", operand_text(writer, LLVMGetCondition(terminator)),
+        STATEMENT(writer, "IF (%s) goto %s;", operand_text(writer, LLVMGetCondition(terminator)),
                   label_of(writer, LLVMGetSuccessor(terminator, 0)));
     STATEMENT(writer, "goto %s;",
               count ? label_of(writer, LLVMGetSuccessor(terminator, count - 1)) : "leave");
 }
 
-static void write_barrier(struct writer *writer, LLVMValueRef call) {
-    if (!writer->votes) {
-        STATEMENT(writer, "BARRIER;");
-        return;
-    }
-    size_t ticket = writer->resumptions.count + 1;
-    STATEMENT(writer, "site = %u; ticket = %zu; goto meet;", builtin_selector(call), ticket);
-    ADD_LINE(writer, writer->body, "resume%zu:;", ticket);
-    ADD_LINE(writer, writer->resumptions, "    case %zu: goto resume%zu;", ticket, ticket);
+static void write_record(struct writer *writer, const char *index, const char *length) {
+    STATEMENT(writer, "record(fault, site, %s, %s, %s, %s, %s);",
+              geometry_text(writer, BUILTIN_GLOBAL_ID, 0),
+              geometry_text(writer, BUILTIN_GLOBAL_ID, 1),
+              geometry_text(writer, BUILTIN_GLOBAL_ID, 2), index, length);
+}
+
+/* Whichever ticket ends up in `shown`, anyone with another one objects. Then the items leave
+ * together, and those that were waiting at a barrier report it, unless a fault came first. */
+static void write_meeting(struct writer *writer, LLVMValueRef call) {
+    STATEMENT(writer, "ticket = %s;", operand_at(writer, call, 0));
+    STATEMENT(writer, "site = %s;", operand_at(writer, call, 1));
+    ADD_LINE(writer, writer->body, "meet:");
+    STATEMENT(writer, "shown = ticket;");
+    STATEMENT(writer, "BARRIER;");
+    STATEMENT(writer, "if (shown != ticket) objection = 1;");
+    STATEMENT(writer, "BARRIER;");
+    STATEMENT(writer, "if (objection | !ticket) goto part;");
 }
 
 static void write_check(struct writer *writer, LLVMValueRef call) {
@@ -92,7 +96,9 @@ static void write_instruction(struct writer *writer, LLVMValueRef instruction) {
     else if (accessed_pointer(instruction))
         write_access(writer, instruction);
     else if (builtin == BUILTIN_BARRIER)
-        write_barrier(writer, instruction);
+        STATEMENT(writer, "BARRIER;");
+    else if (is_meeting(writer, instruction))
+        write_meeting(writer, instruction);
     else if (builtin == BUILTIN_CHECK)
         write_check(writer, instruction);
     else if (builtin == BUILTIN_POLL)
@@ -110,30 +116,6 @@ static void write_blocks(struct writer *writer) {
     }
 }
 
-static void write_record(struct writer *writer, const char *index, const char *length) {
-    STATEMENT(writer, "record(fault, site, %s, %s, %s, %s, %s);",
-              geometry_text(writer, BUILTIN_GLOBAL_ID, 0),
-              geometry_text(writer, BUILTIN_GLOBAL_ID, 1),
-              geometry_text(writer, BUILTIN_GLOBAL_ID, 2), index, length);
-}
-
-/* Whichever ticket ends up in `shown`, anyone with another one objects. */
-static void write_meeting(struct writer *writer) {
-    ADD_LINE(writer, writer->body, "    ticket = 0;\nmeet:");
-    STATEMENT(writer, "shown = ticket;");
-    STATEMENT(writer, "BARRIER;");
-    STATEMENT(writer, "if (shown != ticket) objection = 1;");
-    STATEMENT(writer, "BARRIER;");
-    STATEMENT(writer, "if (!objection & (ticket != 0)) goto resume;");
-    STATEMENT(writer, "if (ticket)");
-    write_record(writer, "0", "0");
-    STATEMENT(writer, "return;");
-    ADD_LINE(writer, writer->body, "resume:\n    switch (ticket) {");
-    for (size_t i = 0; i < writer->resumptions.count; i++)
-        ADD_LINE(writer, writer->body, "%s", writer->resumptions.items[i]);
-    STATEMENT(writer, "default: goto start;\n    }");
-}
-
 static void write_group_start(struct writer *writer) {
     _Static_assert(LOCAL_ALIGNMENT == 16, "an item stores this much at a time");
     bool has_local_memory = variant_has_local_memory(writer->variant);
@@ -143,13 +125,11 @@ static void write_group_start(struct writer *writer) {
                   writer->program.group_items);
     if (writer->votes) {
         ADD_LINE(writer, writer->declarations, "    local volatile uint shown, objection;");
-        ADD_LINE(writer, writer->declarations, "    uint ticket = 0;");
+        ADD_LINE(writer, writer->declarations, "    uint ticket;");
         STATEMENT(writer, "objection = 0;");
     }
     if (has_local_memory || writer->votes)
         STATEMENT(writer, "BARRIER;");
-    if (writer->votes)
-        ADD_LINE(writer, writer->body, "    goto resume;\nstart:");
 }
 
 void write_body(struct writer *writer) {
@@ -157,8 +137,6 @@ void write_body(struct writer *writer) {
         write_group_start(writer);
     else
         STATEMENT(writer, "if (x >= end.x | y >= end.y | z >= end.z) return;");
-    /* Passes are queued ahead, so those after a fault have to stop themselves. */
-    write_poll(writer);
     write_blocks(writer);
     if (writer->program.can_fault) {
         ADD_LINE(writer, writer->declarations, "    int site = 0;\n    ulong index, limit;");
@@ -166,6 +144,8 @@ void write_body(struct writer *writer) {
         write_record(writer, "index", "limit");
     }
     ADD_LINE(writer, writer->body, "leave:;");
-    if (writer->votes)
-        write_meeting(writer);
+    if (writer->votes) {
+        ADD_LINE(writer, writer->body, "    ticket = 0;\n    goto meet;\npart:\n    if (ticket)");
+        write_record(writer, "0", "0");
+    }
 }

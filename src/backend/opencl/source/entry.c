@@ -3,8 +3,14 @@
 #include "backend/opencl/source/writer.h"
 #include "base/numbers.h"
 
-/* NVIDIA's mem_fence orders only within a group. And left to gather a warp by itself, its compiler
- * may do so ahead of the store that frees a lock for which the rest of the warp is spinning. */
+/* The host chooses among these by what it knows of the driver:
+ *
+ *   WEFT_PTX            NVIDIA's mem_fence orders only within a group.
+ *   WEFT_GATHER_WARPS   Left to gather a warp by itself, NVIDIA's compiler may do so ahead of the
+ *                       store that frees a lock for which the rest of the warp is spinning.
+ *   WEFT_HIDE_BRANCHES  PoCL overflows its stack on barriers beside a loop with two entries, which
+ *                       its own optimizer makes when it can foresee a branch. The zero that hides
+ *                       one is volatile. */
 static const char DEFINITIONS[] =
     "#pragma OPENCL FP_CONTRACT OFF\n"
     "#ifdef WEFT_PTX\n"
@@ -16,6 +22,11 @@ static const char DEFINITIONS[] =
     "#define GATHER __asm__ volatile(\"bar.warp.sync -1;\" ::: \"memory\")\n"
     "#else\n"
     "#define GATHER\n"
+    "#endif\n"
+    "#ifdef WEFT_HIDE_BRANCHES\n"
+    "#define IF(condition) if ((condition) != fault->unused)\n"
+    "#else\n"
+    "#define IF if\n"
     "#endif\n"
     "#define BARRIER GATHER; barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)\n"
     "#define ANY(T) any_##T\n"
@@ -66,7 +77,9 @@ const char *geometry_text(struct writer *writer, enum builtin builtin, unsigned 
     case BUILTIN_GLOBAL_ID: return TEXT(writer, "origin.%c + %c", axis, axis);
     case BUILTIN_GLOBAL_SIZE: return TEXT(writer, "size.%c", axis);
     case BUILTIN_LOCAL_ID:
-        return is_group ? TEXT(writer, "local_%c", axis) : TEXT(writer, "%c %% %uu", axis, extent);
+        /* Adding 0 hides its range, which PoCL may follow through a loop for minutes. */
+        return is_group ? TEXT(writer, "local_%c", axis)
+                        : TEXT(writer, "%c %% %uu + size.w", axis, extent);
     case BUILTIN_LOCAL_SIZE: return TEXT(writer, "%uu", extent);
     case BUILTIN_GROUP_ID:
         return is_group ? TEXT(writer, "group_%c", axis) : TEXT(writer, "%c / %uu", axis, extent);

@@ -1,9 +1,9 @@
 /* OpenCL C has few integer functions, and has them only for some widths; nor can it make an
  * unaligned access. This rewrites the rest in plain arithmetic, which serves any width. */
-#include "ir/values.h"
 #include "backend/opencl/source/writer.h"
 #include "base/numbers.h"
 #include "ir/pieces.h"
+#include "ir/values.h"
 
 #include <math.h>
 
@@ -235,6 +235,15 @@ static LLVMValueRef expand_conversion(const struct expansion *e) {
     return LLVMBuildSelect(builder, above, maximum, value, "");
 }
 
+/* A device's own fabs may leave the sign of a NaN, where the optimizer counts on its being clear.
+ */
+static LLVMValueRef expand_real_magnitude(const struct expansion *e) {
+    LLVMTypeRef type = e->type == e->unit->f64 ? e->unit->i64 : e->unit->i32;
+    LLVMValueRef bits = LLVMBuildBitCast(e->builder, e->a, type, "");
+    bits = LLVMBuildAnd(e->builder, bits, signed_maximum(e->unit, type), "");
+    return LLVMBuildBitCast(e->builder, bits, e->type, "");
+}
+
 /* Each class is a run of bit patterns. The mask's bits are the two kinds of NaN, and then the
  * classes in order from minus infinity up. */
 static LLVMValueRef expand_class_test(const struct expansion *e) {
@@ -292,6 +301,7 @@ static const struct {
     {"llvm.umul.with.overflow", expand_overflow, LLVMMul},
     {"llvm.fptosi.sat", expand_conversion, LLVMFPToSI},
     {"llvm.fptoui.sat", expand_conversion, LLVMFPToUI},
+    {"llvm.fabs", expand_real_magnitude, 0},
     {"llvm.is.fpclass", expand_class_test, 0},
 };
 

@@ -133,11 +133,11 @@ static const char *offset_text(struct writer *writer, LLVMValueRef pointer) {
 /* The intrinsics that expand_for_opencl leaves. */
 static const char *call_text(struct writer *writer, LLVMValueRef call) {
     static const char *const FUNCTIONS[][2] = {
-        {"llvm.ctpop", "popcount"}, {"llvm.fabs", "fabs"},      {"llvm.copysign", "copysign"},
-        {"llvm.sqrt", "sqrt"},      {"llvm.fma", "fma"},        {"llvm.fmuladd", "fma"},
-        {"llvm.floor", "floor"},    {"llvm.ceil", "ceil"},      {"llvm.trunc", "trunc"},
-        {"llvm.rint", "rint"},      {"llvm.nearbyint", "rint"}, {"llvm.roundeven", "rint"},
-        {"llvm.round", "round"},    {"llvm.minnum", "fmin"},    {"llvm.maxnum", "fmax"},
+        {"llvm.ctpop", "popcount"}, {"llvm.copysign", "copysign"}, {"llvm.sqrt", "sqrt"},
+        {"llvm.fma", "fma"},        {"llvm.fmuladd", "fma"},       {"llvm.floor", "floor"},
+        {"llvm.ceil", "ceil"},      {"llvm.trunc", "trunc"},       {"llvm.rint", "rint"},
+        {"llvm.nearbyint", "rint"}, {"llvm.roundeven", "rint"},    {"llvm.round", "round"},
+        {"llvm.minnum", "fmin"},    {"llvm.maxnum", "fmax"},
     };
     const char *arguments = operand_at(writer, call, 0);
     if (calls_intrinsic(call, "llvm.ctlz")) {

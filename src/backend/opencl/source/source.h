@@ -26,7 +26,7 @@ enum source_parameter {
     SOURCE_LOCAL,       /* local memory */
     SOURCE_LOCAL_BYTES, /* int32_t */
     SOURCE_PASS,        /* int32_t */
-    SOURCE_SIZE,        /* this and the rest are four int32_t, of which the last is unused */
+    SOURCE_SIZE,        /* this and the rest are four int32_t, of which the last is 0 */
     SOURCE_ORIGIN,
     SOURCE_BEGIN, /* the box that the work-groups cover */
     SOURCE_END,

@@ -19,9 +19,8 @@ struct writer {
     LLVMValueRef function;
     struct source_program program; /* less its data */
 
-    bool votes; /* items may miss a barrier, so all barriers are one meeting place */
+    bool votes; /* items may miss a barrier, so they all meet in one place */
     line_list declarations, body;
-    line_list resumptions; /* the cases that lead from the meeting place back to each barrier */
     struct map names;
     size_t name_count;
     bool uses_wide_integers;
@@ -40,6 +39,12 @@ struct writer {
 
 /* Rewrites, in simpler IR, the intrinsics and the accesses that OpenCL C has no form for. */
 void expand_for_opencl(struct unit *unit);
+
+/* ---- meeting.c ---- */
+
+/* Replaces all the kernel's barriers with one meeting. */
+weft_status merge_barriers(struct unit *unit);
+bool is_meeting(const struct writer *writer, LLVMValueRef instruction);
 
 /* ---- operands.c ---- */
 

@@ -1,4 +1,4 @@
-#include "backend/cuda/grid.h"
+#include "backend/gpu/grid.h"
 
 #include "base/numbers.h"
 
