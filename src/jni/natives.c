@@ -5,6 +5,7 @@
 #include "front/jvm/descriptor.h"
 #include "jni/binding.h"
 #include "jni/faults.h"
+#include "jni/opencl.h"
 #include "runtime/devices.h"
 #include "runtime/progress.h"
 
@@ -95,6 +96,7 @@ static weft_status run(struct binding *binding, const weft_range *range, struct 
     struct host_access access = access_to_arrays(binding->env);
     struct launch_request request = {program->kernel, range, binding->values, device, &access};
     if (!program->has_run) {
+        TRY(show_generated_opencl(binding->env, &request));
         int64_t start = clock_nanoseconds();
         TRY(launch_compile(&request));
         binding->compile_nanoseconds += clock_nanoseconds() - start;
@@ -223,6 +225,9 @@ static const JNINativeMethod METHODS[] = {
     {"writeScratch", "(J" FIELD OBJECT "C)V", write_scratch},
     {"currentPass", "(J)I", current_pass},
     {"cancel", "(J)V", cancel},
+    {"buildOpenCL", "(J[B)J", build_opencl},
+    {"freeOpenCL", "(J)V", free_opencl},
+    {"runOpenCL", "(J" STRING "[I[J[" OBJECT ")V", run_opencl},
     {"readNumber", "(" FIELD "CZ" OBJECT ")J", read_number},
     {"readReference", "(" FIELD OBJECT ")" OBJECT, read_reference},
     {"writeNumber", "(" FIELD "CZ" OBJECT "J)V", write_number},

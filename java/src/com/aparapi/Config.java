@@ -13,9 +13,10 @@ public class Config {
     public static final boolean dumpProfileOnExecution = flag("dumpProfileOnExecution");
     public static final boolean dumpProfilesOnExit = flag("dumpProfilesOnExit");
     public static final boolean dumpFlags = flag("dumpFlags");
+    /** Prints each kernel as OpenCL C, with all its checks, at its first execute on any of the engine's devices. */
+    public static final boolean enableShowGeneratedOpenCL = flag("enableShowGeneratedOpenCL");
 
     // Programs may read these, but they change nothing.
-    public static final boolean enableShowGeneratedOpenCL = flag("enableShowGeneratedOpenCL");
     public static final boolean enableVerboseJNI = flag("enableVerboseJNI");
     public static final boolean enableVerboseJNIOpenCLResourceTracking = flag("enableVerboseJNIOpenCLResourceTracking");
     public static final boolean enableInstructionDecodeViewer = flag("enableInstructionDecodeViewer");

@@ -1,6 +1,9 @@
 package com.aparapi.device;
 
+import com.aparapi.internal.kernel.BoundInterface;
 import com.aparapi.internal.opencl.OpenCLPlatform;
+import com.aparapi.opencl.OpenCL;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -84,6 +87,19 @@ public class OpenCLDevice extends Device {
                 configuring.set(false);
             }
         }
+    }
+
+    /** Makes each method of the interface launch the OpenCL C kernel of its name, from the annotations' source. */
+    public <T extends OpenCL<T>> T bind(Class<T> type) {
+        return BoundInterface.bind(this, type, null);
+    }
+
+    public <T extends OpenCL<T>> T bind(Class<T> type, String source) {
+        return BoundInterface.bind(this, type, source);
+    }
+
+    public <T extends OpenCL<T>> T bind(Class<T> type, InputStream source) {
+        return BoundInterface.bind(this, type, BoundInterface.read(source));
     }
 
     public OpenCLPlatform getOpenCLPlatform() { return platform; }

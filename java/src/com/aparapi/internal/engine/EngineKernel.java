@@ -103,7 +103,7 @@ public final class EngineKernel {
         return unavailableReason() == null ? Native.compilations() : 0;
     }
 
-    private static void requireLibrary() throws EngineException {
+    static void requireLibrary() throws EngineException {
         if (unavailableReason() != null) {
             throw new EngineException(EngineException.Reason.DEVICE, unavailableReason());
         }

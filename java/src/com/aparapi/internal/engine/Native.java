@@ -84,6 +84,13 @@ final class Native {
     static native int currentPass(long instance);
     static native void cancel(long instance);
 
+    // Hand-written OpenCL C. For each argument, the layout has its passing, its size in bytes and a number's bits.
+
+    static native long buildOpenCL(long device, byte[] source) throws EngineException;
+    static native void freeOpenCL(long program);
+    static native void runOpenCL(long program, String kernel, int[] range, long[] layout, Object[] arrays)
+            throws EngineException;
+
     // For fields in modules that are closed to reflection. The holder of a static is its class.
 
     static native long readNumber(Field field, char type, boolean isStatic, Object holder);
