@@ -17,7 +17,7 @@ static struct bytes run_clang(struct arena *arena, const char *source) {
     close(file);
     const char *command = "clang-19 -c -emit-llvm -w -I'" WEFT_INCLUDE_FOLDER "' -include weft.h";
     for (const char *const *flag = BITCODE_FLAGS; *flag; flag++)
-        command = arena_format(arena, "%s %s", command, *flag);
+        command = arena_format(arena, "%s '%s'", command, *flag);
     FILE *output = popen(arena_format(arena, "%s -o - -x c %s", command, path), "r");
     if (!output)
         abort();
