@@ -57,6 +57,10 @@ doubling='void f0(int *x) { ++*x; }'
 for i in $(seq 60); do doubling="$doubling void f$i(int *x) { f$((i - 1))(x); f$((i - 1))(x); }"; done
 refused 'more than 200000 instructions' "$doubling K(int *x) { f60(x); }"
 
+chain='void f0(void) {}'
+for i in $(seq 1000); do chain="$chain void f$i(void) { f$((i - 1))(); }"; done
+refused 'more than 1000 deep' "$chain K(void) { f1000(); }"
+
 # The caret counts characters, and the place is in the helper's own file.
 printf '\357\273\277int g; /* \303\251 */\tstatic int f(void) { return g; }\r\n' >helper.h
 printf '#include <weft.h>\n#include "helper.h"\nWEFT_KERNEL void k(int *x) { *x = f(); }\n' >k.c

@@ -28,6 +28,7 @@ enum {
     MOST_SEPARATE_COPIES = 16,
     /* sroa reads through a block once for each variable that the block assigns. */
     LONGEST_BLOCK = 256,
+    DEEPEST_CALL = 1000, /* each takes some of this process's stack */
 };
 
 struct variable_copies {
@@ -222,11 +223,15 @@ static weft_status inline_helper(struct frame *caller, LLVMValueRef call, LLVMVa
     struct unit *unit = translation->unit;
     LLVMValueRef function = called_function(call);
     const char *name = value_name(function);
-    for (const struct frame *frame = caller; frame; frame = frame->caller)
+    int depth = 0;
+    for (const struct frame *frame = caller; frame; frame = frame->caller, depth++)
         if (frame->function == function)
             return refuse(translation, "use a loop, with a fixed-size array as its stack if needed",
                           "a kernel cannot use recursion, and this calls '%s' from within itself",
                           name);
+    if (depth > DEEPEST_CALL)
+        return refuse(translation, "call the helpers one after another, or from a loop",
+                      "calls are nested more than %d deep here", DEEPEST_CALL);
     if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
         return refuse(translation, "pass an array and its length",
                       "a kernel cannot call '%s', which takes variable arguments", name);
