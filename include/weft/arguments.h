@@ -25,7 +25,7 @@ typedef enum weft_type {
     WEFT_TYPE_ARRAY,       /* a weft_array */
     WEFT_TYPE_BUFFER,      /* a weft_buffer * */
     WEFT_TYPE_LONG_DOUBLE, /* converts to a kernel's number, but is no kernel type */
-    WEFT_TYPE_ROWS         /* arrays of structs or of arrays, whose innermost type is not known */
+    WEFT_TYPE_ROWS         /* arrays of structs or of planes, whose innermost type is not known */
 } weft_type;
 
 typedef enum weft_space {
@@ -79,7 +79,8 @@ typedef struct weft_argument {
                   WEFT_ELEMENT_TYPE_((__typeof__(type) *)NULL), WEFT_SPACE_LOCAL,                  \
                   (int64_t)(divisor) > 0 ? (int64_t)(divisor) : -1})
 
-/* The rest is machinery. Each argument is evaluated once. */
+/* The rest is machinery. Each argument is evaluated once, but for a pointer to rows of variable
+ * length, whose size needs it again. */
 /* clang-format off */
 #define WEFT_NUMBERS_(X)                                                                           \
     X(bool, BOOL) X(char, I8) X(signed char, I8) X(unsigned char, U8) X(short, I16)                \
@@ -96,7 +97,9 @@ typedef struct weft_argument {
 #define WEFT_TYPE_OF_ELEMENT_(x)                                                                   \
     _Generic((x), WEFT_NUMBERS_(WEFT_VALUE_CASE_)                                                  \
         default: !WEFT_IS_ARRAY_(x) ? WEFT_TYPE_STRUCT                                             \
-                 : _Generic((x), WEFT_NUMBERS_(WEFT_ROW_CASE_) default: WEFT_TYPE_ROWS))
+                 : WEFT_TYPE_OF_ROW_(x, WEFT_TYPE_OF_ROW_(WEFT_INNER_(x), WEFT_TYPE_ROWS)))
+#define WEFT_TYPE_OF_ROW_(x, other) _Generic((x), WEFT_NUMBERS_(WEFT_ROW_CASE_) default: other)
+#define WEFT_INNER_(x) *__builtin_choose_expr(WEFT_IS_ARRAY_(x), (x), "")
 #define WEFT_IS_ARRAY_(x) !__builtin_types_compatible_p(__typeof__(x), WEFT_DECAYED_(x))
 #define WEFT_SIZED_(pointer)                                                                       \
     (__extension__ _Generic((pointer), void *: (char *)0, const void *: (const char *)0,           \
@@ -120,6 +123,7 @@ typedef struct weft_argument {
 #define WEFT_TAG_(x)                                                                               \
     {__extension__ _Generic((x), WEFT_NUMBERS_(WEFT_VALUE_CASE_)                                   \
          weft_array: WEFT_TYPE_ARRAY, weft_buffer *: WEFT_TYPE_BUFFER,                             \
+         const weft_buffer *: WEFT_TYPE_BUFFER,                                                    \
          default: __builtin_classify_type(x) == WEFT_POINTER_CLASS_ ? WEFT_TYPE_POINTER            \
                   : WEFT_IS_BIT_FIELD_(x) ? WEFT_TYPE_I64 : WEFT_TYPE_STRUCT),                     \
      sizeof(WEFT_HELD_(x)), (WEFT_HELD_(x)[1]){(x)}},

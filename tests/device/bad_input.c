@@ -100,7 +100,7 @@ TEST(the_wrong_elements) {
     assert_bad_arguments("16-byte struct", add, 1, WHOLE(boxes));
     assert_bad_arguments("16-byte struct", swap_axes, WHOLE(boxes));
     assert_bad_arguments("8-byte struct", swap_axes, WHOLE(floats));
-    assert_bad_arguments("12-byte rows", swap_axes, weft_array((float(*)[1][3])floats, 2));
+    assert_bad_arguments("12-byte rows", swap_axes, weft_array((float(*)[1][1][3])floats, 2));
     assert_bad_arguments("whole number", add, 1, weft_array((void *)values, 7));
     assert_bad_arguments("array of float", through_local, weft_local(float, 1), WHOLE(values));
 }

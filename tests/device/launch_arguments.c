@@ -92,6 +92,26 @@ TEST(rows_count_all_their_elements) {
     assert_faults(number_rows, weft_range(4, 3), 3, 4, weft_array(matrix, 2));
 }
 
+TEST(planes_of_another_type_are_refused) {
+    int depth = 2;
+    float fixed[2][3][2], variable[2][3][depth];
+    assert_int_equal(weft_run(number_rows, weft_range(4, 3), 3, 4, WHOLE(fixed)),
+                     WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_run(number_rows, weft_range(4, 3), 3, 4, weft_array(variable, 2)),
+                     WEFT_ERROR_ARGUMENT);
+    assert_non_null(strstr(weft_last_error(), "is an array of float"));
+}
+
+TEST(a_buffer_may_be_held_through_a_const_pointer) {
+    unsigned char bytes[4] = {0};
+    weft_buffer *buffer;
+    assert_int_equal(weft_buffer_create(WHOLE(bytes), &buffer), WEFT_OK);
+    assert_runs(number_bytes, weft_range(4), (const weft_buffer *)buffer);
+    assert_int_equal(weft_get(buffer), WEFT_OK);
+    assert_each(i, 4, bytes[i], i);
+    weft_buffer_free(buffer);
+}
+
 TEST(void_pointers_count_bytes) {
     int words[2];
     assert_runs(number_bytes, weft_range(8), WHOLE(words));
@@ -179,6 +199,8 @@ int main(void) {
         cmocka_unit_test(bit_fields_are_numbers),
         cmocka_unit_test(numbers_saturate_where_c_is_undefined),
         cmocka_unit_test(rows_count_all_their_elements),
+        cmocka_unit_test(planes_of_another_type_are_refused),
+        cmocka_unit_test(a_buffer_may_be_held_through_a_const_pointer),
         cmocka_unit_test(void_pointers_count_bytes),
         cmocka_unit_test(a_kernel_can_test_for_null),
         cmocka_unit_test(a_struct_carries_arrays_and_buffers),
