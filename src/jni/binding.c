@@ -38,6 +38,7 @@ weft_status binding_open(JNIEnv *env, struct entry *entry, jint version, jobject
     binding->compile_nanoseconds = 0;
     struct program *program = binding->program =
         entry_find(env, entry, version, kernel, binding->paths);
+    binding->has_frame = program != NULL;
     if (!program)
         return check_pending(env);
     if (program->refusal)
@@ -55,6 +56,11 @@ weft_status binding_open(JNIEnv *env, struct entry *entry, jint version, jobject
         binding->compile_nanoseconds = clock_nanoseconds() - start;
     }
     return WEFT_OK;
+}
+
+jobject binding_close(struct binding *binding, jobject result) {
+    JNIEnv *env = binding->env;
+    return binding->has_frame ? JNI(PopLocalFrame, result) : result;
 }
 
 /* ---- Lengths ---- */

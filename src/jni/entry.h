@@ -11,7 +11,7 @@ struct entry *entry_create(void);
 void entry_free(JNIEnv *env, struct entry *entry);
 
 /* The program that suits the kernel object now, with the values at its paths, or null. On success a
- * local frame has been pushed for those values, which ends with the native call. */
+ * local frame has been pushed for those values, which the caller must pop. */
 struct program *entry_find(JNIEnv *env, struct entry *entry, jint version, jobject kernel,
                            union field_value values[MAX_PATHS]);
 

@@ -88,7 +88,7 @@ static jobject describe(STATIC_METHOD, jlong entry, jint version, jobject kernel
     if (status == WEFT_OK && binding.program)
         status = binding_describe(&binding, &needs);
     throw_failure(env, status);
-    return needs;
+    return binding_close(&binding, needs);
 }
 
 static weft_status run(struct binding *binding, const weft_range *range, struct device *device) {
@@ -122,14 +122,13 @@ static jlong launch(STATIC_METHOD, jlong handle, jlong entry, jint version, jobj
     struct binding binding;
     weft_status status =
         binding_open(env, from_handle(entry), version, kernel, pools, is_explicit, &binding);
-    if (status == WEFT_OK && !binding.program)
-        return NOT_RUN;
-    if (status == WEFT_OK)
+    if (status == WEFT_OK && binding.program)
         status = binding_set_values(&binding, instance, is_explicit);
-    if (status == WEFT_OK)
+    if (status == WEFT_OK && binding.program)
         status = run(&binding, &range, from_handle(device));
     throw_failure(env, status);
-    return binding.compile_nanoseconds;
+    binding_close(&binding, NULL);
+    return binding.program ? binding.compile_nanoseconds : NOT_RUN;
 }
 
 /* ---- Instances ---- */

@@ -41,9 +41,6 @@ enum {
     ACCESS_FINAL = 0x10,
     ACCESS_SYNCHRONIZED = 0x20,
     ACCESS_VOLATILE = 0x40,
-    ACCESS_NATIVE = 0x100,
-    ACCESS_INTERFACE = 0x200,
-    ACCESS_ABSTRACT = 0x400,
 };
 
 typedef LIST(const char *) name_list;
@@ -80,7 +77,6 @@ struct bootstrap {
 typedef LIST(struct member) member_list;
 
 struct class_file {
-    uint16_t access;
     const char *name, *superclass; /* "java/lang/Object", whose superclass is null */
     const char *source;            /* null without debug information */
     name_list interfaces, annotations;

@@ -3,15 +3,19 @@ package weft.language;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
 import static weft.support.Checks.assertContains;
 
 import com.aparapi.Kernel;
+import com.aparapi.internal.engine.EngineKernel;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.function.UnaryOperator;
 import org.junit.Test;
 
@@ -97,6 +101,24 @@ public class LoadersTest {
             data = new int[4];
             return reference;
         }
+    }
+
+    private static long residentKilobytesAfter(Kernel kernel, int executes) throws Exception {
+        EngineKernel engine = new EngineKernel();
+        int[] sizes = {1, 1, 1, 1, 1, 1};
+        for (int i = 0; i < executes; i++) {
+            engine.execute(kernel, "run", "cpu", sizes, 1, false);
+        }
+        String status = Files.readString(Path.of("/proc/self/status"));
+        return Long.parseLong(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
+    }
+
+    @Test
+    public void executesLeaveMemoryFlat() throws Exception {
+        Kernel kernel = new Resident();
+        long before = residentKilobytesAfter(kernel, 20_000);
+        long growth = residentKilobytesAfter(kernel, 200_000) - before;
+        assertTrue("grew by " + growth + " KB", growth < 30_000);
     }
 
     @Test
