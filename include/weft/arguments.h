@@ -100,7 +100,9 @@ typedef struct weft_argument {
                  : WEFT_TYPE_OF_ROW_(x, WEFT_TYPE_OF_ROW_(WEFT_INNER_(x), WEFT_TYPE_ROWS)))
 #define WEFT_TYPE_OF_ROW_(x, other) _Generic((x), WEFT_NUMBERS_(WEFT_ROW_CASE_) default: other)
 #define WEFT_INNER_(x) *__builtin_choose_expr(WEFT_IS_ARRAY_(x), (x), "")
-#define WEFT_IS_ARRAY_(x) !__builtin_types_compatible_p(__typeof__(x), WEFT_DECAYED_(x))
+#define WEFT_IS_ARRAY_(x)                                                                          \
+    (__builtin_classify_type(x) == WEFT_POINTER_CLASS_ &&                                          \
+     !__builtin_types_compatible_p(__typeof__(x), WEFT_DECAYED_(x)))
 #define WEFT_SIZED_(pointer)                                                                       \
     (__extension__ _Generic((pointer), void *: (char *)0, const void *: (const char *)0,           \
                             default: (pointer)))

@@ -182,6 +182,12 @@ SAME_AS_HOST(math_with_pointers_and_classes) {
            64 * !!isfinite(x) + 128 * !!isnormal(x) + 256 * isless(x, 0);
 }
 
+/* glibc hides these from clang. Kernels must have them all the same. */
+#if !defined(CMPLX) && !defined(WEFT_KERNEL_PASS)
+#define CMPLX(x, y) ((x) + (y) * (double complex)I)
+#define CMPLXF(x, y) ((float complex)CMPLX(x, y))
+#endif
+
 SAME_AS_HOST(complex_numbers) {
     float complex z = i + in[i] * I;
     z = z * z + conjf(z) + CMPLXF(2, i) * (float complex)CMPLX(i, 1);

@@ -32,6 +32,19 @@ cat >main.c <<'END'
 int one(void), two(void);
 int main(void) { printf("got %d %d\n", one(), two()); return 0; }
 END
+cat >arrays.c <<'END'
+#include <weft.h>
+struct pair { int a, b; };
+int main(void) {
+    _Atomic int counter;
+    float planes[2][2][2];
+    struct pair pair, rows[2][2];
+    return weft_array(&counter, 1).type != WEFT_TYPE_I32 ||
+           weft_array(planes, 2).type != WEFT_TYPE_F32 ||
+           weft_array(&pair, 1).type != WEFT_TYPE_STRUCT ||
+           weft_array(rows, 2).type != WEFT_TYPE_ROWS;
+}
+END
 
 # A library with gcc's sanitizers needs programs that have the same.
 sanitizers=$(sed -n 's/^WEFT_SANITIZE:STRING=//p' "$build/CMakeCache.txt")
@@ -47,6 +60,7 @@ for compiler in "$@"; do
     exits 0 "$weft" cc @flags one.o two.o main.o
     exits 0 ./a.out && has 'got 1 2' log
     exits 0 "$weft" cc @flags -std=c99 -fsyntax-only one.c
+    exits 0 "$weft" cc @flags arrays.c -o arrays && exits 0 ./arrays
     has 'one.o: one.c' one.d && has 'include/fill.h:' one.d && lacks temporary one.d
     exits 0 "$weft" cc @flags -MD -MF rules -MT target -S two.c -o two.s
     has 'target: two.c' rules && lacks temporary rules && lacks temporary two.s
