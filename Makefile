@@ -47,9 +47,9 @@ gpu-pack: programs
 # The engine's own memory use and threads. Generated code is not instrumented.
 sanitize:
 	$(MAKE) BUILD=$(BUILD)/address SANITIZE=address,undefined programs
-	tests/run $(BUILD)/address tests/unit tests/device tests/random examples
+	tests/run -d cpu $(BUILD)/address tests/unit tests/device tests/random examples
 	$(MAKE) BUILD=$(BUILD)/thread SANITIZE=thread programs
-	tests/run $(BUILD)/thread tests/unit tests/device tests/random examples
+	tests/run -d cpu $(BUILD)/thread tests/unit tests/device tests/random examples
 
 lint: all
 	tools/lint-c $(BUILD)

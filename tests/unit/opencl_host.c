@@ -206,13 +206,12 @@ FAILING(EnqueueNDRangeKernel,
          const size_t *l, EVENTS),
         (q, k, d, o, g, l, n, after, event))
 
+// clang-format off
 #define FAILING_FUNCTIONS(X)                                                                       \
-    X(CreateBuffer)                                                                                \
-    X(CreateProgramWithSource)                                                                     \
-    X(CreateKernel)                                                                                \
-    X(CreateCommandQueue)                                                                          \
+    X(CreateBuffer) X(CreateProgramWithSource) X(CreateKernel) X(CreateCommandQueue)               \
     X(ReleaseMemObject) X(ReleaseProgram) X(ReleaseKernel) X(ReleaseCommandQueue) X(BuildProgram)  \
-        X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueNDRangeKernel)
+    X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueNDRangeKernel)
+// clang-format on
 
 /* Each has a command queue and a buffer. */
 static int objects_in_idle_queues(const struct opencl_device *device) {

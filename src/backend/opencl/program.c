@@ -77,14 +77,16 @@ static weft_status check_needs(const struct opencl_device *device,
 static weft_status build_entry_point(struct opencl_device *device,
                                      const struct source_program *program,
                                      struct executable *executable) {
-    bool gathers = device->takes_ptx && program->needs & FEATURE_INDEPENDENT_ITEMS;
-    bool hides = !device->device.info.is_gpu && program->group_items;
-    char options[160];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w%s%s%s%s",
-             program->needs & FEATURE_ROUNDED_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt"
-                                                       : "",
-             device->takes_ptx ? " -DWEFT_PTX" : "", gathers ? " -DWEFT_GATHER_WARPS" : "",
-             hides ? " -DWEFT_HIDE_BRANCHES" : "");
+    bool is_cpu = !device->device.info.is_gpu;
+    bool divides = program->needs & FEATURE_ROUNDED_DIVISION;
+    bool spins = program->needs & FEATURE_INDEPENDENT_ITEMS;
+    char options[160]; /* source/entry.c explains the macros */
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w%s%s%s%s%s",
+             divides ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+             device->takes_ptx ? " -DWEFT_PTX" : "",
+             device->takes_ptx && spins ? " -DWEFT_GATHER_WARPS" : "",
+             is_cpu && program->group_items ? " -DWEFT_HIDE_BRANCHES" : "",
+             is_cpu ? " -DWEFT_HIDE_RANGES" : "");
     TRY(opencl_build(device, source_text(program), options, &executable->program));
     cl_int result;
     executable->entry = cl.CreateKernel(executable->program, SOURCE_ENTRY_NAME, &result);

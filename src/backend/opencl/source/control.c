@@ -70,9 +70,12 @@ static const char *value_text(struct writer *writer, LLVMValueRef instruction) {
         return geometry_text(writer, builtin, builtin_selector(instruction));
     if (builtin == BUILTIN_PASS)
         return "pass";
-    if (LLVMIsAPHINode(instruction))
-        return TEXT(writer, "%s_next", operand_text(writer, instruction));
-    return operation_text(writer, instruction);
+    if (!LLVMIsAPHINode(instruction))
+        return operation_text(writer, instruction);
+    const char *next = TEXT(writer, "%s_next", operand_text(writer, instruction));
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    bool has_range = type == writer->unit->i32 || type == writer->unit->i64;
+    return has_range ? TEXT(writer, "MERGED(%s)", next) : next;
 }
 
 static void declare_variable(struct writer *writer, LLVMValueRef instruction) {

@@ -10,7 +10,8 @@
  *                       store that frees a lock for which the rest of the warp is spinning.
  *   WEFT_HIDE_BRANCHES  PoCL overflows its stack on barriers beside a loop with two entries, which
  *                       its own optimizer makes when it can foresee a branch. The zero that hides
- *                       one is volatile. */
+ *                       one is volatile.
+ *   WEFT_HIDE_RANGES    PoCL may follow the ranges of integers around a loop for minutes. */
 static const char DEFINITIONS[] =
     "#pragma OPENCL FP_CONTRACT OFF\n"
     "#ifdef WEFT_PTX\n"
@@ -27,6 +28,11 @@ static const char DEFINITIONS[] =
     "#define IF(condition) if ((condition) != fault->unused)\n"
     "#else\n"
     "#define IF if\n"
+    "#endif\n"
+    "#ifdef WEFT_HIDE_RANGES\n"
+    "#define MERGED(integer) integer + as_ulong((uint2)(size.w, origin.w))\n"
+    "#else\n"
+    "#define MERGED(integer) integer\n"
     "#endif\n"
     "#define BARRIER GATHER; barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)\n"
     "#define ANY(T) any_##T\n"
@@ -77,9 +83,7 @@ const char *geometry_text(struct writer *writer, enum builtin builtin, unsigned 
     case BUILTIN_GLOBAL_ID: return TEXT(writer, "origin.%c + %c", axis, axis);
     case BUILTIN_GLOBAL_SIZE: return TEXT(writer, "size.%c", axis);
     case BUILTIN_LOCAL_ID:
-        /* Adding 0 hides its range, which PoCL may follow through a loop for minutes. */
-        return is_group ? TEXT(writer, "local_%c", axis)
-                        : TEXT(writer, "%c %% %uu + size.w", axis, extent);
+        return is_group ? TEXT(writer, "local_%c", axis) : TEXT(writer, "%c %% %uu", axis, extent);
     case BUILTIN_LOCAL_SIZE: return TEXT(writer, "%uu", extent);
     case BUILTIN_GROUP_ID:
         return is_group ? TEXT(writer, "group_%c", axis) : TEXT(writer, "%c / %uu", axis, extent);
