@@ -3,10 +3,16 @@ file(GLOB workloads CONFIGURE_DEPENDS workloads/*.c)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 add_custom_target(benchmarks)
 
-foreach(peer host resident)
-  weft_program(bench/${peer} EXCLUDE_FROM_ALL SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/measure.c ${workloads}
+function(add_benchmark name main peer)
+  weft_program(bench/${name} EXCLUDE_FROM_ALL
+               SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/${main} ${CMAKE_CURRENT_SOURCE_DIR}/harness.c ${workloads}
                DEPENDS ${headers} FLAGS -DPEER="peers/${peer}.h" -Wno-unknown-pragmas)
-  add_dependencies(benchmarks bench-${peer})
+  add_dependencies(benchmarks bench-${name})
+endfunction()
+
+foreach(peer host resident)
+  add_benchmark(${peer} measure.c ${peer})
+  add_benchmark(choice-${peer} choice.c ${peer})
 endforeach()
 
 # The library with every check dropped, only to measure what checks cost. It is never shipped, so

@@ -40,6 +40,9 @@ const struct array *array_at(const void *host);
 
 __attribute__((noreturn)) void give_up(const char *reason);
 
+/* Null for WEFT_DEVICE. */
+extern const char *launch_device;
+
 /* A peer defines:
  *   DATA(host)        a kernel's argument for the array at `host`
  *   LAUNCH(...)       weft_run, which gives up on an error

@@ -10,4 +10,5 @@ static inline void require(weft_status status) {
         give_up(weft_last_error());
 }
 
-#define LAUNCH(...) require(weft_run(__VA_ARGS__))
+#define LAUNCH(kernel, range, ...)                                                                 \
+    require(weft_run(kernel, weft_on(range, launch_device), __VA_ARGS__))

@@ -157,6 +157,15 @@ TEST(launches_that_transfers_would_slow_never_start_the_driver) {
     assert_int_equal(world.automatic.candidates.savings, 0);
 }
 
+TEST(a_few_slow_items_stay_on_the_cpu) {
+    set_times(N * 40 * MILLISECOND, N * 1000 * MILLISECOND);
+    repeat(host_move(1), 20);
+    assert_false(world.driver_started);
+    start_driver();
+    repeat(host_move(1), 100);
+    assert_int_equal(separate.items[0], 0);
+}
+
 TEST(a_faster_gpu_takes_over) {
     set_times(10 * MILLISECOND, 0.1 * MILLISECOND);
     repeat(host_move(N), 5);
@@ -356,6 +365,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(small_launches_never_start_the_driver),
         CASE(launches_that_transfers_would_slow_never_start_the_driver),
+        CASE(a_few_slow_items_stay_on_the_cpu),
         CASE(a_faster_gpu_takes_over),
         CASE(a_slower_gpu_costs_little),
         CASE(each_size_has_its_own_choice),

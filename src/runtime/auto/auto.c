@@ -11,22 +11,22 @@
 #include "runtime/transfers.h"
 #include "runtime/variants.h"
 
-/* Of launches that no GPU could beat, only one in this many is timed. */
+/* Deciding and timing take a microsecond or two, so of short launches only one in this many is. */
 enum { SHORT_LAUNCHES_IN_A_SAMPLE = 32 };
 
 /* In nanoseconds. */
-static const float SHORT_LAUNCH = 8000;   /* less than a GPU takes to do nothing */
+static const float SHORT_LAUNCH = 100e3F;
 static const float TELLING_LAUNCH = 1e6F; /* its time says something about other sizes */
 static const float LONG_LAUNCH = 500e6F;  /* more than a driver's start and a compilation */
 
 /* What is known of one kernel and size. The record's lock guards all that is not atomic. */
 struct experience {
     struct record record;
-    _Atomic int untimed; /* launches that may still go straight to the CPU */
+    _Atomic(struct device *) favourite; /* the latest incumbent */
+    _Atomic int untimed;                /* launches that may still go straight there */
     _Atomic bool has_begun;
     bool is_sampled;
     bool has_failed[MAX_OPTIONS];
-    const struct device *favourite; /* for the log */
     struct policy policy;
 };
 
@@ -131,19 +131,19 @@ static void decide(struct attempt *attempt) {
 /* ---- Learning ---- */
 
 /* A launch counts in full only where a GPU might be several times faster. */
-static void note_savings(const struct attempt *attempt, float nanoseconds) {
+static void note_savings(const struct attempt *attempt, float nanoseconds, float weight) {
     struct candidates *candidates = &attempt->automatic->candidates;
-    if (nanoseconds < SHORT_LAUNCH || candidates->is_searching)
+    if (candidates->is_searching || fits_in_lanes(attempt->plan, device_of(attempt, CPU_OPTION)))
         return;
     float least = least_time_on_gpu(attempt->plan);
     float savings = MAX(0, nanoseconds - 4 * least) + MAX(0, nanoseconds - least) / 8;
-    candidates_encourage(candidates, (int64_t)savings);
+    candidates_encourage(candidates, (int64_t)(savings * weight));
 }
 
-static void log_choice(const struct attempt *attempt, bool is_incumbent) {
+static void note_choice(const struct attempt *attempt, bool is_incumbent) {
     struct experience *experience = attempt->experience;
     size_t option = attempt->decision.option;
-    const struct device *device = device_of(attempt, option);
+    struct device *device = device_of(attempt, option);
     if (is_incumbent ? device != experience->favourite : attempt->decision.trial_length)
         log_line("auto %s %s for %s with %.3g items: %.3g ms", is_incumbent ? "chooses" : "tries",
                  device->info.id, kernel_name(attempt), plan_work(attempt->plan),
@@ -162,13 +162,14 @@ static void learn(const struct attempt *attempt, float nanoseconds) {
         policy_learn(policy, attempt->decision, plan_work(attempt->plan), nanoseconds, weight);
     if (is_incumbent)
         update_pulls(attempt->plan, policy, option, attempt->prospects, attempt->count, weight);
-    log_choice(attempt, is_incumbent);
-    experience->is_sampled = is_incumbent && option == CPU_OPTION && nanoseconds < SHORT_LAUNCH;
+    note_choice(attempt, is_incumbent);
+    experience->is_sampled =
+        is_incumbent && !attempt->prospects[option].is_split && nanoseconds < SHORT_LAUNCH;
     experience->untimed = experience->is_sampled ? SHORT_LAUNCHES_IN_A_SAMPLE - 1 : 0;
     float typical = policy->estimates[option].typical * plan_work(attempt->plan);
     pthread_mutex_unlock(&experience->record.lock);
     /* A short launch that the system interrupts is no reason to start a driver. */
-    note_savings(attempt, MIN(nanoseconds, typical));
+    note_savings(attempt, MIN(nanoseconds, typical), weight);
 }
 
 /* ---- Running ---- */
@@ -247,17 +248,17 @@ static weft_status run_in_pieces(struct attempt *attempt, int count, struct faul
     const struct launch whole = plan->launch;
     float spent = 0, least = least_time_on_gpu(plan);
     bool is_long = false;
-    for (int done = 0, end = 1; done < count;
-         done = end, end += is_long ? 1 : MIN(end, count - end)) {
+    for (int done = 0; done < count;) {
         if (done && whole.pass_count > 1 && whole.progress && whole.progress->cancelled)
             return WEFT_CANCELLED;
+        int end = is_long || !done ? done + 1 : MIN(2 * done, count);
         select_pieces(plan, &whole, done, end, count);
         int64_t start = attempt->automatic->composite.clock();
         TRY(is_long ? run_piece(attempt->automatic, plan, fault) : execute(plan, fault));
         spent += time_since(attempt, start);
-        is_long |= end < count &&
-                   (spent - least * (float)end / (float)count) / (float)end * (float)(count - end) >
-                       LONG_LAUNCH;
+        done = end;
+        float saving_on_each = spent / (float)done - least / (float)count;
+        is_long |= saving_on_each * (float)(count - done) > LONG_LAUNCH;
         if (is_long)
             candidates_encourage(&attempt->automatic->candidates, SAVINGS_WORTH_A_SEARCH);
     }
@@ -269,26 +270,37 @@ static weft_status run_in_pieces(struct attempt *attempt, int count, struct faul
     return WEFT_OK;
 }
 
-static bool goes_untimed(const struct automatic *automatic, struct experience *experience,
-                         const struct plan *plan, size_t option_count) {
-    int untimed = atomic_load_explicit(&experience->untimed, memory_order_relaxed);
-    if (!untimed || (option_count && bytes_to_hold(plan, &automatic->composite.cpu, 1)))
-        return false;
-    atomic_store_explicit(&experience->untimed, untimed - 1, memory_order_relaxed);
-    return true;
+/* The favourite, if a short launch can go there with no further thought, and otherwise null. */
+static struct device *take_short_cut(const struct automatic *automatic,
+                                     struct experience *experience, const struct plan *plan) {
+    int untimed = atomic_load_explicit(&experience->untimed, memory_order_acquire);
+    struct device *device = experience->favourite;
+    if (!untimed || composite_of(device) ||
+        (automatic->candidates.count && bytes_to_hold(plan, &device, 1)) ||
+        (device != automatic->composite.cpu &&
+         variant_request(plan->request->kernel, device, &plan->variant) != CODE_READY))
+        return NULL;
+    atomic_store_explicit(&experience->untimed, untimed - 1, memory_order_release);
+    return device;
 }
 
 static weft_status run(struct composite *composite, struct plan *plan, struct fault *fault) {
     struct automatic *automatic = (struct automatic *)composite;
-    size_t option_count = automatic->candidates.count;
-    struct experience *experience = option_count == 1 ? NULL : find_experience(automatic, plan);
-    if (!experience || goes_untimed(automatic, experience, plan, option_count))
+    struct experience *experience =
+        automatic->candidates.count == 1 ? NULL : find_experience(automatic, plan);
+    if (!experience)
         return execute_on(plan, composite->cpu, fault);
+    struct device *device = take_short_cut(automatic, experience, plan);
+    if (device) {
+        weft_status status = execute_on(plan, device, fault);
+        if (has_results(status) || plan->has_effects)
+            return status;
+    }
     struct attempt attempt;
     bool is_first = begin(&attempt, automatic, experience, plan);
-    int pieces = is_first && attempt.decision.option == CPU_OPTION
-                     ? count_pieces(plan, composite->cpu->info.compute_units)
-                     : 1;
+    bool may_be_long =
+        is_first && attempt.decision.option == CPU_OPTION && !fits_in_lanes(plan, composite->cpu);
+    int pieces = may_be_long ? count_pieces(plan, composite->cpu->info.compute_units) : 1;
     return pieces > 1 ? run_in_pieces(&attempt, pieces, fault) : run_decided(&attempt, fault);
 }
 

@@ -51,7 +51,8 @@ static void search(void *context) {
 }
 
 void candidates_encourage(struct candidates *candidates, int64_t nanoseconds) {
-    if (candidates->is_searching || (candidates->savings += nanoseconds) < SAVINGS_WORTH_A_SEARCH ||
+    candidates->savings += nanoseconds;
+    if (candidates->savings < SAVINGS_WORTH_A_SEARCH ||
         atomic_exchange(&candidates->is_searching, true))
         return;
     log_line("auto looks for GPUs in the background");

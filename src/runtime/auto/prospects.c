@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { LEAST_LANES = 4 };
+
 /* The best that a GPU does, in nanoseconds and bytes for each. */
 static const float LAUNCH_TIME = 8000, PASS_TIME = 1000, BEST_BUS_SPEED = 55;
 /* A buffer's move also allocates and faults in its new storage. */
@@ -15,6 +17,10 @@ static const float SPLIT_EFFICIENCY = 0.9F, SPLIT_TIME = 50000;
 
 static uint64_t length_of(struct extent extent) {
     return extent.end > extent.begin ? extent.end - extent.begin : 0;
+}
+
+bool fits_in_lanes(const struct plan *plan, const struct device *cpu) {
+    return box_items(&plan->launch.box) <= (int64_t)cpu->info.compute_units * LEAST_LANES;
 }
 
 float least_time_on_gpu(const struct plan *plan) {
@@ -55,6 +61,8 @@ void assess(const struct plan *plan, struct device *const *devices, size_t count
             const struct policy *policy, struct prospect *prospects) {
     const _Atomic float *pulls = pulls_of(plan);
     float least_on_gpu = count > 1 ? least_time_on_gpu(plan) : 0;
+    if (fits_in_lanes(plan, devices[CPU_OPTION]))
+        least_on_gpu = MAX(least_on_gpu, policy->estimates[CPU_OPTION].typical * plan_work(plan));
     for (size_t i = 0; i < count; i++) {
         const struct composite *split = composite_of(devices[i]);
         uint64_t bytes = split ? bytes_to_hold(plan, split->members, split->member_count)

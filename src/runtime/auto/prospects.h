@@ -4,6 +4,9 @@
 #include "runtime/auto/policy.h"
 #include "runtime/plan.h"
 
+/* Whether the CPU runs all the items at once, in which case a GPU's slower threads cannot win. */
+bool fits_in_lanes(const struct plan *plan, const struct device *cpu);
+
 /* A time in nanoseconds that no GPU is likely to beat, with its transfers. */
 float least_time_on_gpu(const struct plan *plan);
 

@@ -19,12 +19,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    REASON_BYTES = 1024,
-    /* Transfers of this size get a part of the CPU's threads, without which they would crawl. */
-    MANY_BYTES = 1 << 20,
-    THREADS_FOR_EACH_COPIER = 4,
-};
+enum { REASON_BYTES = 1024, MANY_BYTES = 1 << 20 };
+
+static const double MOST_COPYING = 0.4, SHARE_FOR_MOST_COPYING = 0.35;
 
 struct lane {
     struct share *share;
@@ -236,16 +233,23 @@ static void find_uses(struct run *run) {
             run->lanes[i].uses[plan->arrays[a].parameter].must_write = (struct extent){0, 0};
 }
 
+/* A thread copies far more slowly than the bus does, so large transfers get CPU threads of their
+ * own, though fewer where the other devices have little of the work. */
 static void spare_threads(struct run *run) {
     int spare = 0;
     uint64_t bytes = 0;
+    double share = 0;
     for (const struct lane *lane = run->lanes; lane < run->lanes + run->count; lane++)
         if (is_remote(lane)) {
             spare++;
             bytes += transfers_bytes(&lane->transfers);
+            share +=
+                (double)box_items(&lane->share->box) / (double)box_items(&run->plan->launch.box);
         }
+    int copiers =
+        (int)(pool_thread_count() * MOST_COPYING * MIN(1, share / SHARE_FOR_MOST_COPYING));
     if (run->overlaps_transfers && bytes >= MANY_BYTES)
-        spare += pool_thread_count() / THREADS_FOR_EACH_COPIER;
+        spare = MAX(spare, copiers);
     for (size_t i = 0; i < run->count; i++)
         run->lanes[i].plan.launch.spare_threads = spare;
 }

@@ -6,7 +6,7 @@
 /* With `weights`, one for each member, the shares are fixed in their proportion; with null they
  * follow measured speed. Equal splits are the same device, which lasts as long as the process. */
 weft_status split_find(struct device *cpu, struct device *const *members, const uint32_t *weights,
-                       size_t count, int64_t (*clock)(void), struct device **split);
+                       size_t count, int64_t (*clock)(void), struct device **device);
 
 /* Why the plan must run whole on one device, or null. */
 const char *split_obstacle(const struct plan *plan);

@@ -13,9 +13,10 @@ struct separate_devices separate = {.capacity = SEPARATE_DEVICE_BYTES};
 static struct device *cpu;
 
 static weft_status maybe_fail(weft_status status) {
-    if (separate.fail_after > 0 && atomic_fetch_sub(&separate.fail_after, 1) == 1)
-        return fail(status, "injected failure");
-    return WEFT_OK;
+    int left = separate.fail_after;
+    while (left > 0 && !atomic_compare_exchange_weak(&separate.fail_after, &left, left - 1))
+        continue;
+    return left == 1 ? fail(status, "injected failure") : WEFT_OK;
 }
 
 static weft_status begin_wait(void) {
