@@ -306,6 +306,22 @@ TEST(atomic_reals_work) {
     assert_each(i, ITEMS, copies[i], i - 0.25);
 }
 
+struct padded {
+    long : 64;
+    double value;
+};
+
+static WEFT_KERNEL void unpad(struct padded padded, double *out) {
+    *out = padded.value;
+}
+
+TEST(a_struct_may_start_with_padding) {
+    struct padded padded = {2.5};
+    double out = 0;
+    assert_runs(unpad, weft_range(1), padded, weft_array(&out, 1));
+    assert_true(out == 2.5);
+}
+
 enum mode { SUBTRACT = -1, ADD = 1 };
 
 struct settings {
@@ -374,6 +390,7 @@ int main(void) {
         cmocka_unit_test(giving_up_is_a_fault),
         cmocka_unit_test(atomics_serve_the_host_too),
         cmocka_unit_test(atomic_reals_work),
+        cmocka_unit_test(a_struct_may_start_with_padding),
         cmocka_unit_test(struct_parameters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

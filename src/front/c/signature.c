@@ -230,6 +230,14 @@ static LLVMValueRef assemble_struct(struct translation *translation, uint32_t ar
     return variable;
 }
 
+static size_t first_parameter_of(const struct translation *translation, uint32_t argument) {
+    size_t index = 0;
+    while (index < translation->parameters.count &&
+           translation->parameters.items[index].argument != argument)
+        index++;
+    return index;
+}
+
 static bool is_second_word(LLVMValueRef source_parameter) {
     return source_parameter && strstr(value_name(source_parameter), "coerce1");
 }
@@ -243,7 +251,12 @@ static void pass_struct(struct translation *translation, uint32_t argument, valu
         return;
     }
     LLVMValueRef word = LLVMGetParam(translation->source, (unsigned)values->count);
-    uint64_t offset = 0;
+    /* A first word that is all padding is left out. */
+    size_t first = first_parameter_of(translation, argument);
+    bool skips_word = first < translation->parameters.count &&
+                      translation->parameters.items[first].offset >= sizeof(uint64_t) &&
+                      !is_second_word(LLVMGetNextParam(word));
+    uint64_t offset = skips_word ? sizeof(uint64_t) : 0;
     do {
         LLVMValueRef address = advance_pointer(unit, variable, offset);
         LIST_PUSH(unit->arena, *values, build_any_load(unit, LLVMTypeOf(word), address));
@@ -255,10 +268,7 @@ static void pass_struct(struct translation *translation, uint32_t argument, valu
 static weft_status pass_scalar(struct translation *translation, uint32_t argument,
                                value_list *values) {
     struct unit *unit = translation->unit;
-    size_t index = 0;
-    while (translation->parameters.items[index].argument != argument)
-        index++;
-    LLVMValueRef value = value_of_parameter(translation, index);
+    LLVMValueRef value = value_of_parameter(translation, first_parameter_of(translation, argument));
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(translation->source, (unsigned)values->count));
     if (type == unit->i1)
         value = LLVMBuildIsNotNull(unit->builder, value, "");
