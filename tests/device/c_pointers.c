@@ -276,6 +276,37 @@ TAGGED_UNION_TEST(union_led_by_pointer, const int *pointer; double real; long wh
 TAGGED_UNION_TEST(union_led_by_double, double real; const int *pointer; long whole)
 TAGGED_UNION_TEST(union_led_by_integer, long whole; double real; const int *pointer)
 
+struct filter {
+    double weights[3];
+    int steps[3];
+    WEFT_SPAN(const double) in;
+    WEFT_SPAN(double) out;
+    WEFT_SPAN(int) chosen;
+};
+
+static WEFT_KERNEL void apply_filter(struct filter filter) {
+    int i = weft_global_id(0);
+    double *weights = filter.weights;
+    const int *steps = filter.steps;
+    weights[i % 3] *= 2;
+    filter.out.data[i] = weights[i % 3] * filter.in.data[i];
+    filter.chosen.data[i] = steps[i % 3];
+}
+
+TEST(numbers_beside_spans_do_not_confuse_them) {
+    static const double in[] = {1, 2, 3, 4};
+    double out[4];
+    int chosen[4];
+    struct filter filter = {
+        {5, 6, 7}, {8, 9, 10}, weft_span(in, 4), weft_span(out, 4), weft_span(chosen, 4)};
+    assert_runs(apply_filter, weft_range(4), filter);
+    assert_each(i, 4, out[i], 2 * in[i] * filter.weights[i % 3]);
+    assert_each(i, 4, chosen[i], filter.steps[i % 3]);
+    filter.out.count = 3;
+    assert_faults(apply_filter, weft_range(4), filter);
+    assert_error_has("out of bounds for filter.out, of length 3");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(walking_and_subtracting),
@@ -292,6 +323,7 @@ int main(void) {
         cmocka_unit_test(union_led_by_pointer),
         cmocka_unit_test(union_led_by_double),
         cmocka_unit_test(union_led_by_integer),
+        cmocka_unit_test(numbers_beside_spans_do_not_confuse_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

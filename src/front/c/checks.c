@@ -10,13 +10,6 @@
 
 enum { MOST_NAMES = 3 };
 
-static bool has_root_of_kind(const struct origin *origin, enum root_kind kind) {
-    for (size_t i = 0; i < origin->roots.count; i++)
-        if (origin->roots.items[i]->kind == kind)
-            return true;
-    return false;
-}
-
 static const char *root_names(struct unit *unit, const struct origin *origin) {
     const char *names = "";
     for (size_t i = 0; i < origin->roots.count && origin->roots.count <= MOST_NAMES; i++) {
@@ -162,13 +155,13 @@ static void check_atomic_alignment(struct translation *translation, struct point
 
 static weft_status refuse_misplaced(struct translation *translation, LLVMValueRef access,
                                     const struct origin *origin) {
-    bool is_shared = has_root_of_kind(origin, ROOT_BUFFER) || has_root_of_kind(origin, ROOT_LOCAL);
-    bool is_table = has_root_of_kind(origin, ROOT_TABLE);
+    bool is_shared = origin_has_kind(origin, ROOT_BUFFER) || origin_has_kind(origin, ROOT_LOCAL);
+    bool is_table = origin_has_kind(origin, ROOT_TABLE);
     if (accessed_type(access) == translation->unit->pointer && is_shared)
         return refuse(translation,
                       "store an index instead; pass a struct that holds a WEFT_SPAN by value",
                       "a kernel cannot keep a pointer in a buffer or in local memory");
-    if (LLVMIsACallInst(access) && (is_table || has_root_of_kind(origin, ROOT_PRIVATE)))
+    if (LLVMIsACallInst(access) && (is_table || origin_has_kind(origin, ROOT_PRIVATE)))
         return refuse(translation,
                       "use plain C for an item's own variables, or declare the variable WEFT_LOCAL "
                       "to share it in the group",

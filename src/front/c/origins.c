@@ -29,6 +29,13 @@ bool origin_has_root(const struct origin *origin, const struct root *root) {
     return false;
 }
 
+bool origin_has_kind(const struct origin *origin, enum root_kind kind) {
+    for (size_t i = 0; i < origin->roots.count; i++)
+        if (origin->roots.items[i]->kind == kind)
+            return true;
+    return false;
+}
+
 const struct root *origin_only_root(const struct origin *origin) {
     return origin->roots.count == 1 && !origin->may_be_null ? origin->roots.items[0] : NULL;
 }
@@ -117,32 +124,38 @@ static bool include_stored(struct tracer *tracer, struct origin *origin, LLVMVal
     return changed;
 }
 
-/* A whole word may be passed along in any way, and a smaller integer stored again as it is. */
-static LLVMValueRef load_that_may_copy(struct unit *unit, LLVMValueRef instruction) {
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    if (type == unit->i64 || type == unit->f64)
-        return LLVMIsALoadInst(instruction);
-    LLVMValueRef load =
-        LLVMIsAStoreInst(instruction) ? LLVMIsALoadInst(LLVMGetOperand(instruction, 0)) : NULL;
-    return load && !is_pointer(load) ? load : NULL;
-}
-
-/* Whether a number that may be part of a stored pointer is loaded, to be stored again. */
-static bool copies_pointer(const struct tracer *tracer, LLVMValueRef instruction) {
+/* Whether the number was loaded from where a pointer may be, and has only been passed along. */
+static bool may_be_part_of_pointer(const struct tracer *tracer, LLVMValueRef number,
+                                   struct map *seen) {
     const struct origins *origins = &tracer->origins;
-    LLVMValueRef load = load_that_may_copy(origins->translation->unit, instruction);
-    for (size_t i = 0; load && i < tracer->stores.count; i++)
-        if (may_coincide(origin_of(origins, LLVMGetOperand(load, 0)),
+    if (map_get(seen, number))
+        return false;
+    map_put(origins->translation->unit->arena, seen, number, number);
+    if (LLVMIsAPHINode(number) || LLVMIsASelectInst(number) || LLVMIsABitCastInst(number))
+        for (int i = 0; i < LLVMGetNumOperands(number); i++)
+            if (may_be_part_of_pointer(tracer, LLVMGetOperand(number, (unsigned)i), seen))
+                return true;
+    for (size_t i = 0; LLVMIsALoadInst(number) && i < tracer->stores.count; i++)
+        if (may_coincide(origin_of(origins, LLVMGetOperand(number, 0)),
                          origin_of(origins, LLVMGetOperand(tracer->stores.items[i], 1))))
             return true;
     return false;
+}
+
+static bool copies_pointer(const struct tracer *tracer, LLVMValueRef instruction,
+                           struct map *seen) {
+    return tracer->stores.count && LLVMIsAStoreInst(instruction) &&
+           !is_pointer(LLVMGetOperand(instruction, 0)) &&
+           origin_has_kind(origin_of(&tracer->origins, LLVMGetOperand(instruction, 1)),
+                           ROOT_PRIVATE) &&
+           may_be_part_of_pointer(tracer, LLVMGetOperand(instruction, 0), seen);
 }
 
 static bool widen(struct tracer *tracer, LLVMValueRef pointer) {
     const struct origins *origins = &tracer->origins;
     struct unit *unit = origins->translation->unit;
     struct origin *origin = map_get(&origins->by_pointer, pointer);
-    if (LLVMIsALoadInst(pointer) || is_pointer_pun(pointer))
+    if (LLVMIsALoadInst(pointer) || (is_pointer_pun(pointer) && tracer->copies_pointers))
         return include_stored(tracer, origin, pointer);
     if (LLVMIsAGetElementPtrInst(pointer)) {
         struct origin moved = *origin_of(origins, LLVMGetOperand(pointer, 0));
@@ -172,19 +185,22 @@ struct origins find_origins(struct translation *translation) {
             if (is_pointer(instruction))
                 map_put(unit->arena, &tracer.origins.by_pointer, instruction,
                         first_origin(translation, instruction));
-            tracer.copies_pointers |= is_pointer_pun(instruction);
-            if ((LLVMIsAStoreInst(instruction) || is_pointer_pun(instruction)) &&
+            /* sroa leaves unused ones behind. */
+            bool is_pun = is_pointer_pun(instruction) && LLVMGetFirstUse(instruction);
+            tracer.copies_pointers |= is_pun;
+            if ((is_pun || LLVMIsAStoreInst(instruction)) &&
                 is_pointer(LLVMGetOperand(instruction, 0)))
                 LIST_PUSH(unit->arena, tracer.stores, instruction);
         }
     }
     for (bool changed = true; changed;) {
         changed = false;
+        struct map seen = {0};
         for (size_t i = 0; i < instructions->count; i++) {
             LLVMValueRef instruction = instructions->items[i];
             if (is_pointer(instruction))
                 changed |= widen(&tracer, instruction);
-            else if (!tracer.copies_pointers && copies_pointer(&tracer, instruction))
+            else if (!tracer.copies_pointers && copies_pointer(&tracer, instruction, &seen))
                 changed = tracer.copies_pointers = true;
         }
     }
