@@ -65,9 +65,11 @@ static double typical_time(void (*run)(void)) {
     for (int b = 0; b < BATCHES; b++) {
         double start = now(), spent = 0;
         int runs = 0;
-        for (; spent < BATCH_SECONDS; spent = now() - start)
+        while (spent < BATCH_SECONDS) {
             for (int more = 1 + runs / 8; more; more--, runs++)
                 run();
+            spent = now() - start;
+        }
         times[b] = spent / runs;
     }
     qsort(times, BATCHES, sizeof *times, compare_times);

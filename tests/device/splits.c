@@ -61,7 +61,7 @@ TEST(each_device_does_its_share_with_the_ids_of_the_whole_range) {
         assert_runs(describe, shared(weft_origin(grouped(), 5), SHARES[s]), WHOLE(out));
         assert_int_equal(weft_get_statistics().bytes_downloaded - before,
                          SHARES[s] * GROUP * sizeof(int));
-        assert_each(i, N, out[i], i + 3 * (i / GROUP) + 5 * N + 7 * (i % GROUP));
+        assert_each(i, N, out[i], (int)(i + 3 * (i / GROUP) + 5 * N + 7 * (i % GROUP)));
     }
 }
 
