@@ -7,16 +7,26 @@
 #include "backend/cpu/traversal.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "ir/values.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#define INLINE_GANGS "function(mem2reg,instsimplify,adce),always-inline,"
+
 /* Jump threading joins each way out of a gang to the driver's answer to it. */
 static const char OPTIMIZE[] =
-    "function(mem2reg,instsimplify,adce),always-inline,"
-    "function(sroa,jump-threading,early-cse<memssa>,simplifycfg," PASS_COMBINE
+    INLINE_GANGS "function(sroa,jump-threading,early-cse<memssa>,simplifycfg," PASS_COMBINE
     ",loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(indvars),"
     "early-cse<memssa>," PASS_COMBINE ",adce,simplifycfg)";
+
+/* Those passes take more than linear time, and mostly tune the driver's loops, which matter little
+ * to a kernel of this many instructions. */
+enum { LARGE_KERNEL = 3000 };
+/* From here on, so do the code generator's own. */
+enum { HUGE_KERNEL = 10000 };
+static const char OPTIMIZE_LARGE[] =
+    INLINE_GANGS "function(sroa,early-cse,simplifycfg,adce)";
 
 static LLVMValueRef lane_of(const struct item *item) {
     return item_parameter(item, item->function, ITEM_LANE);
@@ -59,10 +69,16 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
     TRY(make_gangs(unit, &item, divergence, target, &gangs));
     *header = build_driver(unit, &item, &gangs);
     header->traversal = traversal;
+    size_t size = list_instructions(unit, item.function).count;
     LLVMDeleteFunction(item.function);
     unit_dump(unit, "gangs");
 
-    TRY(unit_run_passes(unit, OPTIMIZE, machine));
+    TRY(unit_run_passes(unit, size > LARGE_KERNEL ? OPTIMIZE_LARGE : OPTIMIZE, machine));
+    if (size > HUGE_KERNEL) {
+        LLVMValueRef entry = LLVMGetNamedFunction(unit->module, ENTRY_FUNCTION_NAME);
+        add_function_attribute(entry, "noinline");
+        add_function_attribute(entry, "optnone");
+    }
     unit_dump(unit, "cpu");
     return WEFT_OK;
 }

@@ -1,7 +1,9 @@
 #include "backend/cpu/target.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 
 #include <limits.h>
@@ -23,6 +25,10 @@ static void find_host(void) {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+
+    /* This pass takes quadratic time on code with many masks, and gains nothing on Weft's. */
+    const char *options[] = {"weft", "-disable-x86-domain-reassignment"};
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 
     const char *features = LLVMGetHostCPUFeatures();
     host_set = strstr(features, "+avx512bw") ? ISA_AVX512
