@@ -53,6 +53,7 @@ sanitize:
 
 lint: all
 	tools/lint-c $(BUILD)
+	tools/lint-java
 
 $(BUILD)/build.ninja:
 	tools/install-packages

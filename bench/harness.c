@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_WORKLOADS = 64, CACHE_LINE = 64 };
+enum { MOST_WORKLOADS = 64 };
 
 static const struct workload *workloads[MOST_WORKLOADS];
 static int workload_count;
@@ -25,9 +25,10 @@ void register_workload(const struct workload *workload) {
     workloads[workload_count++] = workload;
 }
 
+/* Aligned no better than most programs' arrays are, or Java's. */
 void *allocate(size_t bytes) {
-    void *memory;
-    if (posix_memalign(&memory, CACHE_LINE, bytes) != 0)
+    void *memory = malloc(bytes);
+    if (!memory)
         give_up("out of memory");
     return memset(memory, 0, bytes);
 }

@@ -17,16 +17,15 @@
 /* Jump threading joins each way out of a gang to the driver's answer to it. */
 static const char OPTIMIZE[] =
     INLINE_GANGS "function(sroa,jump-threading,early-cse<memssa>,simplifycfg," PASS_COMBINE
-    ",loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(indvars),"
-    "early-cse<memssa>," PASS_COMBINE ",adce,simplifycfg)";
+                 ",loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),loop(indvars),"
+                 "early-cse<memssa>," PASS_COMBINE ",adce,simplifycfg)";
 
 /* Those passes take more than linear time, and mostly tune the driver's loops, which matter little
  * to a kernel of this many instructions. */
 enum { LARGE_KERNEL = 3000 };
 /* From here on, so do the code generator's own. */
 enum { HUGE_KERNEL = 10000 };
-static const char OPTIMIZE_LARGE[] =
-    INLINE_GANGS "function(sroa,early-cse,simplifycfg,adce)";
+static const char OPTIMIZE_LARGE[] = INLINE_GANGS "function(sroa,early-cse,simplifycfg,adce)";
 
 static LLVMValueRef lane_of(const struct item *item) {
     return item_parameter(item, item->function, ITEM_LANE);

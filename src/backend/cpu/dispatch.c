@@ -50,7 +50,7 @@ static weft_status fail_without_scratch(void) {
 
 static int64_t chunk_length(const struct job *job, float cell_nanoseconds) {
     float share = (float)job->grid.cell_count / (float)job->threads;
-    float nanoseconds = share / CHUNKS_IN_SHARE * cell_nanoseconds;
+    float nanoseconds = share / (float)CHUNKS_IN_SHARE * cell_nanoseconds;
     nanoseconds = MIN(MAX(nanoseconds, SHORTEST_CHUNK_NANOSECONDS), CHUNK_NANOSECONDS);
     return 1 + (int64_t)MIN(nanoseconds / cell_nanoseconds, share);
 }
