@@ -44,12 +44,13 @@ gpu-pack: programs
 	ninja -C $(BUILD) benchmarks
 	tools/gpu-pack $(BUILD)
 
-# The engine's own memory use and threads. Generated code is not instrumented.
+# The engine's own memory use and threads. Generated code is not instrumented, nor is PoCL,
+# whose threads would look like races.
 sanitize:
 	$(MAKE) BUILD=$(BUILD)/address SANITIZE=address,undefined programs
 	tests/run -d cpu $(BUILD)/address tests/unit tests/device tests/random examples
 	$(MAKE) BUILD=$(BUILD)/thread SANITIZE=thread programs
-	tests/run -d cpu $(BUILD)/thread tests/unit tests/device tests/random examples
+	OCL_ICD_VENDORS=/dev/null tests/run -d cpu $(BUILD)/thread tests/unit tests/device tests/random examples
 
 lint: all
 	tools/lint-c $(BUILD)

@@ -77,6 +77,8 @@ TEST(signal_handlers_stay_as_they_were) {
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &before[number]);
     sigaltstack(NULL, &stack_before);
+    if (opencl_count() == 0)
+        exit(77); /* which skips the whole program */
     assert_ok(run(kernels[PLAIN]));
     for (int number = 1; number < NSIG; number++)
         if (sigaction(number, NULL, &after) == 0)

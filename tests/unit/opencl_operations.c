@@ -284,6 +284,8 @@ TEST(floats_and_doubles) {
 }
 
 int main(void) {
+    if (opencl_backend.count_devices() == 0)
+        return 77;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(narrow_integers),
         cmocka_unit_test(long_integers),

@@ -62,9 +62,12 @@ static weft_status allocate(struct device *device, uint64_t size, device_address
     cl_mem buffer;
     TRY(opencl_create_buffer(opencl_device_of(device), MAX(size, 1), NULL, &buffer));
     weft_status status = region_add(buffer, address);
-    if (status != WEFT_OK)
+    if (status != WEFT_OK) {
         cl.ReleaseMemObject(buffer);
-    else if ((status = commit(device, *address)) != WEFT_OK)
+        return status;
+    }
+    status = commit(device, *address);
+    if (status != WEFT_OK)
         release(device, *address, size);
     return status;
 }

@@ -91,8 +91,8 @@ static weft_status build_entry_point(struct opencl_device *device,
     cl_int result;
     executable->entry = cl.CreateKernel(executable->program, SOURCE_ENTRY_NAME, &result);
     TRY(cl_status(result, "load the kernel"));
-    return program->table_bytes ? opencl_create_buffer(device, program->table_bytes, program->data,
-                                                       &executable->tables)
+    return program->table_bytes ? opencl_create_buffer(device, program->table_bytes,
+                                                       source_tables(program), &executable->tables)
                                 : WEFT_OK;
 }
 

@@ -17,9 +17,9 @@ struct executable {
 
 /* A failure's message holds the compiler's. */
 weft_status opencl_build(struct opencl_device *device, const char *source, const char *options,
-                         cl_program *program);
+                         cl_program *built);
 
 /* `code` is from source_compile. A device that lacks what it needs gives WEFT_ERROR_DEVICE. */
 weft_status opencl_load(struct device *device, const struct bytes *code,
-                        struct executable **executable);
+                        struct executable **loaded);
 void opencl_unload(struct device *device, struct executable *executable);

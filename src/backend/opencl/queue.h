@@ -11,7 +11,7 @@ struct queue {
     bool may_fault; /* since it was last finished */
 };
 
-weft_status opencl_queue_open(struct device *device, struct queue **queue);
+weft_status opencl_queue_open(struct device *device, struct queue **opened);
 void opencl_queue_close(struct queue *queue);
 /* Waits for the queue and reads its fault record, which stays as it is. */
 weft_status opencl_queue_wait(struct queue *queue, struct fault *fault);

@@ -68,7 +68,10 @@ static void *call_on_own_thread(void *argument) {
     /* Not always, since a filter also keeps a driver from running its setuid helper. */
     if (host.actions[SIGSEGV].sa_handler != SIG_DFL)
         ignore_new_handlers();
+    stack_t signal_stack; /* a sanitizer frees whichever it finds as the thread ends */
+    sigaltstack(NULL, &signal_stack);
     call->work(call->context);
+    sigaltstack(&signal_stack, NULL);
     return NULL;
 }
 

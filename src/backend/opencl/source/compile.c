@@ -59,7 +59,7 @@ static weft_status emit_program(const struct writer *writer, line_list lines, st
     if (!program)
         return fail_out_of_memory();
     *program = writer->program;
-    char *end = mempcpy(program->data, writer->tables, program->table_bytes);
+    char *end = mempcpy(program + 1, writer->tables, program->table_bytes);
     for (size_t i = 0; i < lines.count; i++)
         end = stpcpy(stpcpy(end, lines.items[i]), "\n");
     *code = (struct bytes){(uint8_t *)program, size};

@@ -46,7 +46,7 @@ enum opencl_feature {
     FEATURE_INDEPENDENT_ITEMS = 16,
 };
 
-/* Compiled code, as it is stored. */
+/* Compiled code, as it is stored: this, the tables, and the source, which ends with a zero byte. */
 struct source_program {
     uint64_t table_bytes;
     uint32_t needs; /* features */
@@ -55,11 +55,14 @@ struct source_program {
     uint32_t group_items;
     bool can_fault;
     uint8_t slots[MAX_SLOTS];
-    char data[]; /* the tables, then the source, which ends with a zero byte */
 };
 
+static inline const char *source_tables(const struct source_program *program) {
+    return (const char *)(program + 1);
+}
+
 static inline const char *source_text(const struct source_program *program) {
-    return program->data + program->table_bytes;
+    return source_tables(program) + program->table_bytes;
 }
 
 /* Takes a unit from specialize_kernel. `code` holds a struct source_program. */

@@ -17,7 +17,7 @@ struct writer {
     const struct prepared_kernel *kernel;
     const struct variant *variant;
     LLVMValueRef function;
-    struct source_program program; /* less its data */
+    struct source_program program;
 
     bool votes; /* items may miss a barrier, so they all meet in one place */
     line_list declarations, body;

@@ -10,6 +10,7 @@ import com.aparapi.Range;
 import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.exception.AparapiJNIException;
+import com.aparapi.internal.engine.EngineException;
 import com.aparapi.opencl.OpenCL;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -20,10 +21,12 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.Before;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.function.ThrowingRunnable;
 import org.junit.rules.TemporaryFolder;
+import weft.support.Checks;
 
 /** Hand-written OpenCL C. */
 public class BindTest {
@@ -76,6 +79,11 @@ public class BindTest {
 
     interface Misnamed extends OpenCL<Misnamed> {
         @Kernel("") void run(Range range, @Arg("n) {} //") int n);
+    }
+
+    @Before
+    public void needsADriver() throws EngineException {
+        Checks.assumeOpenCL();
     }
 
     @Test

@@ -3,6 +3,7 @@ package weft.processes;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static weft.support.Checks.assertContains;
+import static weft.support.Checks.assumeOpenCL;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,6 +74,7 @@ public class OpenCLTest {
     /** With its own SIGFPE handler off, PoCL installs the others only once it builds a kernel. */
     @Test
     public void theJvmKeepsItsSignalHandlers() throws Exception {
+        assumeOpenCL();
         for (String installsEarly : new String[] {"1", "0"}) {
             String output = run(Map.of("WEFT_DEVICE", "opencl", "POCL_SIGFPE_HANDLER", installsEarly), "-Xcheck:jni");
             assertEquals(output, 2, output.lines().filter("counted true"::equals).count());

@@ -4,9 +4,12 @@ import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeTrue;
 
 import com.aparapi.Kernel;
 import com.aparapi.exception.AparapiKernelFailedException;
+import com.aparapi.internal.engine.EngineException;
+import com.aparapi.internal.engine.EngineKernel;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.function.ThrowingRunnable;
@@ -46,6 +49,11 @@ public final class Checks {
         for (String part : parts) {
             assertTrue("\"" + part + "\" is not in: " + text, text.contains(part));
         }
+    }
+
+    /** Skips the test on a machine with no OpenCL driver. */
+    public static void assumeOpenCL() throws EngineException {
+        assumeTrue(EngineKernel.devices().stream().anyMatch(device -> device.id.startsWith("opencl")));
     }
 
     /** Returns the cause. */

@@ -134,8 +134,9 @@ public final class BoundInterface implements InvocationHandler {
                     ? new IllegalArgumentException(message, e) : new AparapiJNIException(message, e);
         }
         if (Config.enableProfiling) {
+            long end = System.nanoTime();
             lastRun.clear();
-            lastRun.add(new ProfileInfo("exec()", ProfileInfo.TYPE.X.ordinal(), start, System.nanoTime(), start, start));
+            lastRun.add(new ProfileInfo("exec()", ProfileInfo.TYPE.X.ordinal(), start, end, start, start));
         }
     }
 }
