@@ -21,7 +21,7 @@ static weft_status write_source(struct unit *unit, void *context) {
     struct showing *showing = context;
     const struct prepared_kernel *kernel = &showing->plan.request->kernel->prepared;
     TRY(specialize_kernel(unit, kernel, &showing->plan.variant));
-    return source_compile(unit, kernel, &showing->plan.variant, &showing->code);
+    return source_compile(unit, kernel, &showing->plan.variant, false, &showing->code);
 }
 
 static bool source_is_wanted(JNIEnv *env) {

@@ -91,7 +91,7 @@ TEST(signal_handlers_stay_as_they_were) {
 static weft_status write_plain(struct unit *unit, void *code) {
     struct variant variant = {0};
     assert_ok(specialize_kernel(unit, &kernels[PLAIN]->prepared, &variant));
-    return source_compile(unit, &kernels[PLAIN]->prepared, &variant, code);
+    return source_compile(unit, &kernels[PLAIN]->prepared, &variant, false, code);
 }
 
 TEST(no_name_of_the_users_is_in_the_source) {

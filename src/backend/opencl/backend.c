@@ -10,8 +10,7 @@
 static weft_status compile(struct device *device, struct unit *unit,
                            const struct prepared_kernel *kernel, const struct variant *variant,
                            struct bytes *code) {
-    (void)device;
-    return source_compile(unit, kernel, variant, code);
+    return source_compile(unit, kernel, variant, !device->info.is_gpu, code);
 }
 
 static weft_status upload(struct queue *queue, device_address to, const void *from, uint64_t size) {

@@ -82,7 +82,7 @@ static void add_device(cl_device_id handle, bool is_gpu) {
     }
     snprintf(device->id, sizeof device->id, "opencl:%d", device_count++);
     device->device.backend = &opencl_backend;
-    device->device.target = "OpenCL C 1.2";
+    device->device.target = is_gpu ? "OpenCL C 1.2" : "OpenCL C 1.2 for a CPU";
     device->device.info = (weft_device_info){
         .id = device->id,
         .name = device->name,

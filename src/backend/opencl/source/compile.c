@@ -21,17 +21,28 @@ static bool kernel_calls(const struct writer *writer, enum builtin builtin) {
     return false;
 }
 
-static bool has_doubtful_barrier(const struct writer *writer) {
+static bool always_runs_once(const struct cfg *cfg, const struct block *block) {
+    for (size_t i = 0; i < cfg->blocks.count; i++)
+        if (!cfg->blocks.items[i]->successors.count &&
+            !block_dominates(block, cfg->blocks.items[i]))
+            return false;
+    return !block->loop;
+}
+
+/* PoCL miscompiles some barriers under conditions, even those that a whole group agrees on. */
+static bool has_doubtful_barrier(const struct writer *writer, bool for_cpu) {
     const struct divergence *divergence = analyze_divergence(writer->unit, writer->function, NULL);
     for (size_t i = 0; i < divergence->cfg->blocks.count; i++) {
         const struct block *block = divergence->cfg->blocks.items[i];
-        if (calls_builtin(block->ref, BUILTIN_BARRIER) && !all_lanes_reach(divergence, block))
+        if (calls_builtin(block->ref, BUILTIN_BARRIER) &&
+            (!all_lanes_reach(divergence, block) ||
+             (for_cpu && !always_runs_once(divergence->cfg, block))))
             return true;
     }
     return false;
 }
 
-static void plan_groups(struct writer *writer) {
+static void plan_groups(struct writer *writer, bool for_cpu) {
     const struct kernel_traits *traits = &writer->kernel->traits;
     struct source_program *program = &writer->program;
     if (traits->has_barriers || variant_has_local_memory(writer->variant))
@@ -39,8 +50,8 @@ static void plan_groups(struct writer *writer) {
     if (traits->spins)
         program->needs |= FEATURE_INDEPENDENT_ITEMS;
     bool has_barriers = kernel_calls(writer, BUILTIN_BARRIER);
-    program->can_fault =
-        kernel_calls(writer, BUILTIN_CHECK) || (has_barriers && has_doubtful_barrier(writer));
+    program->can_fault = kernel_calls(writer, BUILTIN_CHECK) ||
+                         (has_barriers && has_doubtful_barrier(writer, for_cpu));
     writer->votes = has_barriers && program->can_fault;
 }
 
@@ -67,11 +78,11 @@ static weft_status emit_program(const struct writer *writer, line_list lines, st
 }
 
 weft_status source_compile(struct unit *unit, const struct prepared_kernel *kernel,
-                           const struct variant *variant, struct bytes *code) {
+                           const struct variant *variant, bool for_cpu, struct bytes *code) {
     struct writer writer = {
         .unit = unit, .kernel = kernel, .variant = variant, .function = unit_kernel(unit)};
     TRY(normalize_control_flow(unit));
-    plan_groups(&writer);
+    plan_groups(&writer, for_cpu);
     poll_at_start(&writer);
     if (writer.votes)
         TRY(merge_barriers(unit));

@@ -1,5 +1,4 @@
-/* Kernel IR to OpenCL C 1.2, and what the host must know to run the result. It needs no driver, and
- * the result is the same for every device. */
+/* Kernel IR to OpenCL C 1.2, and what the host must know to run the result. It needs no driver. */
 #pragma once
 
 #include "passes/pipeline.h"
@@ -67,4 +66,4 @@ static inline const char *source_text(const struct source_program *program) {
 
 /* Takes a unit from specialize_kernel. `code` holds a struct source_program. */
 weft_status source_compile(struct unit *unit, const struct prepared_kernel *kernel,
-                           const struct variant *variant, struct bytes *code);
+                           const struct variant *variant, bool for_cpu, struct bytes *code);
