@@ -48,7 +48,7 @@ static size_t own_tally_bytes(const struct grid *grid, int threads) {
         return 0;
     uint64_t bytes = tally_bytes(&header->tallies, grid->launch->slots);
     double items = (double)grid->cell_count * header->cell[0] * header->cell[1] * header->cell[2];
-    if (bytes > MOST_TALLY_BYTES || (double)bytes * threads > items * TALLY_BYTES_PER_ITEM)
+    if (bytes > MOST_TALLY_BYTES || (double)bytes * threads > items * (double)TALLY_BYTES_PER_ITEM)
         return 0;
     return bytes + grid->launch->slot_count * sizeof(uint64_t);
 }
