@@ -10,6 +10,7 @@ import com.aparapi.Range;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
@@ -347,5 +348,24 @@ public class HeapTest {
         kernel.check();
         kernel.a = null;
         kernel.check();
+    }
+
+    @Test
+    public void kernelsOnSeveralThreadsMayWritePartsOfOneRow() {
+        int[][] counts = new int[1][40];
+        long[][] sums = new long[1][40];
+        IntStream.range(0, 4).mapToObj(part -> CompletableFuture.runAsync(() -> {
+            Kernel kernel = new Kernel() {
+                @Override public void run() {
+                    counts[0][10 * part + getGlobalId()]++;
+                    sums[0][10 * part + getGlobalId()] += 2;
+                }
+            };
+            for (int i = 0; i < 500; i++) {
+                kernel.execute(10);
+            }
+        }, task -> new Thread(task).start())).toList().forEach(CompletableFuture::join);
+        assertEquals(40 * 500, Arrays.stream(counts[0]).sum());
+        assertEquals(40 * 1000, Arrays.stream(sums[0]).sum());
     }
 }

@@ -109,8 +109,10 @@ final class Column {
         for (int member = from; member < to; member++) {
             int start = pool.start(member);
             int length = pool.length(member);
-            if (unchanged == null || PrimitiveArrays.differ(values, unchanged, letter, start, start + length)) {
+            if (unchanged == null) {
                 System.arraycopy(values, start, pool.members[member], 0, length);
+            } else if (PrimitiveArrays.differ(values, unchanged, letter, start, start + length)) {
+                PrimitiveArrays.copyChanges(values, unchanged, letter, start, pool.members[member]);
             }
         }
     }

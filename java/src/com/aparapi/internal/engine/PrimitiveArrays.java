@@ -72,6 +72,51 @@ final class PrimitiveArrays {
         }
     }
 
+    /**
+     * Stores in a row those of the values from `start` on that differ from `before`. Other threads may be writing its
+     * other elements. The commonest types have loops of their own, for speed.
+     */
+    static void copyChanges(Object values, Object before, char type, int start, Object row) {
+        if (type == 'I') {
+            copyChanges((int[]) values, (int[]) before, start, (int[]) row);
+        } else if (type == 'F') {
+            copyChanges((float[]) values, (float[]) before, start, (float[]) row);
+        } else if (type == 'D') {
+            copyChanges((double[]) values, (double[]) before, start, (double[]) row);
+        } else {
+            for (int i = 0, length = Array.getLength(row); i < length; i++) {
+                long bits = get(values, type, start + i);
+                if (bits != get(before, type, start + i)) {
+                    set(row, type, i, bits);
+                }
+            }
+        }
+    }
+
+    private static void copyChanges(int[] values, int[] before, int start, int[] row) {
+        for (int i = 0; i < row.length; i++) {
+            if (values[start + i] != before[start + i]) {
+                row[i] = values[start + i];
+            }
+        }
+    }
+
+    private static void copyChanges(float[] values, float[] before, int start, float[] row) {
+        for (int i = 0; i < row.length; i++) {
+            if (Float.floatToRawIntBits(values[start + i]) != Float.floatToRawIntBits(before[start + i])) {
+                row[i] = values[start + i];
+            }
+        }
+    }
+
+    private static void copyChanges(double[] values, double[] before, int start, double[] row) {
+        for (int i = 0; i < row.length; i++) {
+            if (Double.doubleToRawLongBits(values[start + i]) != Double.doubleToRawLongBits(before[start + i])) {
+                row[i] = values[start + i];
+            }
+        }
+    }
+
     // ---- Nests: arrays of any depth, of primitives or of AtomicIntegers ----
 
     /** Zeros, as many as the nest has innermost elements. */
