@@ -134,7 +134,7 @@ void invoke(struct translator *t, enum opcode opcode, const struct constant *nam
     struct call call = {.owner = name->owner, .name = name->name, .descriptor = name->descriptor};
     pop_arguments(t, &call, has_receiver);
     if (is_dynamic) {
-        concatenate(t, name, call.arguments, call.count);
+        push(t, call_dynamic(t, name, &call));
         return;
     }
     if (has_receiver)

@@ -42,9 +42,21 @@ struct class *component_class(struct translator *t, const struct class *array) {
     return find_class(t, array, *name);
 }
 
+/* The one method of Object that compiles: `return this == other`. */
+static struct member identity_equals(void) {
+    static const uint8_t CODE[] = {0x2a, 0x2b, 0xa6, 0, 5, 0x04, 0xac, 0x03, 0xac};
+    return (struct member){
+        .access = ACCESS_PUBLIC,
+        .name = "equals",
+        .descriptor = "(Ljava/lang/Object;)Z",
+        .code = {.max_stack = 2, .max_locals = 2, .bytes = CODE, .size = sizeof CODE}};
+}
+
 static void read_file(struct translator *t, struct class *class) {
     struct class_file *file = ARENA_NEW(t->arena, struct class_file, 1);
-    if (*class->name != '[' && strcmp(class->name, "java/lang/Object") != 0) {
+    if (strcmp(class->name, "java/lang/Object") == 0) {
+        LIST_PUSH(t->arena, file->methods, identity_equals());
+    } else if (*class->name != '[') {
         struct bytes bytes;
         require_ok(t, t->host->read_class(t->host, class->handle, &bytes));
         arena_defer(t->arena, free, bytes.data);

@@ -83,6 +83,10 @@ static void require_uncaught(struct translator *t, const struct class *from, con
             struct handler handler = code->handlers.items[i];
             if (frame->at->offset < handler.begin || frame->at->offset >= handler.end)
                 continue;
+            /* Only a record pattern starts a try at a call, and it has tested the receiver. */
+            if (frame == t->frame && frame->at->opcode == OP_INVOKEVIRTUAL &&
+                frame->at->offset == handler.begin)
+                continue;
             if (handler.caught && !is_subtype(t, find_class(t, from, thrown),
                                               find_class(t, frame->method->owner, handler.caught)))
                 continue;

@@ -138,6 +138,8 @@ static const struct atomic_method {
     {"atomicXor", ATOMIC_XOR, 1, 0, GIVES_PREVIOUS},
     {"atomicCmpXchg", ATOMIC_COMPARE_EXCHANGE, 2, 0, GIVES_PREVIOUS},
     {"get", ATOMIC_LOAD, 0, 0, GIVES_PREVIOUS},
+    {"intValue", ATOMIC_LOAD, 0, 0, GIVES_PREVIOUS},
+    {"longValue", ATOMIC_LOAD, 0, 0, GIVES_PREVIOUS},
     {"set", ATOMIC_STORE, 1, 0, GIVES_PREVIOUS},
     {"lazySet", ATOMIC_STORE, 1, 0, GIVES_PREVIOUS},
     {"getAndSet", ATOMIC_EXCHANGE, 1, 0, GIVES_PREVIOUS},
@@ -241,7 +243,26 @@ static bool call_atomic_class(struct translator *t, struct call *call, const cha
     if (!(is_array || is(class, "AtomicInteger") || is(class, "AtomicLong")) ||
         !call_atomic(t, call, 0, is_array, type))
         refuse(t, "a call to %s.%s", dotted(t, call->owner), call->name);
+    char result = *result_type(call->descriptor);
+    if (call->result.type && (result == 'I' || result == 'J')) /* intValue and longValue convert */
+        returning(call, LLVMBuildIntCast2(t->builder, call->result.value, memory_type(t, result),
+                                          true, ""));
     return true;
+}
+
+/* ---- Enums ---- */
+
+/* Enum.compareTo, whose bytecode asks for classes. A constant with a body has a class of its own.
+ */
+static struct operand compare_ordinals(struct translator *t, struct operand constant, void *other) {
+    struct class *base = class_named(t, "java/lang/Enum"), *class = only_origin(constant)->class;
+    struct field *ordinal = resolve_field(t, base, "ordinal", "I");
+    require_well_formed(t, ordinal && class && class != base && is_subtype(t, class, base));
+    if (superclass_of(t, class) != base)
+        class = superclass_of(t, class);
+    struct operand own = read_field(t, constant, ordinal);
+    struct operand others = read_field(t, cast(t, *(struct operand *)other, class), ordinal);
+    return t->halted ? own : number('I', LLVMBuildSub(t->builder, own.value, others.value, ""));
 }
 
 /* ---- Kernel ---- */
@@ -287,6 +308,11 @@ bool call_intrinsic(struct translator *t, struct call *call) {
         return call_atomic_class(t, call, owner + strlen(ATOMIC_PACKAGE));
     if (is(owner, "java/lang/Object"))
         return matches(call, 1, "<init>", "()V");
+    if (is(owner, "java/lang/Enum") && matches(call, 1, "compareTo", "(Ljava/lang/Enum;)I")) {
+        call->result =
+            for_each_origin(t, call->arguments[0], compare_ordinals, &call->arguments[1]);
+        return true;
+    }
     if (is(owner, "java/util/Objects") && matches(call, 0, "checkIndex", "(II)I")) {
         check_list_index(t, call->arguments[0].value, call->arguments[1].value);
         return returning(call, call->arguments[0].value);

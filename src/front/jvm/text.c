@@ -32,12 +32,19 @@ static void append_piece(struct translator *t, struct text *text, const char *pi
         refuse(t, "a string of more than %d bytes", MAX_TEXT_BYTES);
 }
 
+static size_t words_in(char type) {
+    return primitive_size(type) == 8 ? 2 : 1;
+}
+
+static bool has_room(const struct text *text, char type) {
+    return text->word_count + words_in(type) <= MAX_MESSAGE_VALUES;
+}
+
 static void append_words(struct text *text, char type, const LLVMValueRef *words) {
-    size_t count = primitive_size(type) == 8 ? 2 : 1;
-    text->is_partial |= text->word_count + count > MAX_MESSAGE_VALUES;
+    text->is_partial |= !has_room(text, type);
     if (text->is_partial)
         return;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < words_in(type); i++)
         text->words[text->word_count++] = words[i];
     text->message.types[strlen(text->message.types)] = type;
 }
@@ -58,6 +65,11 @@ static void append(struct translator *t, struct text *text, char type, struct op
     if (strchr("BSIJ", type) && is_constant_int(operand.value, &constant)) {
         const char *digits = arena_format(t->arena, "%lld", (long long)constant);
         append_piece(t, text, digits, strlen(digits));
+        return;
+    }
+    /* The JDK's messages are not the program's, so a helper such as Math.clamp still compiles. */
+    if (operand.type != 'L' && is_library(t->frame->method->owner) && !has_room(text, type)) {
+        append_piece(t, text, "?", 1);
         return;
     }
     if (operand.type != 'L') {
@@ -180,17 +192,8 @@ void call_text_method(struct translator *t, const struct constant *name,
         push(t, finish_text(t, appends ? receiver->class : class_named(t, STRING), &text));
 }
 
-void concatenate(struct translator *t, const struct constant *call, const struct operand *arguments,
-                 size_t count) {
-    const struct class_file *file = t->frame->method->owner->file;
-    require_well_formed(t, call->first < file->bootstraps.count);
-    const struct bootstrap *bootstrap = &file->bootstraps.items[call->first];
-    if (strcmp(bootstrap->handle->owner, "java/lang/invoke/LambdaMetafactory") == 0)
-        refuse(t, "a lambda or a method reference");
-    if (strcmp(bootstrap->handle->owner, "java/lang/invoke/StringConcatFactory") != 0 ||
-        !bootstrap->arguments.count)
-        refuse(t, "a call through %s", dotted(t, bootstrap->handle->owner));
-
+struct operand concatenate(struct translator *t, const struct call *call,
+                           const struct bootstrap *bootstrap) {
     struct text text = {0};
     const char *type = call->descriptor + 1;
     size_t next_argument = 0, next_constant = 1;
@@ -199,8 +202,8 @@ void concatenate(struct translator *t, const struct constant *call, const struct
         if (plain) {
             append_piece(t, &text, recipe, plain);
         } else if (*recipe == RECIPE_ARGUMENT) {
-            require_well_formed(t, next_argument < count);
-            append(t, &text, *type, arguments[next_argument++]);
+            require_well_formed(t, next_argument < call->count);
+            append(t, &text, *type, call->arguments[next_argument++]);
             type = skip_type(type);
         } else {
             require_well_formed(t, next_constant < bootstrap->arguments.count);
@@ -209,5 +212,5 @@ void concatenate(struct translator *t, const struct constant *call, const struct
         }
         recipe += plain ? plain : 1;
     }
-    push(t, finish_text(t, class_named(t, STRING), &text));
+    return finish_text(t, class_named(t, STRING), &text);
 }

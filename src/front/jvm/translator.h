@@ -368,12 +368,13 @@ bool is_text_class(struct translator *t, const struct class *class);
 struct operand allocate_text(struct translator *t, struct class *class);
 void call_text_method(struct translator *t, const struct constant *name,
                       const struct operand *arguments, size_t count);
-void concatenate(struct translator *t, const struct constant *call, const struct operand *arguments,
-                 size_t count);
+struct call;
+struct operand concatenate(struct translator *t, const struct call *call,
+                           const struct bootstrap *bootstrap);
 /* Refuses to keep a reference to what may still change. */
 void require_finished_text(struct translator *t, struct operand operand);
 
-/* ---- calls.c, intrinsics.c, instructions.c, control.c ---- */
+/* ---- calls.c, dynamic.c, intrinsics.c, instructions.c, control.c ---- */
 
 struct call {
     const char *owner, *name, *descriptor;
@@ -383,6 +384,8 @@ struct call {
 };
 
 void invoke(struct translator *t, enum opcode opcode, const struct constant *name);
+struct operand call_dynamic(struct translator *t, const struct constant *name,
+                            const struct call *call);
 /* Each returns whether the translator knows the method without its bytecode. One of Kernel's may be
  * overridden, so it has to be selected first. */
 bool call_kernel_method(struct translator *t, struct call *call);

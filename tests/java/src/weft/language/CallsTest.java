@@ -6,6 +6,8 @@ import com.aparapi.internal.engine.EngineKernel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.Test;
 import weft.support.Checks;
 
@@ -208,6 +210,47 @@ public class CallsTest {
                 }
                 return i;
             }
+        }.check();
+    }
+
+    enum Size { SMALL, MEDIUM { }, LARGE }
+
+    record Point(float x, long y) { }
+
+    record Label(Point at, Size size) { }
+
+    @Test
+    public void enumsCompareByOrdinalAndRecordsByComponent() {
+        float[] xs = {0f, -0f, Float.NaN, Float.intBitsToFloat(-1), 1};
+        Size[] sizes = Size.values();
+        Object[] others = {new Label(new Point(0, 0), Size.SMALL), new Label(new Point(Float.NaN, 1), Size.MEDIUM),
+            new Label(null, Size.SMALL), new Point(0, 0), null};
+        new Formula() {
+            @Override long value(int i) {
+                Label label = new Label(new Point(xs[i % 5], i % 2), sizes[i % 3]);
+                long matches = 0;
+                for (Object other : others) {
+                    matches = 2 * matches + (label.equals(other) ? 1 : 0);
+                }
+                return 10 * matches + label.size().compareTo(sizes[i / 3 % 3]);
+            }
+        }.check();
+    }
+
+    @Test
+    public void equalsIsIdentityUnlessOverridden() {
+        Object[] objects = {new Object(), new Object(), new Point(1, 2), new Point(1, 2), Size.SMALL};
+        new Formula() {
+            @Override long value(int i) { return objects[i % 5].equals(objects[i / 5 % 5]) ? 1 : 0; }
+        }.check();
+    }
+
+    @Test
+    public void atomicsReadAsNumbers() {
+        AtomicInteger small = new AtomicInteger(-3);
+        AtomicLong large = new AtomicLong((1L << 40) - 7);
+        new Formula() {
+            @Override long value(int i) { return small.intValue() + small.longValue() * i + large.intValue(); }
         }.check();
     }
 

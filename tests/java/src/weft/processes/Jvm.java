@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import weft.support.Suite;
 
@@ -16,17 +18,27 @@ import weft.support.Suite;
 final class Jvm {
     static final Path CURRENT = Path.of(System.getProperty("java.home"));
 
+    private static final Pattern VERSION = Pattern.compile("JAVA_VERSION=\"(\\d+)");
+
     private Jvm() { }
 
     /** The homes of this JVM, and of every installed one that can run the tests. */
     static List<Path> installed() throws IOException {
-        TreeSet<Path> homes = new TreeSet<>(List.of(CURRENT.toRealPath()));
+        return installed(17);
+    }
+
+    /** Those of them whose version is at least this. */
+    static List<Path> installed(int version) throws IOException {
+        TreeSet<Path> homes = new TreeSet<>();
+        if (Runtime.version().feature() >= version) {
+            homes.add(CURRENT.toRealPath());
+        }
         Path folder = Path.of("/usr/lib/jvm");
         try (Stream<Path> entries = Files.isDirectory(folder) ? Files.list(folder) : Stream.empty()) {
             for (Path home : entries.toList()) {
                 Path release = home.resolve("release");
-                if (Files.exists(release) && Files.readString(release)
-                        .matches("(?s).*JAVA_VERSION=\"(1[7-9]|[2-9]\\d).*")) {
+                Matcher found = VERSION.matcher(Files.exists(release) ? Files.readString(release) : "");
+                if (found.find() && Integer.parseInt(found.group(1)) >= version) {
                     homes.add(home.toRealPath());
                 }
             }
