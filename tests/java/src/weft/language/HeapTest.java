@@ -351,7 +351,8 @@ public class HeapTest {
     }
 
     @Test
-    public void kernelsOnSeveralThreadsMayWritePartsOfOneRow() {
+    public void kernelsOnSeveralThreadsMayShareRowsAndAtomics() {
+        AtomicInteger[] total = {new AtomicInteger()};
         int[][] counts = new int[1][40];
         long[][] sums = new long[1][40];
         IntStream.range(0, 4).mapToObj(part -> CompletableFuture.runAsync(() -> {
@@ -361,11 +362,16 @@ public class HeapTest {
                     sums[0][10 * part + getGlobalId()] += 2;
                 }
             };
+            Kernel counter = new Kernel() {
+                @Override public void run() { atomicInc(total[0]); }
+            };
             for (int i = 0; i < 500; i++) {
                 kernel.execute(10);
+                counter.execute(10);
             }
         }, task -> new Thread(task).start())).toList().forEach(CompletableFuture::join);
         assertEquals(40 * 500, Arrays.stream(counts[0]).sum());
         assertEquals(40 * 1000, Arrays.stream(sums[0]).sum());
+        assertEquals(40 * 500, total[0].get());
     }
 }

@@ -117,9 +117,14 @@ public final class EngineKernel {
         for (int attempt = 0;; attempt++) {
             int version = kernelClass.schema.version();
             // With pools of its own, this leaves the kernel's data alone.
-            Needs needs = Native.describe(entry, version, kernel, new Pools(kernelClass.schema, instance));
-            if (needs != null) {
-                return needs;
+            Pools own = new Pools(kernelClass.schema, instance);
+            try {
+                Needs needs = Native.describe(entry, version, kernel, own);
+                if (needs != null) {
+                    return needs;
+                }
+            } finally {
+                own.afterLaunch();
             }
             translate(kernel, version, attempt);
         }

@@ -31,6 +31,7 @@ final class Pools {
     private final long instance;
     /** The latest object of every root that a program has used, so that entry points share one graph. */
     private final Map<RootShape, Object> roots = new HashMap<>();
+    private final AtomicClaims claims = new AtomicClaims();
     private Set<Object> movedByProgram;
     private Graph graph;
 
@@ -45,6 +46,7 @@ final class Pools {
      * is not for these objects after all, and the schema has a new version.
      */
     int[] bind(int version, int[] plan, Object[] objects, boolean explicit) throws EngineException {
+        claims.release();
         if (graph != null && graph.version != version) {
             retire();
         }
@@ -69,6 +71,7 @@ final class Pools {
                 graph.makeResident(graph.pool(root.getKey().pool.id));
             }
         }
+        claimAtomics(plan);
         int[] numbers = new int[objects.length];
         for (int i = 0; i < objects.length; i++) {
             numbers[i] = provide(plan, i, objects, explicit);
@@ -89,6 +92,15 @@ final class Pools {
                 graph.requireApart(objects[at / NEED_SIZE], plan[at + 2] != 0);
             }
         }
+    }
+
+    private void claimAtomics(int[] plan) {
+        for (int at = 0; at < plan.length; at += NEED_SIZE) {
+            if (plan[at] == COLUMN && plan[at + 2] != 0) {
+                claims.add(graph.pool(graph.column(plan[at + 1]).shape.pool.id));
+            }
+        }
+        claims.take();
     }
 
     private boolean isResident(Object root) {
@@ -119,9 +131,14 @@ final class Pools {
         }
     }
 
+    /** Must follow every bind. */
     void afterLaunch() {
-        if (graph != null) {
-            graph.afterLaunch();
+        try {
+            if (graph != null) {
+                graph.afterLaunch();
+            }
+        } finally {
+            claims.release();
         }
     }
 
