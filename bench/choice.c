@@ -121,11 +121,11 @@ static void measure(const struct workload *workload, int size) {
             give_up("the output is wrong");
     }
     print_row(workload->name, size, times, chosen);
-    free(start);
-    free(expected);
+    release(start);
+    release(expected);
     for (; array_count; array_count--) {
         weft_buffer_free(arrays[array_count - 1].resident);
-        free(arrays[array_count - 1].host);
+        release(arrays[array_count - 1].host);
     }
 }
 

@@ -25,12 +25,19 @@ void register_workload(const struct workload *workload) {
     workloads[workload_count++] = workload;
 }
 
-/* Aligned no better than most programs' arrays are, or Java's. */
+/* Large arrays from malloc or the JVM start this far into a cache line. Small ones start anywhere,
+ * which would make a time depend on luck. */
+enum { CACHE_LINE = 64, USUAL_OFFSET = 16 };
+
 void *allocate(size_t bytes) {
-    void *memory = malloc(bytes);
-    if (!memory)
+    void *memory;
+    if (posix_memalign(&memory, CACHE_LINE, USUAL_OFFSET + bytes) != 0)
         give_up("out of memory");
-    return memset(memory, 0, bytes);
+    return memset((char *)memory + USUAL_OFFSET, 0, bytes);
+}
+
+void release(void *memory) {
+    free((char *)memory - USUAL_OFFSET);
 }
 
 void *new_input(size_t count, size_t element_size) {

@@ -14,6 +14,7 @@ const struct workload *workload_named(const char *name);
 
 /* Zeros, for free(). */
 void *allocate(size_t bytes);
+void release(void *memory);
 
 /* In seconds. */
 double now(void);

@@ -74,7 +74,7 @@ static void time_and_check(const struct workload *workload, const char *path) {
     download(output);
     transfer_file(path, saved, false);
     check_output(workload, saved);
-    free(saved);
+    release(saved);
     printf("%s %.4e\n", workload->group, seconds);
 }
 

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "runtime/elements.h"
 #include "runtime/range.h"
+#include "runtime/recent_claims.h"
 
 #include <string.h>
 
@@ -192,23 +193,24 @@ static weft_status bind(struct plan *plan, size_t index) {
     return value->kind == VALUE_NULL ? WEFT_OK : bind_array(plan, index);
 }
 
-static void evaluate(const struct plan *plan, int32_t passes, uint64_t *proved,
-                     struct buffer_use *uses) {
-    struct footprint_query query = {&plan->launch.geometry, plan->launch.box, passes, plan->slots};
-    footprint_evaluate(plan->request->kernel->prepared.footprint, &query, proved, uses);
+static struct footprint_query query_of(const struct plan *plan, int32_t passes) {
+    return (struct footprint_query){&plan->launch.geometry, plan->launch.box, passes, plan->slots};
 }
 
 void plan_find_uses(const struct plan *plan, struct buffer_use *uses) {
     const struct launch *launch = &plan->launch;
     uint64_t proved[BITS_WORDS(MAX_CLAIMS)];
-    evaluate(plan, launch->first_pass + launch->pass_count, proved, uses);
+    struct footprint_query query = query_of(plan, launch->first_pass + launch->pass_count);
+    const struct footprint *footprint = plan->request->kernel->prepared.footprint;
+    footprint_evaluate(footprint, &query, proved, uses);
     if (!launch->first_pass && (!launch->progress || launch->pass_count == 1))
         return;
 
     /* Of a launch that may be cancelled, only the first pass is sure to run. A footprint counts
      * passes from 0, so it cannot say what is sure in one that starts later. */
     struct buffer_use first[MAX_PARAMETERS];
-    evaluate(plan, 1, proved, first);
+    query.passes = 1;
+    footprint_evaluate(footprint, &query, proved, first);
     for (size_t i = 0; i < plan->array_count; i++) {
         size_t p = plan->arrays[i].parameter;
         uses[p].must_write = launch->first_pass ? (struct extent){0, 0} : first[p].must_write;
@@ -237,7 +239,9 @@ weft_status plan_launch(const struct launch_request *request, struct plan *plan)
     }
     find_aliases(plan);
     TRY(plan_groups(plan));
-    if (!range_is_empty(range))
-        evaluate(plan, plan->launch.pass_count, plan->variant.proved, NULL);
+    if (!range_is_empty(range)) {
+        struct footprint_query query = query_of(plan, plan->launch.pass_count);
+        prove_claims(request->kernel, &query, plan->launch.slot_count, plan->variant.proved);
+    }
     return WEFT_OK;
 }

@@ -180,8 +180,33 @@ BROKEN(barrier_in_one_group, if (is_low || weft_group_id(0) != 3) weft_barrier()
 BROKEN(barrier_for_each_side, if (is_low) weft_barrier(); else { weft_barrier(); return; })
 /* clang-format on */
 
+WEFT_KERNEL void store_shifted(int shift, int *cells) {
+    cells[weft_global_id(0) + shift + weft_pass()] = 1;
+}
+
+/* Each launch differs in one number from a safe one just before it. */
+TEST(a_safe_launch_vouches_for_no_other) {
+    int memory[9] = {0};
+    const weft_range safe = weft_range(8);
+    const struct {
+        weft_range range;
+        int shift, length;
+    } unsafe[] = {{weft_range(9), 0, 8},
+                  {weft_origin(safe, 1), 0, 8},
+                  {weft_passes(safe, 2), 0, 8},
+                  {safe, 1, 8},
+                  {safe, 0, 7}};
+    for (size_t i = 0; i < sizeof unsafe / sizeof *unsafe; i++) {
+        assert_runs(store_shifted, safe, 0, weft_array(memory, 8));
+        assert_faults(store_shifted, unsafe[i].range, unsafe[i].shift,
+                      weft_array(memory, unsafe[i].length));
+        assert_int_equal(memory[8], 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_safe_launch_vouches_for_no_other),
         cmocka_unit_test(load_past_the_end),
         cmocka_unit_test(load_before_the_start),
         cmocka_unit_test(load_that_nothing_uses),
