@@ -32,13 +32,11 @@ struct buffer_set buffers_of(struct unit *unit, const struct kernel_image *image
     return set;
 }
 
-static uint8_t store_unit_of(LLVMValueRef access) {
+static uint8_t store_unit_of(const struct unit *unit, LLVMValueRef access) {
     if (!LLVMIsAStoreInst(access))
         return 1;
-    LLVMModuleRef module =
-        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(access)));
     uint64_t size =
-        LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(LLVMGetOperand(access, 0)));
+        LLVMStoreSizeOfType(LLVMGetModuleDataLayout(unit->module), accessed_type(access));
     return (uint8_t)greatest_common_divisor(size, MIN(LLVMGetAlignment(access), MAX_STORE_UNIT));
 }
 
@@ -57,8 +55,8 @@ void find_buffer_accesses(struct unit *unit, const struct kernel_image *image,
         }
         for (size_t p = 0; access_writes(access) && p < image->parameter_count; p++)
             if (bits_has(set.members, p))
-                traits->store_unit[p] =
-                    (uint8_t)greatest_common_divisor(traits->store_unit[p], store_unit_of(access));
+                traits->store_unit[p] = (uint8_t)greatest_common_divisor(
+                    traits->store_unit[p], store_unit_of(unit, access));
     }
 }
 

@@ -57,11 +57,7 @@ static LLVMValueRef read_register(struct unit *unit, const char *name, unsigned 
 static LLVMValueRef build_thread_in_group(const struct lowering *lowering) {
     struct unit *unit = lowering->unit;
     LLVMValueRef thread = read_register(unit, "tid", 0);
-    LLVMMetadataRef range[] = {
-        LLVMValueAsMetadata(const_i32(unit, 0)),
-        LLVMValueAsMetadata(const_i32(unit, group_items(lowering->variant))),
-    };
-    set_metadata(unit, thread, "range", LLVMMDNodeInContext2(unit->context, range, 2));
+    set_range(unit, thread, 0, group_items(lowering->variant) - 1);
     return thread;
 }
 
