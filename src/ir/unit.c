@@ -1,6 +1,7 @@
 #include "ir/unit.h"
 
 #include "base/error.h"
+#include "ir/remarks.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
@@ -148,6 +149,8 @@ weft_status unit_check_well_formed(const struct unit *unit) {
 weft_status unit_emit(struct unit *unit, LLVMTargetMachineRef machine, LLVMCodeGenFileType form,
                       struct bytes *code) {
     TRY(unit_check_well_formed(unit));
+    if (unit->listener)
+        TRY(unit->listener->code(unit, machine));
     char *message;
     LLVMMemoryBufferRef buffer;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, unit->module, form, &message, &buffer))

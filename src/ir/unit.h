@@ -17,7 +17,8 @@ struct unit {
     LLVMModuleRef module;   /* starts empty, with the contract's data layout and no target */
     LLVMBuilderRef builder; /* for any step to position and use */
     LLVMTypeRef void_type, i1, i8, i16, i32, i64, f32, f64, pointer;
-    const char *diagnostic; /* LLVM's first error, if it has reported one */
+    const char *diagnostic;    /* LLVM's first error, if it has reported one */
+    struct listener *listener; /* optional: see ir/remarks.h */
 };
 
 /* Calls `work` on a new unit, under the guard of its arena, and then releases the unit. */

@@ -10,6 +10,8 @@
 #include "ir/math.h"
 #include "ir/values.h"
 
+#include <llvm-c/DebugInfo.h>
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -127,7 +129,7 @@ static const char *refuse_module(const struct verifier *verifier) {
         return NULL;
     if (has_attribute(kernel, "mustprogress"))
         return "the function is mustprogress";
-    if (LLVMGetNamedMetadataNumOperands(module, "llvm.dbg.cu"))
+    if (LLVMGetSubprogram(kernel)) /* the lines of ir/lines.h need none */
         return "the module has debug information";
     return *LLVMGetTarget(module) ? "the module names a target" : NULL;
 }

@@ -7,6 +7,7 @@
 #include "backend/cpu/traversal.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "ir/remarks.h"
 #include "ir/values.h"
 
 #include <stdlib.h>
@@ -39,7 +40,12 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
         divergence = assume_no_divergence(unit, item->function);
     log_line("%s: %u lanes in %u parts, for %s", item->kernel->image->name,
              gang_width(gangs->plan.main), gangs->plan.main.parts, target->name);
+    remark_on_kernel(unit, "width %u: %u x %u lanes of %s", gang_width(gangs->plan.main),
+                     gangs->plan.main.parts, gangs->plan.main.lanes, target->name);
+    if (gangs->plan.has_scalar)
+        remark_on_kernel(unit, "also compiled at width 1: launches time both and keep the faster");
 
+    mute_remarks(unit, true);
     if (gangs->plan.has_scalar)
         gangs->scalar = vectorize_item(unit, item, assume_no_divergence(unit, item->function),
                                        target, SCALAR_FORM);
@@ -48,6 +54,7 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
         struct map may_guess = find_safe_guesses(unit, item, divergence);
         divergence = analyze_divergence_guessing(unit, item->function, lane_of(item), &may_guess);
     }
+    mute_remarks(unit, false);
     gangs->main = vectorize_item(unit, item, divergence, target, gangs->plan.main);
     TRY(unit_check_well_formed(unit));
     if (item->kernel->traits.has_barriers)

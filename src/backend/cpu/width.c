@@ -3,6 +3,7 @@
 #include "backend/cpu/gang/addresses.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
+#include "ir/remarks.h"
 
 #include <stdlib.h>
 
@@ -108,8 +109,10 @@ static struct gang_form fit_to_row(struct gang_form form, unsigned length) {
 struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
                             const struct divergence *divergence, const struct cpu_target *target) {
     /* A lane that holds a lock would wait for the lanes that spin on it. */
-    if (item->kernel->traits.spins)
+    if (item->kernel->traits.spins) {
+        remark_on_kernel(unit, "not vectorized, since a loop waits on an atomic");
         return (struct gang_plan){.main = SCALAR_FORM};
+    }
 
     struct survey survey = survey_item(unit, item, divergence, target);
     struct gang_form form = widest_useful_form(&survey, target);

@@ -208,6 +208,8 @@ void emit_atomic(struct gang *gang, LLVMValueRef call) {
     LLVMValueRef address = LLVMGetOperand(call, ATOMIC_ADDRESS);
     struct atomic atomic = describe_atomic(gang, call);
     struct gang_value *result = define_value(gang, call);
+    if (atomic.is_tally)
+        remark(gang->unit, call, REMARK_PRIVATE_ATOMIC);
     bool to_one_cell = is_uniform(gang->divergence, address) && !LLVMGetFirstUse(call);
     if (is_uniform(gang->divergence, call)) {
         atomic.address = scalar_of(gang, address);
@@ -215,10 +217,13 @@ void emit_atomic(struct gang *gang, LLVMValueRef call) {
         atomic.expected = scalar_of(gang, LLVMGetOperand(call, ATOMIC_EXPECTED));
         result->scalar = perform(gang, &atomic);
     } else if (to_one_cell && atomic_combines(call)) {
+        remark(gang->unit, call, REMARK_COMBINED_ATOMIC);
         perform_combined(gang, call, &atomic);
     } else if (to_one_cell && atomic.operation == ATOMIC_ADD) {
+        remark(gang->unit, call, REMARK_COMBINED_ATOMIC);
         add_reals_in_order(gang, call, &atomic);
     } else {
+        remark(gang->unit, call, REMARK_BY_LANE);
         result->vectors = perform_by_lane(gang, call, &atomic);
     }
 }

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "backend/cpu/gang/vectorize.h"
+#include "ir/remarks.h"
 #include "ir/values.h"
 
 struct vectors {

@@ -55,6 +55,7 @@ static LLVMValueRef some_lane_differs(struct gang *gang, LLVMValueRef instructio
 }
 
 void test_guess(struct gang *gang, LLVMValueRef instruction) {
+    remark(gang->unit, instruction, REMARK_GUESSED);
     LLVMValueRef wrong = bound_is_crossed(gang, instruction);
     if (!wrong)
         wrong = some_lane_differs(gang, instruction);

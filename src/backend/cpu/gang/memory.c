@@ -76,6 +76,8 @@ static LLVMValueRef regular_access(const struct gang *gang, const struct access 
     if (step == 1)
         return contiguous_access(gang, access, lane_zero, access->mask, access->stored);
 
+    if (step != -1)
+        remark(gang->unit, access->original, REMARK_STRIDED);
     int64_t lowest = step < 0 ? step * (gang->lanes - 1) : 0;
     LLVMValueRef start =
         build_byte_offset(gang->unit, lane_zero, const_i64(gang->unit, lowest * access->size));
@@ -143,6 +145,8 @@ static LLVMValueRef address_at(const struct gang *gang, struct indexed_address a
 
 static LLVMValueRef scattered_access(const struct gang *gang, const struct access *access,
                                      struct indexed_address address) {
+    remark(gang->unit, access->original,
+           access->plan->pattern == ACCESS_LIKELY ? REMARK_LIKELY_REGULAR : REMARK_SCATTERED);
     return masked_access(gang, access,
                          access->stored ? "llvm.masked.scatter" : "llvm.masked.gather",
                          vector_type(gang, access->type), address_at(gang, address, address.index),

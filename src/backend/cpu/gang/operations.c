@@ -94,6 +94,7 @@ static LLVMValueRef vector_division(const struct gang *gang, LLVMValueRef instru
     if (!is_constant_int(LLVMGetOperand(instruction, 1), &constant) || constant == -1) {
         if (LLVMGetIntTypeWidth(type) <= 32)
             return divide_as_doubles(gang, instruction, operands[0], divisor);
+        remark(gang->unit, instruction, REMARK_BY_LANE);
         divisor = blend(gang, gang->mask.part[part], divisor, lane_sequence(gang, type, 1, 0));
     }
     return LLVMBuildBinOp(gang->builder, LLVMGetInstructionOpcode(instruction), operands[0],

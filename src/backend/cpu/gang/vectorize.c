@@ -128,6 +128,10 @@ static void emit_varying_branch(const struct layout *layout, const struct block 
                                 LLVMValueRef condition) {
     const struct gang *gang = layout->gang;
     struct block *const *successors = block->successors.items;
+    bool stays =
+        loop_contains(block->loop, successors[0]) && loop_contains(block->loop, successors[1]);
+    remark(gang->unit, LLVMGetBasicBlockTerminator(block->ref),
+           stays ? REMARK_DIVERGENT_BRANCH : REMARK_DIVERGENT_LOOP);
     struct vectors lanes[2] = {0};
     FOR_EACH_PART (part, gang) {
         LLVMValueRef taken = vector_of(gang, condition, part);
