@@ -3,8 +3,9 @@
 #include "base/os/threads.h"
 
 #include <pthread.h>
+#include <time.h>
 
-enum { STACK_BYTES = 8 << 20 };
+enum { STACK_BYTES = 8 << 20, FORK_PATIENCE_SECONDS = 10 };
 
 static struct background {
     pthread_mutex_t lock;
@@ -13,7 +14,10 @@ static struct background {
     bool has_thread, is_closed;
 } background = {.lock = PTHREAD_MUTEX_INITIALIZER, .progressed = PTHREAD_COND_INITIALIZER};
 
+static _Thread_local bool runs_chores;
+
 static void *run_chores(void *unused) {
+    runs_chores = true;
     pthread_mutex_lock(&background.lock);
     while (background.queue) {
         struct chore *chore = background.running = background.queue;
@@ -47,9 +51,13 @@ void background_withdraw(struct chore *chore) {
     pthread_mutex_unlock(&background.lock);
 }
 
+static bool is_busy(void) {
+    return background.running || (background.queue && background.has_thread);
+}
+
 void background_finish(void) {
     pthread_mutex_lock(&background.lock);
-    while (background.running || (background.queue && background.has_thread))
+    while (is_busy())
         pthread_cond_wait(&background.progressed, &background.lock);
     pthread_mutex_unlock(&background.lock);
 }
@@ -63,13 +71,27 @@ static void close_background(void) {
     background_finish();
 }
 
+/* A chore's locks, and LLVM's, would stay locked in the child. The wait has an end since the chore
+ * may need something that the forking thread holds. */
+static void finish_before_fork(void) {
+    struct timespec deadline = {time(NULL) + FORK_PATIENCE_SECONDS, 0};
+    pthread_mutex_lock(&background.lock);
+    while (!runs_chores && is_busy() &&
+           pthread_cond_timedwait(&background.progressed, &background.lock, &deadline) == 0)
+        continue;
+}
+
+static void resume_after_fork(void) {
+    pthread_mutex_unlock(&background.lock);
+}
+
 static void forget_chores(void) {
     background = (struct background){.lock = PTHREAD_MUTEX_INITIALIZER,
                                      .progressed = PTHREAD_COND_INITIALIZER};
 }
 
 static void set_up(void) {
-    on_fork_in_child(forget_chores);
+    on_fork(finish_before_fork, resume_after_fork, forget_chores);
     on_exit_first(close_background);
 }
 

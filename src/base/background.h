@@ -1,5 +1,6 @@
 /* Slow work that nobody waits for, done in order on one thread. A process that exits drops the
- * chores that have not begun, and lets the running one finish. */
+ * chores that have not begun, and lets the running one finish. One that forks first waits for all.
+ */
 #pragma once
 
 /* Belongs to the caller, and lasts until it has run or is withdrawn. */

@@ -4,7 +4,7 @@
 #include "ir/image.h"
 #include "ir/unit.h"
 #include "passes/footprint/footprint.h"
-#include "passes/variant.h"
+#include "passes/steering.h"
 
 enum { MAX_STORE_UNIT = 8 };
 
@@ -24,6 +24,7 @@ struct kernel_traits {
 struct prepared_kernel {
     const struct kernel_image *image; /* borrowed */
     struct kernel_traits traits;
+    struct steering steering;
     struct footprint *footprint;
     struct bytes bitcode;
 };
@@ -32,6 +33,7 @@ weft_status prepare_kernel(const struct kernel_image *image, struct prepared_ker
 void prepared_kernel_release(struct prepared_kernel *kernel);
 
 /* Loads the kernel into an empty unit as the variant's IR, verified for a back end: proved checks
- * are gone, group sizes are constants, math is inlined, and accesses say what they may alias. */
+ * are gone, group sizes and fixed values are constants, math is inlined, and accesses say what they
+ * may alias. */
 weft_status specialize_kernel(struct unit *unit, const struct prepared_kernel *kernel,
                               const struct variant *variant);

@@ -49,6 +49,7 @@ static weft_status prepare(struct unit *unit, void *context) {
 
     find_builtin_uses(unit, &kernel->traits);
     find_buffer_accesses(unit, image, &kernel->traits);
+    find_steering(unit, &kernel->steering);
     TRY(footprint_build(unit, image, &kernel->footprint));
     return unit_write_bitcode(unit, &kernel->bitcode);
 }

@@ -49,6 +49,7 @@ weft_status specialize_kernel(struct unit *unit, const struct prepared_kernel *k
                               const struct variant *variant) {
     TRY(unit_read_bitcode(unit, kernel->bitcode.data, kernel->bitcode.size));
     footprint_apply(unit, kernel->footprint, variant->proved);
+    fix_steering(unit, &kernel->steering, &variant->fixed);
     value_list instructions = list_instructions(unit, unit_kernel(unit));
     for (size_t i = 0; i < instructions.count; i++)
         specialize_call(unit, variant, instructions.items[i]);

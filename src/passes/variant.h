@@ -5,17 +5,24 @@
 #include "base/bits.h"
 #include "ir/limits.h"
 
-enum { MAX_CLAIMS = 2048 };
+enum { MAX_CLAIMS = 2048, MAX_STEERING = 12 };
 
 /* While every buffer is smaller than this, offsets fit in 32 bits with room for a vector's span. */
 #define NARROW_BUFFER_BYTES ((UINT64_C(1) << 31) - (UINT64_C(1) << 24))
+
+/* Values for some of a kernel's steering numbers; see passes/steering.h. */
+struct fixed_values {
+    uint64_t which;
+    uint64_t values[MAX_STEERING];
+};
 
 struct variant {
     uint16_t group[3];     /* the group's shape, if the kernel uses groups or has local memory */
     uint16_t wide_buffers; /* 1 if some buffer has NARROW_BUFFER_BYTES or more */
     uint64_t local[BITS_WORDS(MAX_PARAMETERS)];   /* buffers that are local memory */
     uint64_t aliased[BITS_WORDS(MAX_PARAMETERS)]; /* buffers that overlap where one is written */
-    uint64_t proved[BITS_WORDS(MAX_CLAIMS)];      /* see passes/footprint/footprint.h */
+    struct fixed_values fixed;
+    uint64_t proved[BITS_WORDS(MAX_CLAIMS)]; /* see passes/footprint/footprint.h */
 };
 
 static inline bool variant_has_local_memory(const struct variant *variant) {

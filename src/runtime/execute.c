@@ -2,8 +2,9 @@
 
 #include "base/error.h"
 #include "runtime/holds.h"
+#include "runtime/hot/specializer.h"
+#include "runtime/hot/watch.h"
 #include "runtime/transfers.h"
-#include "runtime/variants.h"
 
 static bool writes_buffers(const struct plan *plan) {
     for (size_t i = 0; i < plan->array_count; i++)
@@ -15,8 +16,7 @@ static bool writes_buffers(const struct plan *plan) {
 static weft_status launch_and_deliver(struct plan *plan, struct transfers *transfers,
                                       struct fault *fault) {
     plan->has_effects |= writes_buffers(plan);
-    weft_status outcome =
-        queue_finish(transfers->queue, queue_launch(transfers->queue, &plan->launch), fault);
+    weft_status outcome = launch_watched(transfers->queue, plan, fault);
     if (!has_results(outcome))
         return outcome;
     plan->has_effects = true;
@@ -38,7 +38,7 @@ static weft_status execute_with_transfers(struct plan *plan, struct fault *fault
 
 weft_status prepare_on(struct plan *plan, struct device *device) {
     plan->device = device;
-    return variant_find(plan->request->kernel, device, &plan->variant, &plan->launch.executable);
+    return choose_code(plan);
 }
 
 weft_status execute(struct plan *plan, struct fault *fault) {

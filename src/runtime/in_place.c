@@ -1,6 +1,7 @@
 /* Runs a kernel on the host's own arrays. Movable ones are pinned whenever the back end asks. */
 #include "base/error.h"
 #include "runtime/execute.h"
+#include "runtime/hot/watch.h"
 
 struct pin {
     void *handle;
@@ -66,7 +67,7 @@ weft_status execute_in_place(struct plan *plan, struct fault *fault) {
     plan_place_local_arrays(plan);
     plan->has_effects = true;
     plan->launch.pinning = plan->request->access ? &pinning : NULL;
-    weft_status status = queue_finish(queue, queue_launch(queue, &plan->launch), fault);
+    weft_status status = launch_watched(queue, plan, fault);
     plan->launch.pinning = NULL;
     queue.device->backend->close_queue(queue.queue);
     return status;

@@ -1,6 +1,7 @@
 #include "runtime/kernel.h"
 
 #include "base/error.h"
+#include "runtime/hot/specializer.h"
 #include "runtime/variants.h"
 
 #include <stdlib.h>
@@ -46,6 +47,7 @@ weft_status kernel_create(const struct kernel_image *image, struct kernel **kern
 void kernel_free(struct kernel *kernel) {
     if (!kernel)
         return;
+    specializers_free(kernel);
     variants_free(kernel);
     history_free(&kernel->history);
     pthread_mutex_destroy(&kernel->adding_variant);

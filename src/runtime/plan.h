@@ -23,9 +23,10 @@ struct bound_array {
 struct plan {
     const struct launch_request *request;
     struct device *device;
-    struct launch launch;   /* at first of the whole range and every pass */
-    struct variant variant; /* what the whole launch allows */
-    bool has_effects;       /* the user's data may have changed, so it cannot start again */
+    struct specializer *specializer; /* that learns from the launch on that device, or null */
+    struct launch launch;            /* at first of the whole range and every pass */
+    struct variant variant;          /* what the whole launch allows */
+    bool has_effects; /* the user's data may have changed, so it cannot start again */
     size_t array_count;
     /* An array's address is only a mark that it is not null, until a device gives it one. */
     uint64_t slots[MAX_SLOTS];

@@ -3,7 +3,6 @@
  * own lock, while other variants compile beside it. */
 #include "runtime/variants.h"
 
-#include "base/background.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
@@ -15,16 +14,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct compiled_variant {
-    struct compiled_variant *next;
-    const struct kernel *kernel;
-    struct device *device;
-    _Atomic(struct executable *) executable; /* null until a compilation succeeds */
-    struct variant variant;
-    pthread_mutex_t compiling;
-    struct chore chore;
-    _Atomic bool is_requested, is_refused; /* in the background */
-};
+void variant_init(struct compiled_variant *entry, const struct kernel *kernel,
+                  struct device *device, const struct variant *variant) {
+    *entry = (struct compiled_variant){.kernel = kernel, .device = device, .variant = *variant};
+    pthread_mutex_init(&entry->compiling, NULL);
+}
 
 /* ---- Choosing ---- */
 
@@ -105,16 +99,15 @@ static struct compiled_variant *add_entry(struct kernel *kernel, struct device *
                                           struct variant variant) {
     struct compiled_variant *entry = malloc(sizeof *entry);
     if (entry) {
-        *entry = (struct compiled_variant){
-            .next = first_entry(kernel), .kernel = kernel, .device = device, .variant = variant};
-        pthread_mutex_init(&entry->compiling, NULL);
+        variant_init(entry, kernel, device, &variant);
+        entry->next = first_entry(kernel);
         atomic_store_explicit(&kernel->variants, entry, memory_order_release);
     }
     return entry;
 }
 
-static struct compiled_variant *find_or_add_entry(struct kernel *kernel, struct device *device,
-                                                  const struct variant *wanted) {
+struct compiled_variant *variant_find(struct kernel *kernel, struct device *device,
+                                      const struct variant *wanted) {
     bool full;
     struct compiled_variant *entry = find_entry(kernel, device, wanted, &full);
     if (entry)
@@ -155,58 +148,72 @@ static weft_status load_and_free(struct compiled_variant *entry, struct bytes co
     return status;
 }
 
-static void log_variant(const struct kernel *kernel, const struct compiled_variant *entry,
-                        const char *source, int64_t start) {
+static void log_variant(const struct compiled_variant *entry, const char *source, int64_t start) {
     const struct variant *variant = &entry->variant;
     char group[32] = "any";
     if (variant->group[0])
         snprintf(group, sizeof group, "%d x %d x %d", variant->group[0], variant->group[1],
                  variant->group[2]);
     log_line("%s on %s: %s in %.1f ms (group: %s; claims proved: %d; arrays aliased: %d; offsets: "
-             "%d bits)",
-             kernel->image.name, entry->device->info.id, source,
+             "%d bits; values fixed: %d)",
+             entry->kernel->image.name, entry->device->info.id, source,
              (double)(clock_nanoseconds() - start) / 1e6, group,
              count_members(variant->proved, COUNT_OF(variant->proved)),
              count_members(variant->aliased, COUNT_OF(variant->aliased)),
-             variant->wide_buffers ? 64 : 32);
+             variant->wide_buffers ? 64 : 32, count_members(&variant->fixed.which, 1));
 }
 
-static weft_status load_or_compile(const struct kernel *kernel, struct compiled_variant *entry) {
+static struct digest cache_key(const struct compiled_variant *entry) {
+    return disk_cache_key(entry->kernel->digest, &entry->variant, entry->device->target);
+}
+
+/* Specializations come and go with timing, so the statistics leave them out. */
+static bool is_counted(const struct compiled_variant *entry) {
+    return !entry->variant.fixed.which;
+}
+
+static bool load_from_cache(struct compiled_variant *entry) {
     int64_t start = clock_nanoseconds();
-    struct digest key = disk_cache_key(kernel->digest, &entry->variant, entry->device->target);
     struct bytes cached;
-    if (disk_cache_read(key, &cached) && load_and_free(entry, cached) == WEFT_OK) {
-        statistics.disk_cache_hits++;
-        log_variant(kernel, entry, "read from the cache", start);
-        return WEFT_OK;
-    }
-    struct compilation compilation = {.kernel = &kernel->prepared, .entry = entry};
+    if (!disk_cache_read(cache_key(entry), &cached) || load_and_free(entry, cached) != WEFT_OK)
+        return false;
+    statistics.disk_cache_hits += is_counted(entry);
+    log_variant(entry, "read from the cache", start);
+    return true;
+}
+
+static weft_status compile(struct compiled_variant *entry) {
+    int64_t start = clock_nanoseconds();
+    struct compilation compilation = {.kernel = &entry->kernel->prepared, .entry = entry};
     TRY(unit_run(compile_in_unit, &compilation));
-    statistics.compilations++;
-    disk_cache_write(key, &compilation.code);
+    statistics.compilations += is_counted(entry);
+    disk_cache_write(cache_key(entry), &compilation.code);
     TRY(load_and_free(entry, compilation.code));
-    log_variant(kernel, entry, "compiled", start);
+    log_variant(entry, "compiled", start);
     return WEFT_OK;
 }
 
 static weft_status make_code(struct compiled_variant *entry) {
     pthread_mutex_lock(&entry->compiling);
-    weft_status status = entry->executable ? WEFT_OK : load_or_compile(entry->kernel, entry);
+    weft_status status = entry->executable || load_from_cache(entry) ? WEFT_OK : compile(entry);
     pthread_mutex_unlock(&entry->compiling);
     return status;
 }
 
-weft_status variant_find(struct kernel *kernel, struct device *device, const struct variant *wanted,
-                         struct executable **executable) {
-    struct compiled_variant *entry = find_or_add_entry(kernel, device, wanted);
-    if (!entry)
-        return fail_out_of_memory();
+weft_status variant_code(struct compiled_variant *entry, struct executable **executable) {
     *executable = atomic_load_explicit(&entry->executable, memory_order_acquire);
     if (*executable)
         return WEFT_OK;
     weft_status status = make_code(entry);
     *executable = entry->executable;
     return status;
+}
+
+void variant_load_if_cached(struct compiled_variant *entry) {
+    pthread_mutex_lock(&entry->compiling);
+    if (!entry->executable)
+        load_from_cache(entry);
+    pthread_mutex_unlock(&entry->compiling);
 }
 
 static void make_code_in_background(void *context) {
@@ -218,12 +225,10 @@ static void make_code_in_background(void *context) {
     entry->is_refused = true;
 }
 
-enum readiness variant_request(struct kernel *kernel, struct device *device,
-                               const struct variant *wanted) {
-    struct compiled_variant *entry = find_or_add_entry(kernel, device, wanted);
-    if (entry && entry->executable)
+enum readiness variant_make_later(struct compiled_variant *entry) {
+    if (entry->executable)
         return CODE_READY;
-    if (!entry || entry->is_refused)
+    if (entry->is_refused)
         return CODE_REFUSED;
     if (!atomic_exchange(&entry->is_requested, true)) {
         entry->chore = (struct chore){.run = make_code_in_background, .context = entry};
@@ -232,13 +237,23 @@ enum readiness variant_request(struct kernel *kernel, struct device *device,
     return CODE_PENDING;
 }
 
+enum readiness variant_request(struct kernel *kernel, struct device *device,
+                               const struct variant *wanted) {
+    struct compiled_variant *entry = variant_find(kernel, device, wanted);
+    return entry ? variant_make_later(entry) : CODE_REFUSED;
+}
+
+void variant_release(struct compiled_variant *entry) {
+    background_withdraw(&entry->chore);
+    if (entry->executable)
+        entry->device->backend->unload(entry->device, entry->executable);
+    pthread_mutex_destroy(&entry->compiling);
+}
+
 void variants_free(struct kernel *kernel) {
     for (struct compiled_variant *entry = first_entry(kernel), *next; entry; entry = next) {
         next = entry->next;
-        background_withdraw(&entry->chore);
-        if (entry->executable)
-            entry->device->backend->unload(entry->device, entry->executable);
-        pthread_mutex_destroy(&entry->compiling);
+        variant_release(entry);
         free(entry);
     }
 }

@@ -6,8 +6,9 @@
 #include "random.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
-enum { TRIALS = 8 };
+enum { TRIALS = 8, SEEDS_FOR_A_SPECIALIZED_ONE = 3 };
 enum role { INPUT, PERMUTATION, OWN_CELLS, PER_ITEM, COUNTERS };
 
 #define AS_ENUMERATOR(type, name, role) ARRAY_##name,
@@ -90,10 +91,16 @@ static void fill_array(struct random *random, const struct array_kind *kind, int
     }
 }
 
+static bool is_specialized(const struct random_kernel *kernel) {
+    return kernel->seed % SEEDS_FOR_A_SPECIALIZED_ONE == 0;
+}
+
 static struct arguments make_arguments(const struct random_kernel *kernel, int trial) {
     struct random random = {(u64)kernel->seed * TRIALS + trial};
-    struct arguments made = {.kernel = kernel, .n = random_below(&random, 10)};
-    made.big = (i64)random_integer(&random, sizeof made.big);
+    struct random steady = {(u64)kernel->seed}; /* since each new value is a compilation */
+    struct random *scalars = is_specialized(kernel) ? &steady : &random;
+    struct arguments made = {.kernel = kernel, .n = random_below(scalars, 10)};
+    made.big = (i64)random_integer(scalars, sizeof made.big);
     made.scale = (f32)random_float(&random);
     int items = volume(kernel->size);
     for (int k = 0; k < ARRAY_COUNT; k++) {
@@ -166,6 +173,7 @@ static void check_fault(const struct possible_faults *faults) {
 static void agrees_with_reference(void **state) {
     static struct possible_faults faults;
     const struct random_kernel *kernel = *state;
+    setenv("WEFT_SPECIALIZE", is_specialized(kernel) ? "always" : "never", 1);
     for (int trial = 0; trial < TRIALS; trial++) {
         struct arguments expected = make_arguments(kernel, trial);
         struct arguments actual = make_arguments(kernel, trial);

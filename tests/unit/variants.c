@@ -13,7 +13,7 @@ static uint64_t variants_made(void) {
 
 static struct executable *find(struct variant variant) {
     struct executable *executable;
-    assert_ok(variant_find(move_kernel, cpu_device(), &variant, &executable));
+    assert_ok(variant_code(variant_find(move_kernel, cpu_device(), &variant), &executable));
     return executable;
 }
 
@@ -48,8 +48,9 @@ TEST(a_failed_compilation_is_tried_again) {
     struct executable *executable;
     for (int attempt = 0; attempt < 2; attempt++) {
         separate.fail_after = 1;
-        assert_status(variant_find(move_kernel, &device, &(struct variant){0}, &executable),
-                      WEFT_ERROR_DEVICE);
+        assert_status(
+            variant_code(variant_find(move_kernel, &device, &(struct variant){0}), &executable),
+            WEFT_ERROR_DEVICE);
         assert_int_equal(separate.fail_after, 0);
     }
 }

@@ -64,6 +64,10 @@ void on_fork_in_child(void (*reset)(void)) {
     pthread_atfork(NULL, NULL, reset);
 }
 
+void on_fork(void (*prepare)(void), void (*resume)(void), void (*reset)(void)) {
+    pthread_atfork(prepare, resume, reset);
+}
+
 /* The C++ ABI's destructors of thread-local objects, which exit() runs before all else. */
 extern int at_thread_exit(void (*destroy)(void *), void *object,
                           void *address_in_library) __asm__("__cxa_thread_atexit_impl");

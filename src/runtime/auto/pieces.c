@@ -21,9 +21,9 @@ int count_pieces(const struct plan *plan, int threads) {
 void select_pieces(struct plan *plan, const struct launch *whole, int first, int end, int count) {
     struct launch *launch = &plan->launch;
     if (whole->pass_count > 1) {
-        launch->first_pass = (int32_t)((int64_t)whole->pass_count * first / count);
-        launch->pass_count =
-            (int32_t)((int64_t)whole->pass_count * end / count) - launch->first_pass;
+        int32_t skipped = (int32_t)((int64_t)whole->pass_count * first / count);
+        launch->first_pass = whole->first_pass + skipped;
+        launch->pass_count = (int32_t)((int64_t)whole->pass_count * end / count) - skipped;
         return;
     }
     launch->box = slice_box(&whole->geometry, &whole->box, first, end, count);

@@ -14,6 +14,7 @@
 #include "base/pool.h"
 #include "runtime/execute.h"
 #include "runtime/holds.h"
+#include "runtime/hot/specializer.h"
 #include "runtime/transfers.h"
 
 #include <stdio.h>
@@ -268,6 +269,8 @@ static weft_status hold_and_run(struct run *run, struct fault *fault) {
     for (struct lane *lane = run->lanes; lane < run->lanes + run->count; lane++) {
         transfers_end(&lane->transfers);
         lane->share->nanoseconds = lane->is_redone ? 0 : MAX(lane->share->nanoseconds, 1);
+        if (status == WEFT_OK && is_remote(lane) && lane->plan.specializer)
+            specializer_note(&lane->plan, lane->share->nanoseconds, true);
     }
     release_buffers(run->plan);
     return status;
