@@ -17,8 +17,9 @@ struct fixed_values {
 };
 
 struct variant {
-    uint16_t group[3];     /* the group's shape, if the kernel uses groups or has local memory */
-    uint16_t wide_buffers; /* 1 if some buffer has NARROW_BUFFER_BYTES or more */
+    uint16_t group[3];    /* the group's shape, if the kernel uses groups or has local memory */
+    uint8_t wide_buffers; /* 1 if some buffer has NARROW_BUFFER_BYTES or more */
+    uint8_t negative_ids; /* 1 if some origin is below 0 */
     uint64_t local[BITS_WORDS(MAX_PARAMETERS)];   /* buffers that are local memory */
     uint64_t aliased[BITS_WORDS(MAX_PARAMETERS)]; /* buffers that overlap where one is written */
     struct fixed_values fixed;

@@ -229,6 +229,8 @@ weft_status plan_launch(const struct launch_request *request, struct plan *plan)
     TRY(range_check(range, &plan->launch.geometry));
     plan->request = request;
     memset(&plan->variant, 0, offsetof(struct variant, proved));
+    const int32_t *origin = plan->launch.geometry.origin;
+    plan->variant.negative_ids = (origin[0] | origin[1] | origin[2]) < 0;
     plan->has_effects = false;
     plan->array_count = 0;
     for (size_t i = 0; i < image->parameter_count; i++) {

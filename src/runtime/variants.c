@@ -43,19 +43,20 @@ static bool same_family(const struct variant *a, const struct variant *b) {
 }
 
 static bool assumes_no_more(const struct variant *a, const struct variant *b) {
-    return a->wide_buffers >= b->wide_buffers &&
+    return a->wide_buffers >= b->wide_buffers && a->negative_ids >= b->negative_ids &&
            is_subset(b->aliased, a->aliased, COUNT_OF(a->aliased)) &&
            is_subset(a->proved, b->proved, COUNT_OF(a->proved));
 }
 
 static int count_assumptions(const struct variant *variant) {
     return count_members(variant->proved, COUNT_OF(variant->proved)) -
-           count_members(variant->aliased, COUNT_OF(variant->aliased)) - variant->wide_buffers;
+           count_members(variant->aliased, COUNT_OF(variant->aliased)) - variant->wide_buffers -
+           variant->negative_ids;
 }
 
 static struct variant assume_nothing(const struct kernel *kernel, const struct variant *wanted) {
     struct variant variant = *wanted;
-    variant.wide_buffers = 1;
+    variant.wide_buffers = variant.negative_ids = 1;
     memset(variant.proved, 0, sizeof variant.proved);
     for (size_t i = 0; i < kernel->image.parameter_count; i++)
         if (kernel->image.parameters[i].kind == PARAMETER_BUFFER && !bits_has(variant.local, i))
