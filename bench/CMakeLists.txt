@@ -3,16 +3,17 @@ file(GLOB workloads CONFIGURE_DEPENDS workloads/*.c)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 add_custom_target(benchmarks)
 
-function(add_benchmark name main peer)
+function(add_benchmark name peer)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   weft_program(bench/${name} EXCLUDE_FROM_ALL
-               SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/${main} ${CMAKE_CURRENT_SOURCE_DIR}/harness.c ${workloads}
+               SOURCES ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/harness.c ${workloads}
                DEPENDS ${headers} FLAGS -DPEER="peers/${peer}.h" -Wno-unknown-pragmas)
   add_dependencies(benchmarks bench-${name})
 endfunction()
 
 foreach(peer host resident)
-  add_benchmark(${peer} measure.c ${peer})
-  add_benchmark(choice-${peer} choice.c ${peer})
+  add_benchmark(${peer} ${peer} measure.c growth.c)
+  add_benchmark(choice-${peer} ${peer} choice.c)
 endforeach()
 
 # The library with every check dropped, only to measure what checks cost. It is never shipped, so

@@ -5,18 +5,30 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 enum size { SMALL, LARGE, HUGE_FOR_GPU, SIZE_COUNT };
 
+/* The least that one run asks of the hardware. */
+struct cost {
+    double bytes;      /* each array read or written once a pass, as if caches were perfect */
+    double operations; /* on 32-bit numbers, as the source has them; addressing is free */
+};
+
+/* In operations. A division or a square root is one. */
+enum { WIDE = 2 /* on 64-bit numbers */, MATH_CALL = 20 };
+
 struct workload {
     const char *name;
-    const char *group;     /* results are summed up by group */
-    int sizes[SIZE_COUNT]; /* for set_up; each range is a multiple of 256, or of 32 by 8 */
-    double tolerance;      /* of an output element, as a share of the largest one */
-    double outliers;       /* the share of elements that a peer's fused multiply-adds may spoil */
     void (*set_up)(int size);
     void (*run)(void);
+    struct cost (*cost)(void); /* called after a run, so it may look at the output */
+    int sizes[SIZE_COUNT];     /* for set_up */
+    double tolerance;          /* of the output, as a share of its largest number */
+    double outliers;           /* the share of numbers that gcc's fused multiply-adds may spoil */
+    bool is_compute_bound;     /* and so counts in the scaling over cores */
+    bool is_uneven;            /* so that ISPC's tasks are dealt out as threads come free */
 };
 
 struct array {
@@ -25,20 +37,39 @@ struct array {
     size_t count, element_size;
 };
 
+enum number { INTEGER_NUMBER, FLOAT_NUMBER, DOUBLE_NUMBER };
+
 void register_workload(const struct workload *workload);
 
-/* These start as zeros. A workload has one output, of floats or ints. */
+/* These start as zeros. A workload has one output, and no other array carries anything from one
+ * run to the next. */
 void *new_input(size_t count, size_t element_size);
+void *new_output(size_t count, size_t element_size, enum number made_of);
+#define NEW_INPUT(type, count) ((type *)new_input(count, sizeof(type)))
+#define NEW_OUTPUT(type, count, made_of) ((type *)new_output(count, sizeof(type), made_of))
 float *new_float_output(size_t count);
 int *new_int_output(size_t count);
-#define NEW_INPUT(type, count) ((type *)new_input(count, sizeof(type)))
 
+/* The same in every peer, Java's included. */
+float random_float(float low, float high);
+int random_int(int limit);
 float *random_floats(size_t count, float low, float high);
 int *random_ints(size_t count, int limit);
+uint8_t *random_bytes(size_t count);
+
+double sum_of(const int *numbers, size_t count);
+
+static inline struct cost cost_of(double items, double bytes_each, double operations_each) {
+    struct cost cost = {items * bytes_each, items * operations_each};
+    return cost;
+}
 
 const struct array *array_at(const void *host);
 
 __attribute__((noreturn)) void give_up(const char *reason);
+
+/* The one that is being measured. */
+extern const struct workload *current_workload;
 
 /* Null for WEFT_DEVICE. */
 extern const char *launch_device;
@@ -48,17 +79,30 @@ extern const char *launch_device;
  *   LAUNCH(...)       weft_run, which gives up on an error
  *   HELPER            what starts a function that kernels call
  *   RUNS_LOOPS        whether it times `loop` rather than `launch`
- *   upload, download  which move a struct array to and from where it is resident */
+ *   WARM_UP_SECONDS   if it needs longer than caches and clocks do
+ *   upload, download  which move a struct array to and from where it is resident
+ *   await             which waits for the launches so far, and brings an array's first element back
+ *   evict             which frees where an array is resident */
 #ifndef PEER
 #define PEER "peers/host.h"
 #endif
 #include PEER
+#ifndef WARM_UP_SECONDS
+#define WARM_UP_SECONDS 0.02
+#endif
 
-/* Ends a workload's file, which has defined set_up, launch and loop. */
-#define WORKLOAD(name, group, small, large, huge, tolerance, outliers)                             \
-    __attribute__((constructor)) static void register_##name(void) {                               \
-        static const struct workload workload = {                                                  \
-            #name,    group,  {small, large, huge},      tolerance,                                \
-            outliers, set_up, RUNS_LOOPS ? loop : launch};                                         \
+HELPER int clamp(int value, int low, int high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+/* Ends a workload's file, which has defined set_up, launch, loop and cost. The other members
+ * follow the name, in their order, as C++ requires. */
+#define WORKLOAD(title, ...)                                                                       \
+    __attribute__((constructor)) static void register_##title(void) {                              \
+        static const struct workload workload = {.name = #title,                                   \
+                                                 .set_up = set_up,                                 \
+                                                 .run = RUNS_LOOPS ? loop : launch,                \
+                                                 .cost = cost,                                     \
+                                                 __VA_ARGS__};                                     \
         register_workload(&workload);                                                              \
     }

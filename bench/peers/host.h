@@ -1,6 +1,7 @@
 /* Works on host arrays: Weft in implicit mode, or with RUNS_LOOPS the C loops. */
 #pragma once
 
+#include "in_place.h"
 #include "weft_launch.h"
 
 #ifndef RUNS_LOOPS
@@ -8,11 +9,3 @@
 #endif
 
 #define DATA(host) weft_array(host, array_at(host)->count)
-
-static inline void upload(struct array *array) {
-    (void)array;
-}
-
-static inline void download(struct array *array) {
-    (void)array;
-}

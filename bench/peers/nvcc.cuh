@@ -1,12 +1,12 @@
-/* Lets nvcc compile the very same kernels as CUDA C, with every array resident. Ranges are whole
- * blocks, so these kernels do without the usual test of the id. */
+/* Lets nvcc compile the very same kernels as CUDA C, with every array resident. Each is inlined
+ * into `items`, behind the usual test of the id. Launches and passes are queued, not awaited. */
 #pragma once
 
 #define RUNS_LOOPS false
 #define HELPER static inline __host__ __device__
 #define DATA(host) ((decltype(host))array_at(host)->resident)
 
-#define WEFT_KERNEL static __global__
+#define WEFT_KERNEL static __device__ __forceinline__
 #define WEFT_LOCAL __shared__
 #define weft_local_id(d) ((int)((d) == 0 ? threadIdx.x : threadIdx.y))
 #define weft_local_size(d) ((int)((d) == 0 ? blockDim.x : blockDim.y))
@@ -15,24 +15,31 @@
 #define weft_barrier __syncthreads
 #define weft_atomic_add atomicAdd
 
-struct range {
-    dim3 size, block;
+/* Hands the pass to the inlined kernel. nvcc turns it back into the parameter. */
+static __device__ __forceinline__ int &weft_pass() {
+    __shared__ int pass;
+    return pass;
+}
 
-    dim3 grid() const {
-        return dim3(size.x / block.x, size.y / block.y);
-    }
+template <int DIMENSIONS> struct range {
+    dim3 size, block;
+    int passes;
 };
 
-static inline range weft_range(int x) {
-    return {dim3(x), dim3(256)};
+static inline range<1> weft_range(int x) {
+    return {dim3(x), dim3(256), 1};
 }
 
-static inline range weft_range(int x, int y) {
-    return {dim3(x, y), dim3(32, 8)};
+static inline range<2> weft_range(int x, int y) {
+    return {dim3(x, y), dim3(32, 8), 1};
 }
 
-static inline range weft_groups(range whole, int x, int y = 1) {
-    return {whole.size, dim3(x, y)};
+template <int D> static inline range<D> weft_groups(range<D> whole, int x, int y = 1) {
+    return {whole.size, dim3(x, y), whole.passes};
+}
+
+template <int D> static inline range<D> weft_passes(range<D> whole, int passes) {
+    return {whole.size, whole.block, passes};
 }
 
 static inline void require(cudaError_t error) {
@@ -40,12 +47,26 @@ static inline void require(cudaError_t error) {
         give_up(cudaGetErrorString(error));
 }
 
+template <int D, typename Kernel, typename... Arguments>
+static __global__ void items(int width, int height, int pass, Kernel kernel,
+                             Arguments... arguments) {
+    if (weft_global_id(0) >= width || (D == 2 && weft_global_id(1) >= height))
+        return;
+    weft_pass() = pass;
+    kernel(arguments...);
+}
+
+template <int D, typename Kernel, typename... Arguments>
+static void queue_passes(range<D> whole, Kernel kernel, Arguments... arguments) {
+    dim3 size = whole.size, block = whole.block;
+    dim3 blocks((size.x + block.x - 1) / block.x, (size.y + block.y - 1) / block.y);
+    for (int pass = 0; pass < whole.passes; pass++)
+        items<D><<<blocks, block>>>((int)size.x, (int)size.y, pass, kernel, arguments...);
+    require(cudaGetLastError());
+}
+
 #define LAUNCH(kernel, whole, ...)                                                                 \
-    do {                                                                                           \
-        kernel<<<(whole).grid(), (whole).block>>>(__VA_ARGS__);                                    \
-        require(cudaGetLastError());                                                               \
-        require(cudaStreamSynchronize(0));                                                         \
-    } while (0)
+    queue_passes(whole, [] __device__(auto... arguments) { kernel(arguments...); }, __VA_ARGS__)
 
 static inline void upload(struct array *array) {
     size_t bytes = array->count * array->element_size;
@@ -57,4 +78,12 @@ static inline void upload(struct array *array) {
 static inline void download(struct array *array) {
     size_t bytes = array->count * array->element_size;
     require(cudaMemcpy(array->host, array->resident, bytes, cudaMemcpyDeviceToHost));
+}
+
+static inline void await(struct array *array) {
+    require(cudaMemcpy(array->host, array->resident, array->element_size, cudaMemcpyDeviceToHost));
+}
+
+static inline void evict(struct array *array) {
+    require(cudaFree(array->resident));
 }

@@ -19,3 +19,11 @@ static inline void upload(struct array *array) {
 static inline void download(struct array *array) {
     require(weft_get(array->resident));
 }
+
+static inline void await(struct array *array) {
+    require(weft_get_part(array->resident, 0, (int64_t)array->element_size));
+}
+
+static inline void evict(struct array *array) {
+    weft_buffer_free(array->resident);
+}

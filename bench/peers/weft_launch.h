@@ -5,6 +5,11 @@
 
 #define HELPER static inline
 
+/* Weft compiles a hot kernel again in the background. */
+#ifndef RUNS_LOOPS
+#define WARM_UP_SECONDS 0.25
+#endif
+
 static inline void require(weft_status status) {
     if (status != WEFT_OK)
         give_up(weft_last_error());

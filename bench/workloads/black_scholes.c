@@ -47,4 +47,9 @@ static void loop(void) {
         price[i] = call_price(spot[i], strike[i], years[i], RATE, VOLATILITY);
 }
 
-WORKLOAD(black_scholes, "affine", 1 << 14, 1 << 21, 1 << 24, 1e-5, 0)
+static struct cost cost(void) {
+    return cost_of(n, 16, 51 + 4 * MATH_CALL);
+}
+
+WORKLOAD(black_scholes, .sizes = {1 << 14, 1 << 21, 1 << 24}, .tolerance = 1e-5,
+         .is_compute_bound = true)

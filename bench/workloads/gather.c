@@ -26,4 +26,8 @@ static void loop(void) {
         found[i] = table[places[i]];
 }
 
-WORKLOAD(gather, "irregular", 1 << 16, 1 << 23, 1 << 26, 0, 0)
+static struct cost cost(void) {
+    return cost_of(n, 8 + 4.0 / 16, 0);
+}
+
+WORKLOAD(gather, .sizes = {1 << 16, 1 << 23, 1 << 26})

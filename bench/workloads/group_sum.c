@@ -39,4 +39,8 @@ static void loop(void) {
     }
 }
 
-WORKLOAD(group_sum, "groups", 1 << 16, 1 << 23, 1 << 26, 0, 0)
+static struct cost cost(void) {
+    return cost_of(n, 4, 1);
+}
+
+WORKLOAD(group_sum, .sizes = {1 << 16, 1 << 23, 1 << 26})

@@ -26,4 +26,8 @@ static void loop(void) {
         bins[samples[i]]++;
 }
 
-WORKLOAD(histogram, "irregular", 1 << 16, 1 << 22, 1 << 24, 0, 0)
+static struct cost cost(void) {
+    return cost_of(n, 4, 1);
+}
+
+WORKLOAD(histogram, .sizes = {1 << 16, 1 << 22, 1 << 24})

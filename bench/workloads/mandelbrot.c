@@ -41,4 +41,9 @@ static void loop(void) {
             out[y * width + x] = escape_time(x, y, 3.0f / width, MOST_STEPS);
 }
 
-WORKLOAD(mandelbrot, "affine", 256, 1024, 4096, 0, 0.01)
+static struct cost cost(void) {
+    return cost_of(n * n, 4, 4 + 10 * sum_of(image, n * n) / (n * n));
+}
+
+WORKLOAD(mandelbrot, .sizes = {256, 1024, 4096}, .outliers = 0.01, .is_compute_bound = true,
+         .is_uneven = true)

@@ -13,4 +13,4 @@ static void launch(void) {
     LAUNCH(naive_product, weft_range(n, n), n, DATA(a), DATA(b), DATA(c));
 }
 
-WORKLOAD(naive_product, "affine", 128, 800, 2048, 1e-5, 0)
+WORKLOAD(naive_product, .sizes = {128, 800, 2048}, .tolerance = 1e-5, .is_compute_bound = true)

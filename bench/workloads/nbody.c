@@ -58,4 +58,8 @@ static void loop(void) {
     }
 }
 
-WORKLOAD(nbody, "affine", 1024, 8192, 32768, 1e-4, 0)
+static struct cost cost(void) {
+    return cost_of(n, 28, 20.0 * n);
+}
+
+WORKLOAD(nbody, .sizes = {1024, 8192, 32768}, .tolerance = 1e-4, .is_compute_bound = true)

@@ -28,3 +28,7 @@ static void loop(void) {
         }
     }
 }
+
+static struct cost cost(void) {
+    return cost_of(n * n, 12, 2.0 * n);
+}

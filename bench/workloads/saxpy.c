@@ -27,4 +27,8 @@ static void loop(void) {
         y[i] += 2.5f * x[i];
 }
 
-WORKLOAD(saxpy, "affine", 1 << 16, 1 << 24, 1 << 26, 1e-6, 0)
+static struct cost cost(void) {
+    return cost_of(n, 12, 2);
+}
+
+WORKLOAD(saxpy, .sizes = {1 << 16, 1 << 24, 1 << 26}, .tolerance = 1e-6)

@@ -43,4 +43,8 @@ static void loop(void) {
         product[row] = row_product(row, starts, columns, values, vector);
 }
 
-WORKLOAD(sparse_rows, "irregular", 1 << 12, 1 << 18, 1 << 21, 1e-5, 0)
+static struct cost cost(void) {
+    return cost_of(n, 12 + 8.0 * starts[n] / n, 2.0 * starts[n] / n);
+}
+
+WORKLOAD(sparse_rows, .sizes = {1 << 12, 1 << 18, 1 << 21}, .tolerance = 1e-5)

@@ -30,4 +30,8 @@ static void loop(void) {
             out[i] = 0.2f * (in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n]);
 }
 
-WORKLOAD(stencil, "affine", 256, 4096, 8192, 1e-6, 0)
+static struct cost cost(void) {
+    return cost_of(n * n, 8, 5);
+}
+
+WORKLOAD(stencil, .sizes = {256, 4096, 8192}, .tolerance = 1e-6)

@@ -23,4 +23,4 @@ static void launch(void) {
     LAUNCH(tiled_product, weft_groups(weft_range(n, n), TILE, TILE), n, DATA(a), DATA(b), DATA(c));
 }
 
-WORKLOAD(tiled_product, "groups", 128, 800, 2048, 1e-5, 0)
+WORKLOAD(tiled_product, .sizes = {128, 800, 2048}, .tolerance = 1e-5, .is_compute_bound = true)
