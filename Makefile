@@ -1,13 +1,23 @@
 # The short way in: CMake does the building, under $(BUILD).
 BUILD ?= build
 
-.PHONY: all programs demo test bench sweep fuzz gpu-pack sanitize lint clean
+.PHONY: all programs install maven-install package demo test bench sweep fuzz gpu-pack sanitize lint clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
 
 programs: all
 	ninja -C $(BUILD) programs
+
+PREFIX ?= /usr/local
+install: all
+	cmake --install $(BUILD) --strip --prefix "$(PREFIX)"
+
+maven-install: all
+	mvn -B -f $(BUILD)/maven -Dweft.jar="$(abspath $(BUILD))/weft.jar"
+
+package: all
+	ninja -C $(BUILD) package
 
 demo: all
 	ninja -C $(BUILD) examples-mandelbrot

@@ -24,7 +24,7 @@ target_compile_definitions(weft_without_checks PRIVATE WEFT_BENCH_WITHOUT_CHECKS
 target_link_libraries(weft_without_checks PRIVATE weft_core weft_math llvm_shared)
 target_link_options(weft_without_checks PRIVATE
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
-set_target_properties(weft_without_checks PROPERTIES OUTPUT_NAME weft
+set_target_properties(weft_without_checks PROPERTIES OUTPUT_NAME weft SOVERSION ${WEFT_ABI_VERSION}
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/without-checks)
 add_dependencies(benchmarks weft_without_checks)
 

@@ -2,6 +2,7 @@
 # `weft cc`, as a user would, at OUTPUT under the build folder. Its target is OUTPUT with each "/"
 # as "-". Unless EXCLUDE_FROM_ALL is given, the `programs` target builds it.
 add_custom_target(programs)
+file(GLOB_RECURSE WEFT_PUBLIC_HEADERS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h)
 
 function(weft_program output)
   cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "" "SOURCES;FLAGS;DEPENDS")

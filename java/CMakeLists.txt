@@ -77,15 +77,25 @@ if(TARGET weft_jni)
     VERBATIM)
 endif()
 
+set(metadata)
+foreach(notice LICENSE NOTICE)
+  configure_file(${PROJECT_SOURCE_DIR}/${notice} ${resources}/META-INF/${notice} COPYONLY)
+  list(APPEND metadata ${resources}/META-INF/${notice})
+endforeach()
+configure_file(maven/weft.pom.in ${resources}/META-INF/maven/weft/weft/pom.xml @ONLY)
+list(APPEND metadata ${resources}/META-INF/maven/weft/weft/pom.xml)
+
 # Inflating the library would triple the time of a first execute with an empty cache.
 configure_file(MANIFEST.MF.in MANIFEST.MF)
 add_custom_command(
   OUTPUT ${WEFT_JAR}
   COMMAND ${Java_JAR_EXECUTABLE} --create --no-compress --file ${WEFT_JAR} --manifest MANIFEST.MF
           -C ${classes} . -C ${resources} com/aparapi/internal/engine/linux-amd64
-  DEPENDS ${classes}.stamp ${library} ${CMAKE_CURRENT_BINARY_DIR}/MANIFEST.MF
+          -C ${resources} META-INF
+  DEPENDS ${classes}.stamp ${library} ${metadata} ${CMAKE_CURRENT_BINARY_DIR}/MANIFEST.MF
   VERBATIM)
 add_custom_target(weft_jar ALL DEPENDS ${WEFT_JAR})
+add_subdirectory(maven)
 
 # A small Java for a host that has none, with a compiler for the random kernels. Launchers prefer it.
 get_filename_component(tools ${Java_JAVAC_EXECUTABLE} REALPATH)

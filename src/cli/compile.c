@@ -15,7 +15,7 @@ static void add_libraries(const struct session *session, word_list *command) {
     struct arena *arena = session->arena;
     if (!session->options.links || session->options.links_no_library)
         return;
-    const char *folder = arena_format(arena, "%s/lib", session->prefix);
+    const char *folder = arena_format(arena, "%s/" LIBRARY_FOLDER, session->prefix);
     ADD_WORDS(arena, command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder,
               "-Wl,--push-state,--as-needed", "-lweft", "-lm", "-Wl,--pop-state");
 }

@@ -34,6 +34,9 @@ word_list host_compiler(const struct session *session, unsigned roles) {
 }
 
 void add_include_folder(const struct session *session, word_list *command) {
+    /* Compilers search /usr/include anyway, and moving it ahead breaks their #include_next. */
+    if (strcmp(session->prefix, "/usr") == 0)
+        return;
     ADD_WORDS(session->arena, command, "-isystem",
               arena_format(session->arena, "%s/include", session->prefix));
 }
