@@ -1,79 +1,131 @@
+import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
-import java.lang.reflect.Array;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.IntStream;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
-/** Times a Java twin as bench/measure.c times C. Usage: time WORKLOAD small|large EXPECTED_OUTPUT */
+/**
+ * Times the Java twins under one peer. Each {@link Trial} is another JVM, which may hang or crash and be replaced.
+ *
+ * <pre>measure [-e FOLDER] PEER SIZE[,SIZE] WORKLOAD...</pre>
+ *
+ * <p>FOLDER holds C's outputs, as WORKLOAD.SIZE. Each row gives a line "PEER WORKLOAD SIZE - RESULT", whose result is
+ * seconds or one of refused, wrong, timeout, crashed and missing. Exits with 127 if the peer is missing, and with 1 if
+ * a peer other than Aparapi gave no time.
+ */
 final class Measure {
-    /** Longer than C's, since the JVM must also compile its side of an execute. */
-    private static final double WARM_UP_SECONDS = 0.4;
-    private static final double TIMING_SECONDS = 0.15;
-    private static final double BATCH_SECONDS = 0.0005;
-    private static final int LEAST_BATCHES = 3;
-    private static final int MISSING = 127;
+    private static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
+    private static final Path BUILT = Path.of(System.getProperty("weft.build"), "bench", "java");
+    private static final Path APARAPI = BUILT.resolve("aparapi");
 
-    private Measure() { }
+    private final Peer peer;
+    private final String recorded;
+    private boolean hasFailed;
 
-    public static void main(String[] args) throws IOException {
-        Workload workload = Workload.named(args[1], "large".equals(args[2]));
-        if (workload == null) {
-            System.exit(MISSING);
-        }
-        int count = Array.getLength(workload.output);
-        Object saved = Array.newInstance(workload.output.getClass().getComponentType(), count);
-        System.arraycopy(workload.output, 0, saved, 0, count);
-        double seconds = bestTime(() -> workload.execute(workload.range));
-
-        System.arraycopy(saved, 0, workload.output, 0, count);
-        workload.execute(workload.range);
-        check(workload, ByteBuffer.wrap(Files.readAllBytes(Path.of(args[3]))).order(ByteOrder.nativeOrder()));
-        System.out.println("java " + seconds);
+    private Measure(Peer peer, String recorded) {
+        this.peer = peer;
+        this.recorded = recorded;
     }
 
-    /** In seconds. Short runs are timed in batches, beside which reading the clock costs nothing. */
-    static double bestTime(Runnable task) {
-        task.run();
-        long runs = 0;
-        for (double end = now() + WARM_UP_SECONDS; now() < end; runs++) {
-            task.run();
+    public static void main(String[] args) throws IOException, InterruptedException {
+        int first = args.length > 0 && "-e".equals(args[0]) ? 2 : 0;
+        if (args.length < first + 3 || !args[first + 1].matches("(small|large)(,large)?")) {
+            System.err.println("usage: measure [-e FOLDER] PEER small|large|small,large WORKLOAD...");
+            System.exit(2);
         }
-        long batch = 1 + (long) (runs * BATCH_SECONDS / WARM_UP_SECONDS);
-
-        double best = Double.MAX_VALUE;
-        double end = now() + TIMING_SECONDS;
-        for (int batches = 0; batches < LEAST_BATCHES || now() < end; batches++) {
-            long start = System.nanoTime();
-            for (long i = 0; i < batch; i++) {
-                task.run();
+        Measure measure = new Measure(Peer.named(args[first]), first > 0 ? args[1] : "");
+        if (measure.peer.isAparapi() && !Files.isDirectory(APARAPI)) {
+            System.exit(Trial.MISSING_PEER);
+        }
+        Deque<String> rows = new ArrayDeque<>();
+        for (int i = first + 2; i < args.length; i++) {
+            for (String size : args[first + 1].split(",")) {
+                rows.add(args[i] + "." + size);
             }
-            best = Math.min(best, (System.nanoTime() - start) * 1e-9 / batch);
-        }
-        return best;
-    }
-
-    private static double now() {
-        return System.nanoTime() * 1e-9;
-    }
-
-    private static void check(Workload workload, ByteBuffer file) {
-        boolean isFloat = workload.output instanceof float[];
-        double[] expected = IntStream.range(0, file.capacity() / 4)
-                .mapToDouble(i -> isFloat ? (double) file.getFloat(4 * i) : file.getInt(4 * i)).toArray();
-        if (expected.length != Array.getLength(workload.output)) {
-            throw new AssertionError("the size is not the C twin's");
-        }
-        double largest = 0;
-        for (double element : expected) {
-            largest = Math.max(largest, Math.abs(element));
-        }
-        for (int i = 0; i < expected.length; i++) {
-            double actual = isFloat ? (double) ((float[]) workload.output)[i] : ((int[]) workload.output)[i];
-            if (!(Math.abs(actual - expected[i]) <= workload.tolerance * largest)) {
-                throw new AssertionError("element " + i + " is " + actual + " instead of " + expected[i]);
+            while (!rows.isEmpty() && (measure.peer.runsJavaCode() || i == args.length - 1)) {
+                measure.runTrial(rows);
             }
         }
+        System.exit(measure.hasFailed && !measure.peer.isAparapi() ? 1 : 0);
+    }
+
+    /** Takes rows off the queue, up to one that ends the JVM. */
+    private void runTrial(Deque<String> rows) throws IOException, InterruptedException {
+        Process trial = start(rows);
+        BufferedReader lines =
+                new BufferedReader(new InputStreamReader(trial.getInputStream(), StandardCharsets.UTF_8));
+        while (!rows.isEmpty()) {
+            CompletableFuture<Boolean> isLate =
+                    new CompletableFuture<Boolean>().completeOnTimeout(true, peer.mostSeconds(), TimeUnit.SECONDS);
+            isLate.thenAccept(late -> {
+                if (late) {
+                    trial.toHandle().destroyForcibly();
+                }
+            });
+            StringBuilder printed = new StringBuilder();
+            String result = nextResult(lines, printed);
+            isLate.complete(false);
+            if (result == null) {
+                if (trial.waitFor() == Trial.MISSING_PEER) {
+                    System.exit(Trial.MISSING_PEER);
+                }
+                report(rows.remove(), isLate.join() ? "timeout" : "crashed", printed);
+                return;
+            }
+            report(rows.remove(), result, printed);
+            if (isLate.join()) {
+                break;
+            }
+        }
+        if (!trial.waitFor(peer.mostSeconds(), TimeUnit.SECONDS)) {
+            trial.destroyForcibly().waitFor();
+        }
+    }
+
+    /** Null once the JVM has ended. */
+    private static String nextResult(BufferedReader lines, StringBuilder printed) throws IOException {
+        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+            if (line.startsWith(Trial.MARK)) {
+                return line.substring(Trial.MARK.length());
+            }
+            printed.append(line).append('\n');
+        }
+        return null;
+    }
+
+    /** Aparapi warns at every start, so what it printed is shown only if it may explain a failure. */
+    private void report(String row, String result, StringBuilder printed) {
+        boolean isTime = Character.isDigit(result.charAt(0));
+        hasFailed |= !isTime;
+        if (!peer.isAparapi() || !isTime && !"timeout".equals(result)) {
+            System.err.print(printed);
+        }
+        System.out.println(peer.label() + " " + row.replace('.', ' ') + " - " + result);
+    }
+
+    private Process start(Deque<String> rows) throws IOException {
+        String classPath = peer.isAparapi() ? BUILT.resolve("classes") + File.pathSeparator + APARAPI.resolve("*")
+                : System.getProperty("java.class.path");
+        List<String> command = new ArrayList<>(List.of(JAVA_HOME.resolve("bin/java").toString(),
+                "-XX:ErrorFile=" + BUILT.resolve("crash.log"), "-cp", classPath, "Trial", peer.label(), recorded));
+        command.addAll(rows);
+
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        Map<String, String> environment = builder.environment();
+        environment.put("WEFT_DEVICE", peer == Peer.JAVA_CUDA ? "cuda" : "cpu");
+        if (peer.isAparapi()) {
+            // Without it, PoCL's signal handlers replace those that the JVM depends on.
+            environment.put("LD_PRELOAD", JAVA_HOME.resolve("lib/libjsig.so").toString());
+        }
+        return builder.start();
     }
 }

@@ -41,20 +41,25 @@ final class Overheads {
             return;
         }
 
-        print("warm execute of " + ITEMS + " items", Measure.bestTime(() -> tiny.execute(ITEMS)));
+        time("warm execute of " + ITEMS + " items", () -> tiny.execute(ITEMS));
         long compilations = EngineKernel.compilations();
-        print("new instance, execute and dispose", Measure.bestTime(() -> new Tiny().execute(ITEMS).dispose()));
+        time("new instance, execute and dispose", () -> new Tiny().execute(ITEMS).dispose());
         require(EngineKernel.compilations() == compilations, "a new instance was compiled");
 
         Kernel scratch = new ScratchAtomics();
-        print("2,000,000 AtomicIntegers, @Scratch", Measure.bestTime(() -> scratch.execute(ITEMS)));
+        time("2,000,000 AtomicIntegers, @Scratch", () -> scratch.execute(ITEMS));
         Atomics explicit = new Atomics();
         explicit.setExplicit(true);
-        print("2,000,000 AtomicIntegers, explicit", Measure.bestTime(() -> explicit.execute(ITEMS)));
+        time("2,000,000 AtomicIntegers, explicit", () -> explicit.execute(ITEMS));
         explicit.get(explicit.cells, ITEMS);
         require(explicit.cells[ITEMS - 1].get() > 1, "the atomics' result is wrong");
         Kernel implicit = new Atomics();
-        print("2,000,000 AtomicIntegers, implicit", Measure.bestTime(() -> implicit.execute(ITEMS)));
+        time("2,000,000 AtomicIntegers, implicit", () -> implicit.execute(ITEMS));
+    }
+
+    private static void time(String what, Runnable task) {
+        task.run();
+        print(what, Timing.bestTime(task, Peer.JAVA.patience()));
     }
 
     private static void print(String what, double seconds) {

@@ -1,33 +1,39 @@
 import com.aparapi.Kernel;
 import com.aparapi.Range;
+import java.lang.reflect.Array;
+import java.util.stream.IntStream;
 
-/** The twin of a file in bench/workloads, with the same inputs in the same order. */
+/**
+ * The twin of a file in bench/workloads, with the same inputs in the same order: a kernel that both Weft and Aparapi
+ * take, and the same computation in parallel streams. A twin's constructor takes its {@link Setting}.
+ */
 abstract class Workload extends Kernel {
-    /** The state of C's drand48, which is never seeded. */
-    private static long random;
+    private static final int BLOCK = 4096;
 
     Range range;
-    /** An int[] or a float[]. */
+    /** A flat array, or null in a twin that overrides {@link #snapshot} and {@link #restore}. */
     Object output;
     /** Of an output element, as a share of the largest one. */
     double tolerance;
+    /** The share of elements that Aparapi's fused multiply-adds may spoil. */
+    double outliers;
+    boolean isRefused;
 
-    /** Takes the place of a C file's WORKLOAD line. */
-    static Workload named(String name, boolean isLarge) {
-        switch (name) {
-            case "black_scholes": return new Workloads.BlackScholes(isLarge ? 1 << 21 : 1 << 14);
-            case "gather": return new Workloads.Gather(isLarge ? 1 << 23 : 1 << 16);
-            case "group_sum": return new Workloads.GroupSum(isLarge ? 1 << 23 : 1 << 16);
-            case "histogram": return new Workloads.Histogram(isLarge ? 1 << 22 : 1 << 16);
-            case "mandelbrot": return new Workloads.Mandelbrot(isLarge ? 1024 : 256);
-            case "naive_product": return new Workloads.NaiveProduct(isLarge ? 800 : 128);
-            case "nbody": return new Workloads.NBody(isLarge ? 8192 : 1024);
-            case "saxpy": return new Workloads.Saxpy(isLarge ? 1 << 24 : 1 << 16);
-            case "sparse_rows": return new Workloads.SparseRows(isLarge ? 1 << 18 : 1 << 12);
-            case "stencil": return new Workloads.Stencil(isLarge ? 4096 : 256);
-            case "tiled_product": return new Workloads.TiledProduct(isLarge ? 800 : 128);
-            case "tiny_launch": return new Workloads.TinyLaunch(isLarge ? 1024 : 256);
-            default: return null;
+    /** A loop over some of the items. */
+    interface Block {
+        void run(int start, int end);
+    }
+
+    /** Takes a C file's name, and gives null if it has no twin. */
+    static Workload named(String name, Setting setting) throws ReflectiveOperationException {
+        StringBuilder twin = new StringBuilder();
+        for (String word : name.split("_")) {
+            twin.append(Character.toUpperCase(word.charAt(0))).append(word.substring(1));
+        }
+        try {
+            return (Workload) Class.forName(twin.toString()).getDeclaredConstructor(Setting.class).newInstance(setting);
+        } catch (ClassNotFoundException e) {
+            return null;
         }
     }
 
@@ -37,24 +43,37 @@ abstract class Workload extends Kernel {
         tolerance = newTolerance;
     }
 
-    static float[] randomFloats(int count, float low, float high) {
-        float[] numbers = new float[count];
-        for (int i = 0; i < count; i++) {
-            numbers[i] = low + (float) (next48() * 0x1p-48) * (high - low);
-        }
-        return numbers;
+    /** Runs the kernel, until its result is on the host. */
+    void launch() {
+        execute(range);
     }
 
-    static int[] randomInts(int count, int limit) {
-        int[] numbers = new int[count];
-        for (int i = 0; i < count; i++) {
-            numbers[i] = (int) (next48() >>> 17) % limit;
-        }
-        return numbers;
+    abstract void streams();
+
+    /** A copy of the output, for {@link #restore}. */
+    Object snapshot() {
+        int count = Array.getLength(output);
+        Object copy = Array.newInstance(output.getClass().getComponentType(), count);
+        System.arraycopy(output, 0, copy, 0, count);
+        return copy;
     }
 
-    private static long next48() {
-        random = random * 0x5DEECE66DL + 11 & (1L << 48) - 1;
-        return random;
+    void restore(Object snapshot) {
+        System.arraycopy(snapshot, 0, output, 0, Array.getLength(output));
+    }
+
+    /** For light items: the JIT vectorizes a plain loop, but not a stream's. */
+    static void inBlocks(int count, Block block) {
+        IntStream.range(0, (count + BLOCK - 1) / BLOCK).parallel()
+                .forEach(b -> block.run(b * BLOCK, Math.min(count, (b + 1) * BLOCK)));
+    }
+
+    @Override public boolean hasFallbackAlgorithm() {
+        return true;
+    }
+
+    /** Aparapi comes here when its device will not take the kernel. */
+    @Override public void executeFallbackAlgorithm(Range refused, int pass) {
+        isRefused = true;
     }
 }
