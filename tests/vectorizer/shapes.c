@@ -269,6 +269,16 @@ static void math_casts_and_division_stay_in_vectors(void **target) {
     assert_int_equal(census.stores, parts_in(&census));
 }
 
+WEFT_KERNEL static void multiply_modulo(const long *in, long *out) {
+    int i = weft_global_id(0);
+    out[i] = in[i] * in[i + 1] % 1000000007 / in[i + 2];
+}
+
+static void long_division_needs_avx2_to_stay_in_vectors(void **target) {
+    struct census census = CENSUS(multiply_modulo);
+    assert_int_equal(census.vector_divisions > 0, census.target->set == ISA_SSE2);
+}
+
 WEFT_KERNEL static void shift(const float *in, float *out) {
     WEFT_LOCAL float shared[SIDE + 1];
     int i = weft_global_id(0), local = weft_local_id(0);
@@ -340,6 +350,7 @@ int main(void) {
         FOR_EACH_SET(a_row_is_uniform_and_a_column_linear),
         FOR_EACH_SET(a_private_array_is_interleaved),
         FOR_EACH_SET(math_casts_and_division_stay_in_vectors),
+        FOR_EACH_SET(long_division_needs_avx2_to_stay_in_vectors),
         FOR_EACH_SET(barriers_keep_vectors_and_save_no_ids),
         FOR_EACH_SET(only_global_atomics_are_locked),
         FOR_EACH_SET(only_one_blind_operation_makes_a_tally),

@@ -12,13 +12,12 @@
 #include <string.h>
 
 static const struct cpu_target GENERIC[ISA_COUNT] = {
-    [ISA_SSE2] = {"sse2", "x86-64", "", 16, 16, UINT_MAX},
-    [ISA_AVX2] = {"avx2", "x86-64-v3", "", 32, 16, 4},
-    [ISA_AVX512] = {"avx512", "x86-64-v4", "", 64, 32, 1},
+    [ISA_SSE2] = {ISA_SSE2, "sse2", "x86-64", "", 16, 16, UINT_MAX},
+    [ISA_AVX2] = {ISA_AVX2, "avx2", "x86-64-v3", "", 32, 16, 4},
+    [ISA_AVX512] = {ISA_AVX512, "avx512", "x86-64-v4", "", 64, 32, 1},
 };
 
 static struct cpu_target host;
-static enum instruction_set host_set;
 
 static void find_host(void) {
     LLVMInitializeX86TargetInfo();
@@ -31,10 +30,10 @@ static void find_host(void) {
     LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 
     const char *features = LLVMGetHostCPUFeatures();
-    host_set = strstr(features, "+avx512bw") ? ISA_AVX512
-               : strstr(features, "+avx2")   ? ISA_AVX2
-                                             : ISA_SSE2;
-    host = GENERIC[host_set];
+    enum instruction_set set = strstr(features, "+avx512bw") ? ISA_AVX512
+                               : strstr(features, "+avx2")   ? ISA_AVX2
+                                                             : ISA_SSE2;
+    host = GENERIC[set];
     host.processor = LLVMGetHostCPUName();
     host.features = features;
 }
@@ -57,7 +56,7 @@ weft_status host_target(const struct cpu_target **target) {
     for (enum instruction_set set = 0; set < ISA_COUNT; set++) {
         if (strcmp(cap, GENERIC[set].name) != 0)
             continue;
-        if (set < host_set)
+        if (set < host.set)
             *target = &GENERIC[set];
         return WEFT_OK;
     }

@@ -6,6 +6,7 @@
 enum instruction_set { ISA_SSE2, ISA_AVX2, ISA_AVX512, ISA_COUNT };
 
 struct cpu_target {
+    enum instruction_set set;
     const char *name; /* as WEFT_CPU_ISA spells it */
     const char *processor, *features;
     unsigned register_bytes, register_count;

@@ -65,7 +65,8 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
                 continue;
             unsigned words = words_in(unit, instruction);
             *(words == 2 ? &survey.wide : &survey.narrow) += 1;
-            survey.may_lose |= is_integer_division(instruction) && words == 2;
+            survey.may_lose |=
+                is_integer_division(instruction) && words == 2 && target->set != ISA_AVX512;
             if (LLVMIsAPHINode(instruction) && block->loop && block->loop->header == block)
                 carried += words;
         }

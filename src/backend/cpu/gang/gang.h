@@ -32,7 +32,8 @@ struct gang {
     const struct cpu_target *target;
     unsigned lanes, parts;
     LLVMValueRef function;
-    struct map values; /* from the item's values */
+    struct map values;    /* from the item's values */
+    struct map divisions; /* see division.c */
     LLVMValueRef spills[SPILL_SLOT_COUNT];
     struct vectors entry_mask;
 
@@ -55,6 +56,8 @@ struct vectors vectors_of(const struct gang *gang, LLVMValueRef value);
 
 LLVMTypeRef vector_type(const struct gang *gang, LLVMTypeRef type);
 LLVMValueRef splat(const struct gang *gang, LLVMValueRef scalar);
+/* A constant of the same type as the vector `like`. */
+LLVMValueRef splat_real(const struct gang *gang, LLVMValueRef like, double value);
 /* The constant first, first + step, and so on. */
 LLVMValueRef lane_sequence(const struct gang *gang, LLVMTypeRef type, int64_t first, int64_t step);
 /* A select that also takes the pairs of overflow intrinsics. */
@@ -82,6 +85,9 @@ void emit_operation(struct gang *gang, LLVMValueRef instruction);
 LLVMValueRef emit_scalar(struct gang *gang, LLVMValueRef instruction);
 /* The operation on the operands' vectors, whatever its own shape. */
 struct vectors emit_vectors(struct gang *gang, LLVMValueRef instruction);
+
+/* division.c */
+struct vectors emit_division(struct gang *gang, LLVMValueRef instruction);
 
 /* guesses.c, for an operation that has just been written */
 void test_guess(struct gang *gang, LLVMValueRef instruction);

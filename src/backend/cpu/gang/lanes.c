@@ -69,6 +69,10 @@ LLVMValueRef splat(const struct gang *gang, LLVMValueRef scalar) {
                                   lane_sequence(gang, gang->unit->i32, 0, 0), "");
 }
 
+LLVMValueRef splat_real(const struct gang *gang, LLVMValueRef like, double value) {
+    return splat(gang, LLVMConstReal(LLVMGetElementType(LLVMTypeOf(like)), value));
+}
+
 LLVMValueRef lane_sequence(const struct gang *gang, LLVMTypeRef type, int64_t first, int64_t step) {
     LLVMValueRef lanes[MAX_PART_LANES];
     for (unsigned lane = 0; lane < gang->lanes; lane++)

@@ -17,10 +17,6 @@ LLVMValueRef emit_scalar(struct gang *gang, LLVMValueRef instruction) {
     return copy;
 }
 
-static LLVMValueRef splat_real(const struct gang *gang, LLVMValueRef like, double value) {
-    return splat(gang, LLVMConstReal(LLVMGetElementType(LLVMTypeOf(like)), value));
-}
-
 /* LLVM would convert one lane at a time. */
 static LLVMValueRef saturating_conversion(const struct gang *gang, LLVMValueRef value,
                                           LLVMTypeRef type, bool is_signed) {
@@ -55,50 +51,6 @@ static LLVMValueRef vector_intrinsic(const struct gang *gang, LLVMValueRef call,
         LLVMGetIntrinsicDeclaration(gang->unit->module, LLVMGetIntrinsicID(called_function(call)),
                                     overloads + !has_own_result, 1 + has_own_result);
     return build_call(gang->unit, function, operands);
-}
-
-/* x86 has no vector division of integers, but doubles hold any of 32 bits exactly. */
-static LLVMValueRef divide_as_doubles(const struct gang *gang, LLVMValueRef instruction,
-                                      LLVMValueRef dividend, LLVMValueRef divisor) {
-    LLVMBuilderRef builder = gang->builder;
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMTypeRef f64 = gang->unit->f64, reals = vector_type(gang, f64);
-    LLVMValueRef quotient = LLVMBuildCast(builder, to_real, dividend, reals, "");
-
-    LLVMValueRef item_divisor = LLVMGetOperand(instruction, 1);
-    if (is_uniform(gang->divergence, item_divisor)) {
-        /* The excess lifts an exact quotient over any rounding, and no other to the next integer.
-         */
-        LLVMValueRef reciprocal = LLVMBuildFDiv(
-            builder, LLVMConstReal(f64, 1 + 0x1p-40),
-            LLVMBuildCast(builder, to_real, scalar_of(gang, item_divisor), f64, ""), "");
-        quotient = LLVMBuildFMul(builder, quotient, splat(gang, reciprocal), "");
-    } else {
-        quotient = LLVMBuildFDiv(builder, quotient,
-                                 LLVMBuildCast(builder, to_real, divisor, reals, ""), "");
-    }
-    quotient = LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient,
-                             LLVMTypeOf(dividend), "");
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
-        return quotient;
-    return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
-}
-
-static LLVMValueRef vector_division(const struct gang *gang, LLVMValueRef instruction,
-                                    LLVMValueRef *operands, unsigned part) {
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    LLVMValueRef divisor = operands[1];
-    int64_t constant;
-    if (!is_constant_int(LLVMGetOperand(instruction, 1), &constant) || constant == -1) {
-        if (LLVMGetIntTypeWidth(type) <= 32)
-            return divide_as_doubles(gang, instruction, operands[0], divisor);
-        remark(gang->unit, instruction, REMARK_BY_LANE);
-        divisor = blend(gang, gang->mask.part[part], divisor, lane_sequence(gang, type, 1, 0));
-    }
-    return LLVMBuildBinOp(gang->builder, LLVMGetInstructionOpcode(instruction), operands[0],
-                          divisor, "");
 }
 
 /* The operation on new operands, without the flags that could make poison of a lane that is off. */
@@ -158,8 +110,6 @@ static LLVMValueRef emit_part(struct gang *gang, LLVMValueRef instruction, LLVMV
         operands[i] = stays_scalar(gang, instruction, i) ? scalar_of(gang, operand)
                                                          : vector_of(gang, operand, part);
     }
-    if (is_integer_division(instruction))
-        return vector_division(gang, instruction, operands, part);
     LLVMValueRef result =
         rebuild(gang, instruction, vector_type(gang, LLVMTypeOf(instruction)), operands);
     if (LLVMCanValueUseFastMathFlags(instruction) && opcode_of(result) == opcode_of(instruction) &&
@@ -169,6 +119,8 @@ static LLVMValueRef emit_part(struct gang *gang, LLVMValueRef instruction, LLVMV
 }
 
 struct vectors emit_vectors(struct gang *gang, LLVMValueRef instruction) {
+    if (is_integer_division(instruction))
+        return emit_division(gang, instruction);
     LLVMValueRef *operands = ARENA_NEW(gang->unit->arena, LLVMValueRef, operand_count(instruction));
     struct vectors vectors = {0};
     FOR_EACH_PART (part, gang)
