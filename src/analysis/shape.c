@@ -6,11 +6,7 @@
 /* Wide enough for the halves of a word, which LLVM extends by shifting up and down again. */
 #define MAX_STRIDE (INT64_C(1) << 48)
 
-enum {
-    /* A quotient or remainder keeps its pattern across most vectors if its period is this long. */
-    LONG_PERIOD = 32,
-    SHORT_PERIOD = 16, /* the lanes in the widest register */
-};
+enum { SHORT_PERIOD = 16 }; /* the lanes in the widest register */
 
 static struct shape linear(int64_t stride, unsigned exact_bits) {
     if (stride < -MAX_STRIDE || stride > MAX_STRIDE)

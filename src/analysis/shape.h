@@ -10,6 +10,9 @@
 
 #include "ir/unit.h"
 
+/* A quotient or remainder keeps its pattern across most vectors if its period is this long. */
+enum { LONG_PERIOD = 32 };
+
 enum shape_kind { SHAPE_UNKNOWN, SHAPE_UNIFORM, SHAPE_LINEAR, SHAPE_VARYING };
 
 struct shape {

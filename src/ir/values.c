@@ -12,6 +12,21 @@ value_list list_instructions(struct unit *unit, LLVMValueRef function) {
     return list;
 }
 
+struct map dependents_of(struct unit *unit, LLVMValueRef value) {
+    struct map dependents = {0};
+    value_list pending = {0};
+    LIST_PUSH(unit->arena, pending, value);
+    while (pending.count) {
+        value = pending.items[--pending.count];
+        if (map_get(&dependents, value))
+            continue;
+        map_put(unit->arena, &dependents, value, value);
+        FOR_EACH_USE (use, value)
+            LIST_PUSH(unit->arena, pending, LLVMGetUser(use));
+    }
+    return dependents;
+}
+
 bool is_constant_int(LLVMValueRef value, int64_t *constant) {
     if (!LLVMIsAConstantInt(value) || LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64)
         return false;

@@ -1,6 +1,7 @@
 /* Short forms for what LLVM's C API makes long. */
 #pragma once
 
+#include "base/map.h"
 #include "ir/unit.h"
 
 typedef LIST(LLVMValueRef) value_list;
@@ -19,6 +20,9 @@ typedef LIST(LLVMValueRef) value_list;
 
 /* A snapshot in layout order, for a pass that adds or removes instructions as it goes. */
 value_list list_instructions(struct unit *unit, LLVMValueRef function);
+
+/* The value and all that is computed from it, as a set. */
+struct map dependents_of(struct unit *unit, LLVMValueRef value);
 
 static inline LLVMValueRef const_int(LLVMTypeRef type, int64_t value) {
     return LLVMConstInt(type, (unsigned long long)value, true);

@@ -166,7 +166,19 @@ static void a_uniform_loop_needs_no_masks(void **target) {
     assert_int_equal(census.mask_tests + census.gathers, 0);
     assert_true(census.broadcast_loads >= 1);
     assert_true(census.header.traversal.columns_first);
-    assert_true(census.loads >= parts_in(&census));
+    assert_true(census.header.cell[1] > 1);
+    assert_int_equal(census.loads, parts_in(&census)); /* each serves all the rows */
+}
+
+WEFT_KERNEL static void columnwise(int n, const float *in, float *out) {
+    int i = weft_global_id(0) * n + weft_global_id(1);
+    out[i] = 2 * in[i];
+}
+
+static void lanes_run_as_the_arrays_lie(void **target) {
+    struct census census = CENSUS(columnwise);
+    assert_int_equal(census.header.lane_axis, 1);
+    assert_int_equal(census.gathers + census.scatters, 0);
 }
 
 WEFT_KERNEL static void halvings(const float *in, int *out) {
@@ -241,7 +253,8 @@ WEFT_KERNEL static void scale_rows(int width, const float *factor, const float *
 static void a_row_is_uniform_and_a_column_linear(void **target) {
     struct census census = CENSUS(scale_rows);
     assert_int_equal(census.loads, parts_in(&census));
-    assert_int_equal(census.gathers, 2); /* in the tail, for a gang that spans two rows */
+    assert_true(census.header.is_folded);
+    assert_int_equal(census.gathers, 0);
 }
 
 WEFT_KERNEL static void rolling(int n, const float *in, float *out) {
@@ -342,6 +355,7 @@ int main(void) {
         FOR_EACH_SET(reversed_and_64_bit_indices_are_contiguous),
         FOR_EACH_SET(a_uniform_branch_survives),
         FOR_EACH_SET(a_uniform_loop_needs_no_masks),
+        FOR_EACH_SET(lanes_run_as_the_arrays_lie),
         FOR_EACH_SET(lanes_rejoin_after_a_divergent_loop),
         FOR_EACH_SET(a_varying_branch_masks_its_accesses),
         FOR_EACH_SET(only_the_data_dependent_load_is_a_gather),

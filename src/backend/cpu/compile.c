@@ -3,6 +3,7 @@
 
 #include "backend/cpu/barriers.h"
 #include "backend/cpu/driver.h"
+#include "backend/cpu/jam.h"
 #include "backend/cpu/speculation.h"
 #include "backend/cpu/traversal.h"
 #include "base/error.h"
@@ -27,6 +28,8 @@ enum { LARGE_KERNEL = 3000 };
 /* From here on, so do the code generator's own. */
 enum { HUGE_KERNEL = 10000 };
 static const char OPTIMIZE_LARGE[] = INLINE_GANGS "function(sroa,early-cse,simplifycfg,adce)";
+
+enum { REGISTERS_FOR_ROW = 8 };
 
 static LLVMValueRef lane_of(const struct item *item) {
     return item_parameter(item, item->function, ITEM_LANE);
@@ -71,6 +74,10 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
 
     const struct divergence *divergence = analyze_divergence(unit, item.function, lane_of(&item));
     struct traversal traversal = plan_traversal(unit, &item, divergence, target);
+    if (traversal.columns_first)
+        jam_rows(unit, &item, divergence->cfg, target->register_count / REGISTERS_FOR_ROW);
+    if (item.rows > 1)
+        divergence = analyze_divergence(unit, item.function, lane_of(&item));
     struct gangs gangs;
     TRY(make_gangs(unit, &item, divergence, target, &gangs));
     *header = build_driver(unit, &item, &gangs);

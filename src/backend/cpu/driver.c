@@ -13,6 +13,7 @@ struct driver {
     const struct gangs *gangs;
     LLVMValueRef task;
     LLVMValueRef begin[3], end[3];
+    LLVMValueRef whole_begin[3], whole_end[3];
     LLVMValueRef *arguments; /* for the next call of a gang */
     LLVMValueRef *extra;     /* those after the slots */
 };
@@ -53,6 +54,8 @@ static void load_task(struct driver *driver) {
     load_slots(driver);
     load_triple(driver, offsetof(struct task, box.begin), driver->begin);
     load_triple(driver, offsetof(struct task, box.end), driver->end);
+    load_triple(driver, offsetof(struct task, whole.begin), driver->whole_begin);
+    load_triple(driver, offsetof(struct task, whole.end), driver->whole_end);
     for (size_t d = 0; d < 3; d++) {
         set_range(unit, driver->begin[d], 0, INT32_MAX);
         set_range(unit, driver->end[d], 1, INT32_MAX);
@@ -62,6 +65,7 @@ static void load_task(struct driver *driver) {
     load_triple(driver, offsetof(struct task, geometry.origin), extra + ITEM_ORIGIN);
     load_triple(driver, offsetof(struct task, geometry.size), extra + ITEM_SIZE);
     extra[ITEM_PASS] = load_field(driver, unit->i32, offsetof(struct task, pass));
+    extra[ITEM_ROW_LENGTH] = load_field(driver, unit->i32, offsetof(struct task, row_length));
     extra[ITEM_OWNS_TALLIES] = load_field(driver, unit->i32, offsetof(struct task, owns_tallies));
     extra[ITEM_PRIVATE] = extra[ITEM_SAVED] =
         load_field(driver, unit->pointer, offsetof(struct task, private_memory));
@@ -89,7 +93,7 @@ static void fail_if(const struct driver *driver, LLVMValueRef condition, LLVMVal
 static LLVMValueRef call_gang(const struct driver *driver, LLVMValueRef gang, LLVMValueRef x,
                               LLVMValueRef end) {
     LLVMBuilderRef builder = driver->builder;
-    driver->extra[ITEM_INDEX] = x;
+    driver->extra[ITEM_INDEX + driver->item->lane_axis] = x;
     driver->extra[ITEM_ACTIVE] = LLVMBuildNSWSub(builder, end, x, "");
     LLVMValueRef outcome = build_call(driver->unit, gang, driver->arguments);
     fail_if(driver, LLVMBuildICmp(builder, LLVMIntSLT, outcome, const_i32(driver->unit, 0), ""),
@@ -97,22 +101,51 @@ static LLVMValueRef call_gang(const struct driver *driver, LLVMValueRef gang, LL
     return outcome;
 }
 
+static LLVMValueRef smaller(const struct driver *driver, LLVMValueRef a, LLVMValueRef b) {
+    return build_simple_intrinsic(driver->unit, "llvm.umin", (LLVMValueRef[]){a, b});
+}
+
+/* Runs jammed rows together, or if the gang gives up on that, one by one. */
+static void call_for_rows(const struct driver *driver, LLVMValueRef gang, LLVMValueRef x,
+                          LLVMValueRef end) {
+    struct unit *unit = driver->unit;
+    LLVMBuilderRef builder = driver->builder;
+    LLVMValueRef *row = &driver->extra[row_parameter(driver->item)], first = *row;
+    LLVMValueRef *rows = &driver->extra[ITEM_ROWS], all = *rows;
+    LLVMValueRef together = build_variable(unit, unit->i32);
+    LLVMBuildStore(builder, all, together);
+    struct counted_loop loop =
+        begin_counted_loop(unit, first, LLVMBuildAdd(builder, first, all, ""), 0);
+    *row = loop.counter;
+    *rows = LLVMBuildLoad2(builder, unit->i32, together, "");
+    LLVMValueRef done = LLVMBuildIsNull(builder, call_gang(driver, gang, x, end), "");
+    loop.step = LLVMBuildSelect(builder, done, *rows, const_i32(unit, 0), "");
+    LLVMBuildStore(builder, const_i32(unit, 1), together);
+    end_counted_loop(unit, &loop);
+    *row = first;
+    *rows = all;
+}
+
 static void run_evenly(const struct driver *driver, LLVMValueRef gang, struct gang_form form,
                        LLVMValueRef begin, LLVMValueRef end) {
     struct counted_loop x = begin_counted_loop(driver->unit, begin, end, gang_width(form));
-    call_gang(driver, gang, x.counter, end);
+    if (driver->item->rows > 1)
+        call_for_rows(driver, gang, x.counter, end);
+    else
+        call_gang(driver, gang, x.counter, end);
     end_counted_loop(driver->unit, &x);
 }
 
 /* Runs main gangs from `begin` for as long as they fit and guess right. Returns where they end. */
-static LLVMValueRef run_main_gangs(const struct driver *driver, LLVMValueRef begin) {
+static LLVMValueRef run_main_gangs(const struct driver *driver, LLVMValueRef begin,
+                                   LLVMValueRef end) {
     struct unit *unit = driver->unit;
     LLVMBuilderRef builder = driver->builder;
     int64_t width = gang_width(driver->gangs->plan.main);
     LLVMValueRef last_start = build_simple_intrinsic(
-        unit, "llvm.usub.sat", (LLVMValueRef[]){driver->end[0], const_i32(unit, width - 1)});
+        unit, "llvm.usub.sat", (LLVMValueRef[]){end, const_i32(unit, width - 1)});
     struct counted_loop x = begin_counted_loop(unit, begin, last_start, width);
-    LLVMValueRef outcome = call_gang(driver, driver->gangs->main, x.counter, driver->end[0]);
+    LLVMValueRef outcome = call_gang(driver, driver->gangs->main, x.counter, end);
     LLVMBasicBlockRef next = append_block(unit, "");
     build_cold_branch(unit, LLVMBuildIsNotNull(builder, outcome, ""), x.exit, next);
     LLVMPositionBuilderAtEnd(builder, next);
@@ -120,44 +153,90 @@ static LLVMValueRef run_main_gangs(const struct driver *driver, LLVMValueRef beg
     return x.counter;
 }
 
-static void run_vector_row(const struct driver *driver) {
+static void run_vector_row(const struct driver *driver, LLVMValueRef begin, LLVMValueRef end) {
     struct unit *unit = driver->unit;
     LLVMBuilderRef builder = driver->builder;
-    const struct gangs *gangs = driver->gangs;
-    if (!gangs->plan.has_tail) {
-        run_evenly(driver, gangs->main, gangs->plan.main, driver->begin[0], driver->end[0]);
+    const struct gang_plan *plan = &driver->gangs->plan;
+    if (!plan->has_tail) {
+        run_evenly(driver, driver->gangs->main, plan->main, begin, end);
         return;
     }
-    LLVMValueRef position = build_variable(unit, unit->i32);
-    LLVMBuildStore(builder, driver->begin[0], position);
-    LLVMBasicBlockRef stretch = append_block(unit, "stretch");
-    LLVMBuildBr(builder, stretch);
-
-    LLVMPositionBuilderAtEnd(builder, stretch);
-    LLVMValueRef x = run_main_gangs(driver, LLVMBuildLoad2(builder, unit->i32, position, ""));
-    LLVMValueRef past = LLVMBuildAdd(builder, x, const_i32(unit, gang_width(gangs->plan.main)), "");
-    LLVMValueRef end =
-        build_simple_intrinsic(unit, "llvm.umin", (LLVMValueRef[]){past, driver->end[0]});
-    run_evenly(driver, gangs->tail, gangs->plan.tail, x, end);
-    LLVMBuildStore(builder, end, position);
-    LLVMBasicBlockRef finished = append_block(unit, "");
-    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, end, driver->end[0], ""), finished,
-                    stretch);
-    LLVMPositionBuilderAtEnd(builder, finished);
+    struct counted_loop stretch = begin_counted_loop(unit, begin, end, 0);
+    LLVMValueRef x = run_main_gangs(driver, stretch.counter, end);
+    /* One tail gang is often enough to get past the edge at which a row starts. */
+    LLVMValueRef length = LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, x, begin, ""),
+                                          const_i32(unit, gang_width(plan->tail)),
+                                          const_i32(unit, gang_width(plan->main)), "");
+    LLVMValueRef past = smaller(driver, LLVMBuildAdd(builder, x, length, ""), end);
+    run_evenly(driver, driver->gangs->tail, plan->tail, x, past);
+    stretch.step = LLVMBuildSub(builder, past, stretch.counter, "");
+    end_counted_loop(unit, &stretch);
 }
 
-static void run_scalar_row(const struct driver *driver) {
-    run_evenly(driver, driver->gangs->scalar, SCALAR_FORM, driver->begin[0], driver->end[0]);
+static void run_scalar_row(const struct driver *driver, LLVMValueRef begin, LLVMValueRef end) {
+    run_evenly(driver, driver->gangs->scalar, SCALAR_FORM, begin, end);
 }
 
-static void run_rows(const struct driver *driver, void (*run_row)(const struct driver *)) {
+typedef void row_runner(const struct driver *, LLVMValueRef begin, LLVMValueRef end);
+
+/* The column in a folded row at which an index of the range lies, kept between the box's sides. */
+static LLVMValueRef column_of(const struct driver *driver, LLVMValueRef index, LLVMValueRef row) {
+    LLVMBuilderRef builder = driver->builder;
+    LLVMValueRef column =
+        LLVMBuildSub(builder, LLVMBuildAdd(builder, driver->extra[ITEM_ORIGIN], index, ""),
+                     LLVMBuildMul(builder, row, driver->extra[ITEM_ROW_LENGTH], ""), "");
+    column = build_simple_intrinsic(driver->unit, "llvm.smax",
+                                    (LLVMValueRef[]){column, driver->begin[0]});
+    return smaller(driver, column, driver->end[0]);
+}
+
+/* The range may begin and end inside a row, and such a row runs alone. */
+static void run_folded_row(const struct driver *driver, row_runner *run_row) {
+    LLVMBuilderRef builder = driver->builder;
+    LLVMValueRef row = driver->extra[ITEM_ROW], *rows = &driver->extra[ITEM_ROWS];
+    LLVMValueRef one = const_i32(driver->unit, 1);
+    LLVMValueRef begin = column_of(driver, driver->whole_begin[0], row);
+    LLVMValueRef last = LLVMBuildAdd(builder, row, LLVMBuildSub(builder, *rows, one, ""), "");
+    LLVMValueRef are_whole = LLVMBuildAnd(
+        builder, LLVMBuildICmp(builder, LLVMIntEQ, begin, driver->begin[0], ""),
+        LLVMBuildICmp(builder, LLVMIntEQ, column_of(driver, driver->whole_end[0], last),
+                      driver->end[0], ""),
+        "");
+    *rows = LLVMBuildSelect(builder, are_whole, *rows, one, "");
+    run_row(driver, begin, column_of(driver, driver->whole_end[0], row));
+}
+
+static void run_plane(const struct driver *driver, row_runner *run_row) {
+    struct unit *unit = driver->unit;
+    const struct item *item = driver->item;
+    struct counted_loop y = begin_counted_loop(unit, driver->begin[1], driver->end[1], 0);
+    driver->extra[row_parameter(item)] = y.counter;
+    driver->extra[ITEM_ROWS] = const_i32(unit, item->rows);
+    if (item->rows > 1)
+        driver->extra[ITEM_ROWS] =
+            smaller(driver, driver->extra[ITEM_ROWS],
+                    LLVMBuildSub(driver->builder, driver->end[1], y.counter, ""));
+    if (item->is_folded)
+        run_folded_row(driver, run_row);
+    else
+        run_row(driver, driver->begin[0], driver->end[0]);
+    y.step = driver->extra[ITEM_ROWS];
+    end_counted_loop(unit, &y);
+}
+
+static void run_rows(const struct driver *driver, row_runner *run_row) {
     struct unit *unit = driver->unit;
     struct counted_loop z = begin_counted_loop(unit, driver->begin[2], driver->end[2], 1);
-    struct counted_loop y = begin_counted_loop(unit, driver->begin[1], driver->end[1], 1);
-    driver->extra[ITEM_INDEX + 2] = z.counter;
-    driver->extra[ITEM_INDEX + 1] = y.counter;
-    run_row(driver);
-    end_counted_loop(unit, &y);
+    driver->extra[ITEM_INDEX + swapped_axis(driver->item->lane_axis, 2)] = z.counter;
+    if (driver->item->is_folded) { /* the box's second dimension is taken by the rows */
+        struct counted_loop y =
+            begin_counted_loop(unit, driver->whole_begin[1], driver->whole_end[1], 1);
+        driver->extra[ITEM_INDEX + 1] = y.counter;
+        run_plane(driver, run_row);
+        end_counted_loop(unit, &y);
+    } else {
+        run_plane(driver, run_row);
+    }
     end_counted_loop(unit, &z);
 }
 
@@ -306,10 +385,13 @@ struct code_header build_driver(struct unit *unit, const struct item *item,
     driver.extra = driver.arguments + item->slot_count;
     load_task(&driver);
 
-    struct code_header header = {.cell = {(int32_t)gang_width(gangs->plan.main), 1, 1},
-                                 .private_bytes = gang_bytes(&driver),
-                                 .has_scalar_code = gangs->plan.has_scalar,
-                                 .tallies = item->tallies};
+    struct code_header header = {
+        .cell = {(int32_t)gang_width(gangs->plan.main), (int32_t)item->rows, 1},
+        .is_folded = item->is_folded,
+        .lane_axis = item->lane_axis,
+        .private_bytes = gang_bytes(&driver),
+        .has_scalar_code = gangs->plan.has_scalar,
+        .tallies = item->tallies};
     if (item->layout == LAYOUT_RANGE_ROWS) {
         run_range(&driver);
     } else {

@@ -1,6 +1,9 @@
 #include "backend/cpu/item.h"
 
+#include "backend/cpu/axes.h"
+#include "backend/cpu/fold.h"
 #include "backend/cpu/private_memory.h"
+#include "base/error.h"
 #include "ir/builtins.h"
 #include "ir/values.h"
 #include "passes/normalize.h"
@@ -25,9 +28,16 @@ static LLVMValueRef group_size(const struct unit *unit, const struct item *item,
 /* The lane's place in the range or its group, as the layout has it. */
 static LLVMValueRef build_index(struct unit *unit, const struct item *item,
                                 const LLVMValueRef *extra, unsigned dimension) {
-    if (dimension && item->layout != LAYOUT_GROUP_FLAT)
+    if (dimension != item->lane_axis && item->layout != LAYOUT_GROUP_FLAT)
         return extra[ITEM_INDEX + dimension];
-    LLVMValueRef index = LLVMBuildNSWAdd(unit->builder, extra[ITEM_INDEX], extra[ITEM_LANE], "");
+    LLVMValueRef index =
+        LLVMBuildNSWAdd(unit->builder, extra[ITEM_INDEX + item->lane_axis], extra[ITEM_LANE], "");
+    if (item->is_folded) {
+        LLVMValueRef start =
+            LLVMBuildNSWMul(unit->builder, extra[ITEM_ROW], extra[ITEM_ROW_LENGTH], "");
+        return LLVMBuildNSWSub(unit->builder, LLVMBuildNSWAdd(unit->builder, start, index, ""),
+                               extra[ITEM_ORIGIN], "");
+    }
     if (item->layout != LAYOUT_GROUP_FLAT)
         return index;
     for (unsigned d = 0; d < dimension; d++)
@@ -99,6 +109,13 @@ LLVMValueRef add_item_like_function(struct unit *unit, const struct item *item, 
     return function;
 }
 
+unsigned item_slot_of(const struct item *item, LLVMValueRef parameter) {
+    unsigned slot = 0;
+    while (LLVMGetParam(item->function, slot) != parameter)
+        slot++;
+    return slot;
+}
+
 LLVMValueRef build_task_field(struct unit *unit, LLVMValueRef task, size_t offset) {
     return build_byte_offset(unit, task, const_i64(unit, (int64_t)offset));
 }
@@ -109,6 +126,7 @@ weft_status make_item(struct unit *unit, const struct prepared_kernel *kernel,
     *item = (struct item){.kernel = kernel,
                           .variant = variant,
                           .layout = choose_layout(kernel, variant),
+                          .rows = 1,
                           .function = original,
                           .slot_count = LLVMCountParams(original)};
     item->function = add_item_like_function(unit, item, "", unit->void_type);
@@ -118,7 +136,12 @@ weft_status make_item(struct unit *unit, const struct prepared_kernel *kernel,
     LLVMDeleteFunction(original);
     LLVMSetValueName2(item->function, KERNEL_FUNCTION_NAME, strlen(KERNEL_FUNCTION_NAME));
 
+    item->is_folded = item->layout == LAYOUT_RANGE_ROWS && fold_into_rows(unit, item);
     lower_ids(unit, item);
+    if (item->layout == LAYOUT_RANGE_ROWS && !item->is_folded) {
+        TRY(normalize_control_flow(unit));
+        choose_lane_axis(unit, item);
+    }
     item->private_bytes = lower_private_memory(unit, item);
     item->tallies = find_tallies(unit, kernel, variant, item->function);
     return normalize_control_flow(unit);

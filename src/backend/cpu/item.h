@@ -2,7 +2,7 @@
  * parameters, so that the vectorizer sees one thing that varies, the lane's number. */
 #pragma once
 
-#include "backend/cpu/tallies.h"
+#include "backend/cpu/task.h"
 
 /* How lanes are dealt to items. */
 enum item_layout {
@@ -10,6 +10,9 @@ enum item_layout {
     LAYOUT_GROUP_ROWS, /* along x inside a group */
     LAYOUT_GROUP_FLAT, /* through all of a group whose rows are short */
 };
+
+/* A check with this site makes the gang give up, as after a wrong guess, instead of faulting. */
+enum { GIVE_UP_SITE = INT32_MAX };
 
 /* The parameters after the kernel's own. All are i32 until ITEM_PRIVATE, and pointers from there.
  */
@@ -22,6 +25,9 @@ enum item_parameter {
     ITEM_ORIGIN = ITEM_GROUP + 3, /* x, y and z */
     ITEM_SIZE = ITEM_ORIGIN + 3,  /* x, y and z */
     ITEM_PASS = ITEM_SIZE + 3,
+    ITEM_ROW, /* in a folded range, where x is then the place in the row */
+    ITEM_ROW_LENGTH,
+    ITEM_ROWS, /* see jam.h */
     ITEM_OWNS_TALLIES,
     ITEM_RESUME,  /* see barriers.h */
     ITEM_PRIVATE, /* the gang's private memory */
@@ -34,6 +40,9 @@ struct item {
     const struct prepared_kernel *kernel;
     const struct variant *variant;
     enum item_layout layout;
+    unsigned lane_axis; /* see axes.h */
+    bool is_folded;     /* see fold.h */
+    unsigned rows;      /* see jam.h */
     LLVMValueRef function;
     unsigned slot_count;
     uint32_t private_bytes; /* for each lane */
@@ -49,6 +58,18 @@ static inline LLVMValueRef item_parameter(const struct item *item, LLVMValueRef 
                                           unsigned parameter) {
     return LLVMGetParam(function, item->slot_count + parameter);
 }
+
+/* The parameter that counts rows, in LAYOUT_RANGE_ROWS. */
+static inline unsigned row_parameter(const struct item *item) {
+    return item->is_folded ? ITEM_ROW : ITEM_INDEX + swapped_axis(item->lane_axis, 1);
+}
+
+static inline LLVMValueRef item_row(const struct item *item) {
+    return item_parameter(item, item->function, row_parameter(item));
+}
+
+/* The number of one of the item function's parameters. */
+unsigned item_slot_of(const struct item *item, LLVMValueRef parameter);
 
 /* A new function with the item's parameters. */
 LLVMValueRef add_item_like_function(struct unit *unit, const struct item *item, const char *name,

@@ -51,6 +51,10 @@ static weft_status link_object(struct executable *executable, const uint8_t *obj
     LLVMOrcExecutorAddress entry;
     TRY(status_from_llvm(LLVMOrcLLJITLookup(jit, &entry, ENTRY_FUNCTION_NAME), ACTION));
     executable->entry = (task_entry *)entry;
+    if (executable->header.is_folded) {
+        TRY(status_from_llvm(LLVMOrcLLJITLookup(jit, &entry, ROW_LENGTH_FUNCTION_NAME), ACTION));
+        executable->row_length = (row_length_function *)entry;
+    }
     return WEFT_OK;
 }
 

@@ -8,6 +8,7 @@
 
 struct executable {
     task_entry *entry;
+    row_length_function *row_length; /* null unless the range is folded */
     struct code_header header;
     _Atomic float cell_nanoseconds; /* in the latest launch; 0 before the first */
     struct trial trial;

@@ -13,9 +13,7 @@ static bool has_lasting_effect(struct unit *unit, const struct item *item,
                item_parameter(item, item->function, ITEM_PRIVATE);
 }
 
-/* The first instruction, in the order that a gang runs them, that may follow a lasting effect. */
-static LLVMValueRef point_of_no_return(struct unit *unit, const struct item *item,
-                                       const struct cfg *cfg) {
+LLVMValueRef point_of_no_return(struct unit *unit, const struct item *item, const struct cfg *cfg) {
     for (size_t b = 0; b < cfg->blocks.count; b++) {
         FOR_EACH_INSTRUCTION (instruction, cfg->blocks.items[b]->ref) {
             if (!has_lasting_effect(unit, item, instruction))

@@ -5,6 +5,7 @@
 #include "backend/cpu/tallies.h"
 
 #define ENTRY_FUNCTION_NAME "weft_entry"
+#define ROW_LENGTH_FUNCTION_NAME "weft_row_length"
 
 enum { SCRATCH_ALIGNMENT = 64 };
 
@@ -12,7 +13,9 @@ enum { SCRATCH_ALIGNMENT = 64 };
 struct task {
     const uint64_t *slots;
     struct geometry geometry;
-    struct box box;
+    struct box box;   /* in a folded range: of columns and rows, which reach beyond `whole` */
+    struct box whole; /* the launch's */
+    int32_t row_length;
     int32_t pass;
     uint32_t local_bytes;
     int32_t runs_scalar;                 /* see trial.h */
@@ -24,6 +27,14 @@ struct task {
 
 /* Runs the task's box. Returns other than 0 after a fault, or on seeing `stop`. */
 typedef int32_t task_entry(struct task *task);
+
+/* What a folded range's kernel divides its id by, without a sign (fold.h). */
+typedef uint64_t row_length_function(const uint64_t *slots, const int32_t *range_size);
+
+/* A task's box has the dimension of the lanes first, and x in that one's place. */
+static inline unsigned swapped_axis(unsigned lane_axis, unsigned dimension) {
+    return dimension == lane_axis ? 0 : dimension ? dimension : lane_axis;
+}
 
 struct traversal {
     /* A loop reads what depends on the item's column but not on its row, as a matrix product does.
@@ -38,6 +49,7 @@ struct code_header {
     int32_t cell[3]; /* the items that a box is best cut into, and must be if it is a group */
     uint32_t private_bytes;
     uint32_t has_scalar_code;
+    uint32_t is_folded, lane_axis;
     struct traversal traversal;
     struct tallies tallies;
 };

@@ -2,25 +2,11 @@
 
 #include "backend/cpu/gang/addresses.h"
 
-static struct map dependents_of_index(struct unit *unit, const struct item *item,
-                                      unsigned dimension) {
-    struct map dependents = {0};
-    value_list pending = {0};
-    LIST_PUSH(unit->arena, pending, item_parameter(item, item->function, ITEM_INDEX + dimension));
-    while (pending.count) {
-        LLVMValueRef value = pending.items[--pending.count];
-        if (map_get(&dependents, value))
-            continue;
-        map_put(unit->arena, &dependents, value, value);
-        FOR_EACH_USE (use, value)
-            LIST_PUSH(unit->arena, pending, LLVMGetUser(use));
-    }
-    return dependents;
-}
-
 static bool prefers_columns(struct unit *unit, const struct item *item, const struct cfg *cfg) {
-    struct map by_column = dependents_of_index(unit, item, 0);
-    struct map by_row = dependents_of_index(unit, item, 1);
+    struct map by_column = dependents_of(unit, item_parameter(item, item->function, ITEM_LANE));
+    struct map by_row = dependents_of(unit, item_row(item));
+    if (by_row.count == 1) /* there are no rows */
+        return false;
     for (size_t b = 0; b < cfg->blocks.count; b++) {
         const struct block *block = cfg->blocks.items[b];
         FOR_EACH_INSTRUCTION (instruction, block->ref)
@@ -65,8 +51,7 @@ struct traversal plan_traversal(struct unit *unit, const struct item *item,
     LLVMValueRef stream = busiest_stream(unit, item, divergence, target);
     if (stream) {
         LLVMValueRef buffer = decompose_address(unit, accessed_pointer(stream)).base;
-        while (LLVMGetParam(item->function, traversal.aligned_slot) != buffer)
-            traversal.aligned_slot++;
+        traversal.aligned_slot = item_slot_of(item, buffer);
         traversal.aligned_element_size = (uint32_t)type_size(unit, accessed_type(stream));
     }
     return traversal;

@@ -15,25 +15,46 @@ enum {
 
 /* Arrays from malloc or the JVM start inside a cache line. An index is taken to be the id, plus a
  * multiple of the line. */
-static int32_t alignment_shortfall(const struct launch *launch) {
+static int32_t alignment_shortfall(const struct grid *grid) {
+    const struct launch *launch = grid->launch;
     const struct code_header *header = &launch->executable->header;
     uint64_t size = header->traversal.aligned_element_size;
-    if (!size || launch->box.end[0] - launch->box.begin[0] < ALIGNED_ROW_CELLS * header->cell[0])
+    if (!size || grid->box.end[0] - grid->box.begin[0] < ALIGNED_ROW_CELLS * header->cell[0])
         return 0;
-    int64_t first = launch->geometry.origin[0] + launch->box.begin[0];
+    int64_t first =
+        (header->is_folded ? 0 : launch->geometry.origin[header->lane_axis]) + grid->box.begin[0];
     uint64_t address = launch->slots[header->traversal.aligned_slot] + (uint64_t)first * size;
     uint32_t cell = (uint32_t)header->cell[0];
     uint32_t to_line = (uint32_t)(-address % SCRATCH_ALIGNMENT) / (uint32_t)size;
     return (int32_t)(-to_line % cell);
 }
 
+static void fold_box(struct grid *grid) {
+    const struct launch *launch = grid->launch;
+    uint64_t width = launch->executable->row_length(launch->slots, launch->geometry.size);
+    int32_t length = grid->row_length = width && width < INT32_MAX ? (int32_t)width : INT32_MAX;
+    int32_t first = launch->geometry.origin[0] + launch->box.begin[0];
+    int32_t last = launch->geometry.origin[0] + launch->box.end[0] - 1;
+    struct box *box = &grid->box;
+    box->begin[1] = first / length;
+    box->end[1] = last / length + 1;
+    bool is_one_row = box->end[1] - box->begin[1] == 1;
+    box->begin[0] = is_one_row ? first % length : 0;
+    box->end[0] = is_one_row ? last % length + 1 : length;
+}
+
 struct grid make_grid(const struct launch *launch, struct fault *fault) {
-    struct grid grid = {.launch = launch,
-                        .fault = fault,
-                        .cell_count = 1,
-                        .shortfall = alignment_shortfall(launch)};
+    struct grid grid = {.launch = launch, .fault = fault, .cell_count = 1};
+    for (unsigned d = 0; d < 3; d++) {
+        unsigned axis = swapped_axis(launch->executable->header.lane_axis, d);
+        grid.box.begin[d] = launch->box.begin[axis];
+        grid.box.end[d] = launch->box.end[axis];
+    }
+    if (launch->executable->header.is_folded)
+        fold_box(&grid);
+    grid.shortfall = alignment_shortfall(&grid);
     for (size_t d = 0; d < 3; d++) {
-        uint32_t items = (uint32_t)(launch->box.end[d] - launch->box.begin[d]);
+        uint32_t items = (uint32_t)(grid.box.end[d] - grid.box.begin[d]);
         items += d ? 0 : (uint32_t)grid.shortfall;
         grid.cells[d] = (items - 1) / (uint32_t)launch->executable->header.cell[d] + 1;
         grid.cell_count *= grid.cells[d];
@@ -60,6 +81,8 @@ bool worker_begin(struct worker *worker, const struct grid *grid, int threads) {
     worker->grid = grid;
     *task = (struct task){.slots = launch->slots,
                           .geometry = launch->geometry,
+                          .whole = launch->box,
+                          .row_length = grid->row_length,
                           .pass = grid->pass,
                           .local_bytes = launch->local_bytes,
                           .stop = &grid->fault->raised};
@@ -93,7 +116,7 @@ void worker_end(const struct worker *worker) {
 
 /* The largest box that starts at cell `first` and has at most `count`. Returns how many it has. */
 static int64_t find_box(const struct grid *grid, int64_t first, int64_t count, struct box *box) {
-    const struct box *whole = &grid->launch->box;
+    const struct box *whole = &grid->box;
     const struct code_header *header = &grid->launch->executable->header;
     int64_t taken = 1;
     bool spans = true; /* all of the dimensions so far */

@@ -8,6 +8,8 @@
 struct grid {
     const struct launch *launch;
     struct fault *fault;
+    struct box box; /* the launch's, as tasks take it */
+    int32_t row_length;
     int64_t cells[3], cell_count;
     int32_t shortfall; /* the items that a row's first cell lacks, so that the rest are aligned */
     int32_t pass;

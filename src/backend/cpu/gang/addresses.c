@@ -4,8 +4,7 @@
 
 enum { LONGEST_STEP = 8 };
 
-static struct shape offset_shape(const struct divergence *divergence,
-                                 const struct address *address) {
+struct shape offset_shape(const struct divergence *divergence, const struct address *address) {
     struct shape shape = shape_of(divergence, address->base);
     for (size_t t = 0; t < address->terms.count; t++) {
         struct address_term term = address->terms.items[t];

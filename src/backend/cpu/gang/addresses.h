@@ -21,6 +21,8 @@ struct access_plan {
     bool narrow;
 };
 
+struct shape offset_shape(const struct divergence *divergence, const struct address *address);
+
 struct access_plan plan_access(struct unit *unit, const struct item *item,
                                const struct divergence *divergence, const struct cpu_target *target,
                                LLVMValueRef load_or_store);

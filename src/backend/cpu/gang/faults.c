@@ -15,6 +15,11 @@ LLVMBasicBlockRef begin_stop(const struct gang *gang, LLVMValueRef condition) {
     return rest;
 }
 
+void give_up(const struct gang *gang, LLVMBasicBlockRef rest) {
+    LLVMBuildRet(gang->builder, const_i32(gang->unit, GANG_GUESSED_WRONG));
+    LLVMPositionBuilderAtEnd(gang->builder, rest);
+}
+
 static void end_stop(const struct gang *gang, LLVMValueRef lane, LLVMBasicBlockRef rest) {
     lane = LLVMBuildIntCast2(gang->builder, lane, gang->unit->i32, false, "");
     LLVMBuildRet(gang->builder, LLVMBuildNot(gang->builder, lane, ""));
@@ -86,6 +91,10 @@ void emit_check(struct gang *gang, LLVMValueRef call) {
         begin_stop(gang, uniform ? LLVMBuildICmp(gang->builder, LLVMIntUGE, scalar_of(gang, index),
                                                  scalar_of(gang, length), "")
                                  : any_lane(gang, failing));
+    if (builtin_selector(call) == GIVE_UP_SITE) {
+        give_up(gang, rest);
+        return;
+    }
     LLVMValueRef lane = lowest_lane(gang, mask_bits(gang, failing));
     record_site(gang, call);
     record_operand(gang, index, lane, offsetof(struct task, fault.index));

@@ -104,3 +104,5 @@ void emit_barrier(struct gang *gang, LLVMValueRef call);
 void emit_poll(struct gang *gang);
 /* Leaves the builder in a block that runs if the condition holds, and returns the other way. */
 LLVMBasicBlockRef begin_stop(const struct gang *gang, LLVMValueRef condition);
+/* Ends that block with GANG_GUESSED_WRONG, and goes on in the other. */
+void give_up(const struct gang *gang, LLVMBasicBlockRef rest);

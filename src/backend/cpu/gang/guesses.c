@@ -45,6 +45,32 @@ static LLVMValueRef bound_is_crossed(const struct gang *gang, LLVMValueRef instr
     return LLVMBuildOr(builder, crossed, clamped, "");
 }
 
+/* The same for a rising index and a divisor: the last lane must be short of its next multiple. */
+static LLVMValueRef period_is_crossed(const struct gang *gang, LLVMValueRef instruction) {
+    LLVMBuilderRef builder = gang->builder;
+    if (!is_integer_division(instruction))
+        return NULL;
+    LLVMValueRef index = LLVMGetOperand(instruction, 0);
+    int64_t stride = shape_of(gang->divergence, index).stride;
+    if (LLVMTypeOf(index) != gang->unit->i32 || has_vectors(gang, index) || stride <= 0 ||
+        stride > INT16_MAX)
+        return NULL;
+    LLVMValueRef extent = const_i32(gang->unit, stride * (gang->lanes * gang->parts - 1));
+    LLVMValueRef first = scalar_of(gang, index);
+    LLVMValueRef divisor = scalar_of(gang, LLVMGetOperand(instruction, 1));
+    LLVMOpcode opcode = opcode_of(instruction);
+    LLVMValueRef remainder =
+        LLVMBuildBinOp(builder, opcode == LLVMSDiv || opcode == LLVMSRem ? LLVMSRem : LLVMURem,
+                       first, divisor, "");
+    LLVMValueRef signs = LLVMBuildOr(builder, first, LLVMBuildAdd(builder, first, extent, ""), "");
+    signs = LLVMBuildOr(builder, signs, divisor, "");
+    return LLVMBuildOr(builder,
+                       LLVMBuildICmp(builder, LLVMIntSLT, signs, const_i32(gang->unit, 0), ""),
+                       LLVMBuildICmp(builder, LLVMIntUGE,
+                                     LLVMBuildAdd(builder, remainder, extent, ""), divisor, ""),
+                       "");
+}
+
 static LLVMValueRef some_lane_differs(struct gang *gang, LLVMValueRef instruction) {
     struct vectors actual = emit_vectors(gang, instruction), wrong = {0};
     FOR_EACH_PART (part, gang)
@@ -58,8 +84,8 @@ void test_guess(struct gang *gang, LLVMValueRef instruction) {
     remark(gang->unit, instruction, REMARK_GUESSED);
     LLVMValueRef wrong = bound_is_crossed(gang, instruction);
     if (!wrong)
+        wrong = period_is_crossed(gang, instruction);
+    if (!wrong)
         wrong = some_lane_differs(gang, instruction);
-    LLVMBasicBlockRef rest = begin_stop(gang, LLVMBuildFreeze(gang->builder, wrong, ""));
-    LLVMBuildRet(gang->builder, const_i32(gang->unit, GANG_GUESSED_WRONG));
-    LLVMPositionBuilderAtEnd(gang->builder, rest);
+    give_up(gang, begin_stop(gang, LLVMBuildFreeze(gang->builder, wrong, "")));
 }

@@ -1,0 +1,160 @@
+#include "backend/cpu/fold.h"
+
+#include "analysis/shape.h"
+#include "backend/cpu/task.h"
+#include "ir/builtins.h"
+#include "ir/remarks.h"
+#include "ir/values.h"
+
+enum { DEEPEST_WIDTH = 6 };
+
+struct division {
+    LLVMValueRef instruction;
+    LLVMValueRef width;
+    bool is_signed; /* and the width may be negative */
+    bool is_remainder;
+};
+
+typedef LIST(struct division) division_list;
+
+static bool is_first_id(LLVMValueRef value) {
+    if (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value))
+        value = LLVMGetOperand(value, 0);
+    return builtin_called(value) == BUILTIN_GLOBAL_ID && !builtin_selector(value);
+}
+
+static bool is_range_size(LLVMValueRef value) {
+    return builtin_called(value) == BUILTIN_GLOBAL_SIZE;
+}
+
+/* Whether the value can be worked out from the launch alone, with no risk of a trap. */
+static bool is_fixed_by_launch(LLVMValueRef value, int depth) {
+    if (LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMIntegerTypeKind)
+        return false;
+    if (LLVMIsAArgument(value) || LLVMIsAConstantInt(value) || is_range_size(value))
+        return true;
+    int64_t divisor;
+    if (is_integer_division(value) &&
+        !(is_constant_int(LLVMGetOperand(value, 1), &divisor) && divisor > 0))
+        return false;
+    if (!depth || !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) ||
+                    LLVMIsAICmpInst(value) || LLVMIsASelectInst(value)))
+        return false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
+        if (!is_fixed_by_launch(LLVMGetOperand(value, i), depth - 1))
+            return false;
+    return true;
+}
+
+/* The power of two that a shift or a mask divides by, or 0. */
+static int64_t implied_width(LLVMOpcode opcode, int64_t operand) {
+    if (opcode == LLVMAnd)
+        return operand > 0 && operand < INT32_MAX && !(operand & (operand + 1)) ? operand + 1 : 0;
+    return operand > 0 && operand < 31 ? INT64_C(1) << operand : 0;
+}
+
+static bool describe_division(const struct unit *unit, LLVMValueRef instruction,
+                              struct division *division) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    bool is_implied = opcode == LLVMAnd || opcode == LLVMLShr || opcode == LLVMAShr;
+    if ((!is_implied && !is_integer_division(instruction)) ||
+        !is_first_id(LLVMGetOperand(instruction, 0)) ||
+        type_size(unit, LLVMTypeOf(instruction)) > sizeof(int64_t))
+        return false;
+    *division = (struct division){.instruction = instruction,
+                                  .width = LLVMGetOperand(instruction, 1),
+                                  .is_remainder = opcode == LLVMSRem || opcode == LLVMURem ||
+                                                  opcode == LLVMAnd};
+    int64_t constant;
+    if (!is_constant_int(division->width, &constant)) {
+        division->is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
+        return !is_implied && is_fixed_by_launch(division->width, DEEPEST_WIDTH);
+    }
+    constant = is_implied ? implied_width(opcode, constant) : constant;
+    division->width = const_i64(unit, constant);
+    return constant >= LONG_PERIOD;
+}
+
+/* ---- The row's length, for the runtime ---- */
+
+static LLVMValueRef copy_width(struct unit *unit, const struct item *item, LLVMValueRef value,
+                               LLVMValueRef function) {
+    LLVMBuilderRef builder = unit->builder;
+    if (LLVMIsAConstantInt(value))
+        return value;
+    if (LLVMIsAArgument(value) || is_range_size(value)) {
+        bool is_size = is_range_size(value);
+        size_t offset = is_size ? builtin_selector(value) * sizeof(int32_t)
+                                : item_slot_of(item, value) * sizeof(uint64_t);
+        return LLVMBuildLoad2(builder, LLVMTypeOf(value),
+                              build_byte_offset(unit, LLVMGetParam(function, is_size),
+                                                const_i64(unit, (int64_t)offset)),
+                              "");
+    }
+    LLVMValueRef copy = LLVMInstructionClone(value);
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
+        LLVMSetOperand(copy, i, copy_width(unit, item, LLVMGetOperand(value, i), function));
+    LLVMInsertIntoBuilder(builder, copy);
+    return copy;
+}
+
+static void define_row_length(struct unit *unit, const struct item *item,
+                              const struct division *division) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMTypeRef parameters[] = {unit->pointer, unit->pointer};
+    LLVMValueRef function = LLVMAddFunction(unit->module, ROW_LENGTH_FUNCTION_NAME,
+                                            LLVMFunctionType(unit->i64, parameters, 2, false));
+    add_function_attribute(function, "nounwind");
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    LLVMValueRef width =
+        LLVMBuildFreeze(builder, copy_width(unit, item, division->width, function), "");
+    if (division->is_signed)
+        width = build_simple_intrinsic(unit, "llvm.abs",
+                                       (LLVMValueRef[]){width, const_int(unit->i1, false)});
+    LLVMBuildRet(builder, LLVMBuildZExtOrBitCast(builder, width, unit->i64, ""));
+}
+
+/* ---- The item ---- */
+
+static void replace_division(struct unit *unit, const struct item *item,
+                             const struct division *division) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMPositionBuilderBefore(builder, division->instruction);
+    LLVMValueRef result = item_parameter(item, item->function, ITEM_ROW);
+    if (division->is_remainder)
+        result = LLVMBuildNSWAdd(builder, item_parameter(item, item->function, ITEM_INDEX),
+                                 item_parameter(item, item->function, ITEM_LANE), "");
+    result = LLVMBuildSExtOrBitCast(builder, result, LLVMTypeOf(division->instruction), "");
+    if (division->is_signed && !division->is_remainder) {
+        LLVMValueRef is_negative = LLVMBuildICmp(builder, LLVMIntSLT, division->width,
+                                                 LLVMConstNull(LLVMTypeOf(result)), "");
+        result =
+            LLVMBuildSelect(builder, is_negative, LLVMBuildNeg(builder, result, ""), result, "");
+    }
+    replace_instruction(division->instruction, result);
+}
+
+bool fold_into_rows(struct unit *unit, const struct item *item) {
+    if (item->variant->negative_ids)
+        return false;
+    value_list instructions = list_instructions(unit, item->function);
+    division_list divisions = {0};
+    struct division division, chosen = {0};
+    for (size_t i = 0; i < instructions.count; i++) {
+        if (!describe_division(unit, instructions.items[i], &division))
+            continue;
+        LIST_PUSH(unit->arena, divisions, division);
+        /* Among several widths, the one that gives a remainder is the innermost. */
+        if (!chosen.width || (division.is_remainder && !chosen.is_remainder))
+            chosen = division;
+    }
+    if (!chosen.width)
+        return false;
+    remark_on_kernel(unit, "the range is cut into rows where the id is divided by a width");
+    define_row_length(unit, item, &chosen);
+    for (size_t d = 0; d < divisions.count; d++)
+        if (divisions.items[d].width == chosen.width &&
+            divisions.items[d].is_signed == chosen.is_signed)
+            replace_division(unit, item, &divisions.items[d]);
+    return true;
+}
