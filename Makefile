@@ -1,7 +1,8 @@
 # The short way in: CMake does the building, under $(BUILD).
 BUILD ?= build
 
-.PHONY: all programs install maven-install package demo test bench sweep fuzz gpu-pack sanitize lint clean
+.PHONY: all programs install maven-install package demo spark-example mpi-example
+.PHONY: test bench sweep fuzz gpu-pack sanitize lint clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
@@ -14,9 +15,11 @@ install: all
 	cmake --install $(BUILD) --strip --prefix "$(PREFIX)"
 
 maven-install: all
+	command -v mvn >/dev/null || tools/install-packages packaging
 	mvn -B -f $(BUILD)/maven -Dweft.jar="$(abspath $(BUILD))/weft.jar"
 
 package: all
+	tools/install-packages packaging
 	ninja -C $(BUILD) package
 
 demo: all
@@ -25,7 +28,19 @@ demo: all
 	if [ -f $(BUILD)/weft.jar ]; then ninja -C $(BUILD) examples-java-classes && \
 	    $(BUILD)/examples/Mandelbrot $(BUILD)/mandelbrot-java.png; fi
 
+spark-example: maven-install
+	examples/spark/run-locally $(BUILD)/examples/spark
+
+RANKS ?= 3
+mpi-example: all
+	tools/install-packages mpi
+	mkdir -p $(BUILD)/examples/mpi
+	$(BUILD)/bin/weft cc -O2 -ffp-contract=off -Wall -Wextra examples/mpi/heat.c \
+	    -o $(BUILD)/examples/mpi/heat $$(pkg-config --cflags --libs mpi)
+	WEFT_THREADS=1 mpiexec -n $(RANKS) $(BUILD)/examples/mpi/heat
+
 test: programs
+	tools/install-packages packaging
 	tests/run $(BUILD)
 
 # Runs every workload, or those named: make bench WORKLOADS="nbody saxpy"
@@ -63,6 +78,7 @@ sanitize:
 	OCL_ICD_VENDORS=/dev/null tests/run -d cpu $(BUILD)/thread tests/unit tests/device tests/random examples
 
 lint: all
+	tools/install-packages mpi
 	tools/lint-c $(BUILD)
 	tools/lint-java
 
