@@ -2,6 +2,10 @@
 
 #include "ir/values.h"
 
+#include <llvm-c/DebugInfo.h>
+
+#include <string.h>
+
 struct counted_loop begin_counted_loop(struct unit *unit, LLVMValueRef first, LLVMValueRef end,
                                        int64_t step) {
     LLVMBuilderRef builder = unit->builder;
@@ -27,4 +31,16 @@ void end_counted_loop(struct unit *unit, const struct counted_loop *loop) {
     LLVMAddIncoming(loop->counter, &next, &latch, 1);
     LLVMBuildBr(unit->builder, loop->header);
     LLVMPositionBuilderAtEnd(unit->builder, loop->exit);
+}
+
+void request_unrolling(struct unit *unit, LLVMValueRef back_edge, int copies) {
+    const char *name = "llvm.loop.unroll.count";
+    LLVMMetadataRef request[] = {LLVMMDStringInContext2(unit->context, name, strlen(name)),
+                                 LLVMValueAsMetadata(const_i32(unit, copies))};
+    /* A loop's node starts with itself. */
+    LLVMMetadataRef fields[] = {LLVMTemporaryMDNode(unit->context, NULL, 0),
+                                LLVMMDNodeInContext2(unit->context, request, 2)};
+    LLVMMetadataRef node = LLVMMDNodeInContext2(unit->context, fields, 2);
+    set_metadata(unit, back_edge, "llvm.loop", node);
+    LLVMMetadataReplaceAllUsesWith(fields[0], node);
 }

@@ -15,3 +15,6 @@ struct counted_loop begin_counted_loop(struct unit *unit, LLVMValueRef first, LL
                                        int64_t step);
 /* Leaves the builder after the loop. */
 void end_counted_loop(struct unit *unit, const struct counted_loop *loop);
+
+/* Has later unrolling make this many copies of the loop's body. 1 forbids it. */
+void request_unrolling(struct unit *unit, LLVMValueRef back_edge, int copies);

@@ -14,9 +14,22 @@
 
 /* Enough to show the footprint analysis each index and loop in its plainest form. */
 static const char SIMPLIFY[] =
-    "function(sroa,early-cse<memssa>,simplifycfg," PASS_COMBINE
+    "function(early-cse<memssa>,simplifycfg," PASS_COMBINE
     ",simplifycfg,early-cse,loop-mssa(loop-rotate,licm),gvn<no-pre;no-load-pre>,"
     "adce," PASS_COMBINE ",simplifycfg)";
+
+/* A C compiler sends a jump out of a scope through the scope's end, with a number that says where
+ * to go next. That hides the shape of any loop that has a local variable and a `break`. */
+static bool switches_on_constants(struct unit *unit) {
+    FOR_EACH_BLOCK (block, unit_kernel(unit)) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+        LLVMValueRef choice = LLVMIsASwitchInst(terminator) ? LLVMGetOperand(terminator, 0) : NULL;
+        for (unsigned i = 0; LLVMIsAPHINode(choice) && i < LLVMCountIncoming(choice); i++)
+            if (LLVMIsAConstantInt(LLVMGetIncomingValue(choice, i)))
+                return true;
+    }
+    return false;
+}
 
 static void find_builtin_uses(struct unit *unit, struct kernel_traits *traits) {
     FOR_EACH_BLOCK (block, unit_kernel(unit)) {
@@ -41,6 +54,9 @@ static weft_status prepare(struct unit *unit, void *context) {
     unit_dump(unit, "front");
     TRY(verify_kernel(unit, image, STAGE_FRONT_END));
 
+    TRY(unit_run_passes(unit, "function(sroa)", NULL));
+    if (switches_on_constants(unit))
+        TRY(unit_run_passes(unit, "function(jump-threading)", NULL));
     TRY(unit_run_passes(unit, SIMPLIFY, NULL));
     TRY(normalize_control_flow(unit));
     remove_redundant_checks(unit);

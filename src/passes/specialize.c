@@ -8,6 +8,7 @@
 #include "ir/verify.h"
 #include "passes/aliasing.h"
 #include "passes/link_math.h"
+#include "passes/loop_checks.h"
 #include "passes/redundant_checks.h"
 #include "passes/spins.h"
 
@@ -57,8 +58,9 @@ weft_status specialize_kernel(struct unit *unit, const struct prepared_kernel *k
     TRY(link_math(unit));
 
     TRY(unit_run_passes(unit, OPTIMIZE, NULL));
-    split_odd_accesses(unit);
     remove_redundant_checks(unit);
+    TRY(hoist_loop_checks(unit));
+    split_odd_accesses(unit);
     remove_needless_polls(unit);
     unit_dump(unit, "specialized");
     return verify_kernel(unit, kernel->image, STAGE_SPECIALIZED);

@@ -72,6 +72,11 @@ FAULT(index_that_wraps, INT32_MAX, INT32_MIN, LENGTH, value = data[(int)at + 1])
 FAULT(unsigned_index, -1, UINT32_MAX, LENGTH, value = data[(unsigned)at])
 FAULT(through_a_pointer, 10, 40, LENGTH, int *middle = data + 30; value = middle[at])
 FAULT(late_in_a_loop, 50, 40, LENGTH, REPEAT(at) value += data[k])
+FAULT(late_in_a_row, 20, 40, LENGTH, for (int k = (int)at - 1; k <= 2 * (int)at; k++) value += data[k])
+FAULT(early_in_a_row, 0, -1, LENGTH, for (int k = (int)at; k < (int)at + 5; k++) value += data[k - 1])
+FAULT(falling_in_a_row, 5, -3, LENGTH, for (int k = 0; k < (int)at; k++) value += data[9 - 3 * k])
+FAULT(row_with_long_steps, 43, 43, LENGTH, for (int64_t k = 1; k < at + 1; k += 7) value += data[k])
+FAULT(row_whose_index_wraps, 5, 1 << 30, LENGTH, for (int k = 0; k < (int)at; k++) value += data[k * (1 << 30)])
 FAULT(first_of_two, 45, 45, LENGTH, value = data[at]; value += data[2 * at])
 FAULT(atomic_access, 40, 40, LENGTH, weft_atomic_inc(&data[at]))
 FAULT(private_array, 4, 4, 4, int own[4] = {0}; own[at] = i; value = own[i % 4])
@@ -219,6 +224,11 @@ int main(void) {
         cmocka_unit_test(unsigned_index),
         cmocka_unit_test(through_a_pointer),
         cmocka_unit_test(late_in_a_loop),
+        cmocka_unit_test(late_in_a_row),
+        cmocka_unit_test(early_in_a_row),
+        cmocka_unit_test(falling_in_a_row),
+        cmocka_unit_test(row_with_long_steps),
+        cmocka_unit_test(row_whose_index_wraps),
         cmocka_unit_test(first_of_two),
         cmocka_unit_test(atomic_access),
         cmocka_unit_test(private_array),

@@ -139,6 +139,18 @@ static const struct sample SAMPLES[] = {
     {"int k = i; FOR(j, 0, 500) { sum += in[k]; if (++k == n) k = 0; } out[i] = sum;", .must = ALL},
     {"int t[16]; FOR(j, 0, w) t[j] = in[j]; FOR(j, 1, w) t[j] += t[j - 1]; out[i] = t[i & 15];", .must = ALL},
 
+    /* Binary searches */
+    {"int lo = 0, hi = n; while (lo < hi) { int mid = (lo + hi) / 2;"
+     "if (in[mid] < i) lo = mid + 1; else hi = mid; } out[i] = lo;", .reads = ALL, .must = ALL},
+    {"int lo = 0, hi = n; while (lo < hi) { int mid = lo + (hi - lo) / 2;"
+     "if (in[mid] < i) lo = mid + 1; else hi = mid; } out[i] = lo;", .reads = ALL, .must = ALL},
+    {"int lo = 0, hi = n - 1; while (lo <= hi) { int mid = (unsigned)(lo + hi) >> 1; if (in[mid] == i) break;"
+     "if (in[mid] < i) lo = mid + 1; else hi = mid - 1; } out[i] = lo;", .reads = ALL, .must = ALL},
+    {"int lo = 0, hi = n - 1; while (lo <= hi) { int mid = lo + ((hi - lo) >> 1);"
+     "if (in[mid] < i) lo = mid + 1; else hi = mid - 1; } out[i] = lo;", .reads = ALL, .must = ALL},
+    {"int lo = 0, hi = n; while (lo <= hi) { int mid = (lo + hi) / 2;"
+     "if (in[mid] < i) lo = mid + 1; else hi = mid - 1; } out[i] = lo;", .checks_left = 1},
+
     /* Local memory */
     {"WEFT_LOCAL int t[16]; t[lid] = in[i]; for (int s = size / 2; s > 0; s >>= 1) {"
      "weft_barrier(); if (lid < s) t[lid] += t[lid + s]; } if (!lid) out[group] = t[0];", .must = {0, N / GROUP}},

@@ -115,6 +115,27 @@ static int64_t multiple_in(const struct term *term, const struct term *key) {
     return unit > 0 && wanted % unit == 0 ? wanted / unit : 0;
 }
 
+/* Whether the atom is its first operand divided by 2, rounded either way. */
+static bool is_half(const struct atom *atom) {
+    bool divides = atom_is(atom, OP_DIVIDE);
+    return (divides || atom_is(atom, OP_SHIFT_RIGHT)) && !atom->operands[1]->count &&
+           atom->operands[1]->constant == (divides ? 2 : 1);
+}
+
+/* Twice `low + (high - low) / 2` is `low + high`, less what the division dropped. */
+static const struct node *meet_with_doubled(struct facts *facts, const struct term *term,
+                                            const struct node *range) {
+    const struct atom *half = youngest(term)->atom;
+    const struct term *rest = term_add(facts->terms, term, -1, term_of_atom(facts->terms, half));
+    const struct node *dropped = record(
+        facts->recording, OP_REMAINDER, term->width, atom_is(half, OP_DIVIDE) ? half->detail : 0,
+        range_of(facts, half->operands[0]), number(facts, 2, term->width));
+    const struct node *doubled =
+        combine(facts, OP_SUBTRACT, term->width,
+                range_of(facts, term_add(facts->terms, half->operands[0], 2, rest)), dropped);
+    return record_preimage(facts->recording, term->width, range, term->width, doubled, 2);
+}
+
 static const struct node *range_of_sum(struct facts *facts, const struct term *term) {
     const struct term *atom = term_of_atom(facts->terms, youngest(term)->atom);
     const struct node *range =
@@ -130,7 +151,9 @@ static const struct node *range_of_sum(struct facts *facts, const struct term *t
         range = combine(facts, OP_MEET, term->width, range,
                         range_around(facts, term, multiple, key, knowledge_of(facts, key)->fact));
     }
-    return range;
+    bool is_midpoint =
+        term->count > 1 && youngest(term)->factor == 1 && is_half(youngest(term)->atom);
+    return is_midpoint ? meet_with_doubled(facts, term, range) : range;
 }
 
 static const struct node *work_out_range(struct facts *facts, const struct term *term) {

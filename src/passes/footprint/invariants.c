@@ -118,16 +118,19 @@ static bool bound_swap(const struct search *search, LLVMValueRef phi,
     return true;
 }
 
-static void bound_phis(const struct search *search, bool with_fixed_steps) {
+static struct recurrence recurrence_of(const struct search *search, LLVMValueRef phi) {
     struct kernel_values *values = search->values;
-    const struct loop *loop = search->loop;
-    FOR_EACH_PHI (phi, loop->header->ref) {
-        struct recurrence recurrence = {
-            .start = term_of(values, value_from(loop->preheader, phi)),
-            .value = term_of(values, phi),
-            .next = term_of(values, value_from(loop->latch, phi)),
-            .step = induction_step(values, phi),
-        };
+    return (struct recurrence){
+        .start = term_of(values, value_from(search->loop->preheader, phi)),
+        .value = term_of(values, phi),
+        .next = term_of(values, value_from(search->loop->latch, phi)),
+        .step = induction_step(values, phi),
+    };
+}
+
+static void bound_phis(const struct search *search, bool with_fixed_steps) {
+    FOR_EACH_PHI (phi, search->loop->header->ref) {
+        struct recurrence recurrence = recurrence_of(search, phi);
         if (!recurrence.value || !recurrence.step == with_fixed_steps)
             continue;
         const struct node *start = facts_range(search->facts, recurrence.start);
@@ -157,14 +160,65 @@ static void bound_distance(const struct search *search, const struct comparison 
         bound_recurrence(search, &recurrence, start);
 }
 
+/* The recurrence of the phi, one with no fixed step, whose next value this is. */
+static bool find_recurrence(const struct search *search, const struct term *next,
+                            struct recurrence *recurrence) {
+    FOR_EACH_PHI (phi, search->loop->header->ref) {
+        *recurrence = recurrence_of(search, phi);
+        if (recurrence->next == next && !recurrence->step)
+            return true;
+    }
+    return false;
+}
+
+/* Both ends are in `range`. Their gap is the first one, or one that the exit test has allowed. */
+static void assume_bracket(const struct search *search, const struct recurrence ends[2],
+                           unsigned relation, const struct node *range,
+                           const struct node *first_gap) {
+    struct facts *facts = search->facts;
+    facts_narrow(facts, ends[0].value, range);
+    facts_narrow(facts, ends[1].value, range);
+    const struct node *later_gap =
+        record(facts->recording, OP_GAP, ends->value->width, relation, range, range);
+    facts_narrow(facts, term_add(facts->terms, ends[1].value, -1, ends[0].value),
+                 combine(search, OP_JOIN, ends, first_gap, later_gap));
+}
+
+/* Two ends that close in on each other, as a binary search's do, stay between where they began.
+ * Neither can be shown to without the other, so one guess is tried for both. */
+static void bound_bracket(const struct search *search, const struct comparison *test) {
+    struct facts *facts = search->facts;
+    struct recurrence ends[2], *low = &ends[0], *high = &ends[1];
+    if (!relation_is_ordered(test->relation) || !find_recurrence(search, test->a, low) ||
+        !find_recurrence(search, test->b, high))
+        return;
+    const struct node *starts[] = {facts_range(facts, low->start), facts_range(facts, high->start)};
+    const struct node *gap =
+        facts_range(facts, term_add(facts->terms, high->start, -1, low->start));
+    const struct node *guess = combine(search, OP_JOIN, low, starts[0], starts[1]);
+    struct facts_mark mark = facts_mark(facts);
+    assume_bracket(search, ends, test->relation, guess, gap);
+    const struct node *next = combine(search, OP_JOIN, low, next_range(search, low, NULL),
+                                      next_range(search, high, NULL));
+    facts_restore(facts, mark);
+
+    assume_bracket(search, ends, test->relation, combine(search, OP_IF_CLOSED, low, guess, next),
+                   gap);
+    for (size_t i = 0; i < 2; i++)
+        facts_narrow(facts, ends[i].value,
+                     combine(search, OP_JOIN, low, starts[i], next_range(search, &ends[i], NULL)));
+}
+
 void learn_invariants(struct kernel_values *values, struct facts *facts, const struct loop *loop) {
     struct search search = {.values = values, .facts = facts, .loop = loop};
     find_conditions(&search);
     bound_phis(&search, true);
     for (size_t i = 0; i < search.condition_count; i++) {
         struct comparison test;
-        if (as_comparison(search.conditions[i], &test))
-            bound_distance(&search, &test);
+        if (!as_comparison(search.conditions[i], &test))
+            continue;
+        bound_distance(&search, &test);
+        bound_bracket(&search, &test);
     }
     bound_phis(&search, false);
 }

@@ -6,8 +6,7 @@
 #include "analysis/cfg.h"
 #include "analysis/pointers.h"
 #include "backend/cuda/ptx/lowering.h"
-
-#include <llvm-c/DebugInfo.h>
+#include "ir/loops.h"
 
 #include <string.h>
 
@@ -24,18 +23,6 @@ static const char WANTED_EARLY[] = "weft.early";
 static bool has_metadata(const struct unit *unit, LLVMValueRef instruction, const char *kind) {
     return LLVMGetMetadata(instruction,
                            LLVMGetMDKindIDInContext(unit->context, kind, (unsigned)strlen(kind)));
-}
-
-static void request_unrolling(struct unit *unit, LLVMValueRef back_edge, int copies) {
-    const char *name = "llvm.loop.unroll.count";
-    LLVMMetadataRef request[] = {LLVMMDStringInContext2(unit->context, name, strlen(name)),
-                                 LLVMValueAsMetadata(const_i32(unit, copies))};
-    /* A loop's node starts with itself. */
-    LLVMMetadataRef fields[] = {LLVMTemporaryMDNode(unit->context, NULL, 0),
-                                LLVMMDNodeInContext2(unit->context, request, 2)};
-    LLVMMetadataRef node = LLVMMDNodeInContext2(unit->context, fields, 2);
-    set_metadata(unit, back_edge, "llvm.loop", node);
-    LLVMMetadataReplaceAllUsesWith(fields[0], node);
 }
 
 static void mark_loop(struct unit *unit, LLVMBasicBlockRef body) {

@@ -1,0 +1,276 @@
+#include "passes/loop_checks.h"
+
+#include "analysis/cfg.h"
+#include "base/error.h"
+#include "ir/builtins.h"
+#include "ir/loops.h"
+#include "ir/values.h"
+
+enum {
+    LARGEST_LOOP = 80, /* instructions; in a larger one, checks count for little */
+    MOST_COPIED = 400,
+    DEEPEST_INDEX = 6,
+    LARGEST_STEP = 1 << 20,
+};
+
+/* for (counter = start; ...; counter += step) { ... }, going round while counter < end, or <=. */
+struct rising_loop {
+    struct unit *unit;
+    const struct cfg *cfg;
+    const struct loop *loop;
+    block_list blocks;
+    LLVMValueRef counter, start, end;
+    int64_t step;
+    bool includes_end;
+    LLVMValueRef is_safe; /* the test, as it grows at the end of the preheader */
+};
+
+static bool is_invariant(const struct rising_loop *rising, LLVMValueRef value) {
+    return !loop_contains(rising->loop, cfg_block_of(rising->cfg, value));
+}
+
+static bool is_index_type(const struct unit *unit, LLVMValueRef value) {
+    return LLVMTypeOf(value) == unit->i32 || LLVMTypeOf(value) == unit->i64;
+}
+
+/* ---- Finding the counter ---- */
+
+static bool read_relation(struct rising_loop *rising, LLVMIntPredicate predicate, bool stays_if) {
+    switch (predicate) {
+    case LLVMIntEQ:
+    case LLVMIntNE: return rising->step == 1 && stays_if == (predicate == LLVMIntNE);
+    case LLVMIntSLE:
+    case LLVMIntULE: rising->includes_end = true; return stays_if;
+    case LLVMIntSLT:
+    case LLVMIntULT: return stays_if;
+    case LLVMIntSGT:
+    case LLVMIntUGT: rising->includes_end = true; return !stays_if;
+    default: return !stays_if;
+    }
+}
+
+static bool find_counter(struct rising_loop *rising) {
+    const struct loop *loop = rising->loop;
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->latch->ref);
+    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
+        !LLVMIsAICmpInst(LLVMGetCondition(branch)))
+        return false;
+    LLVMValueRef test = LLVMGetCondition(branch), next = LLVMGetOperand(test, 0);
+    if (opcode_of(next) != LLVMAdd || !is_index_type(rising->unit, next) ||
+        !is_constant_int(LLVMGetOperand(next, 1), &rising->step) || rising->step < 1 ||
+        rising->step > LARGEST_STEP)
+        return false;
+    rising->counter = LLVMGetOperand(next, 0);
+    rising->end = LLVMGetOperand(test, 1);
+    if (!LLVMIsAPHINode(rising->counter) ||
+        LLVMGetInstructionParent(rising->counter) != loop->header->ref ||
+        phi_value_from(rising->counter, loop->latch->ref) != next ||
+        !is_invariant(rising, rising->end))
+        return false;
+    rising->start = phi_value_from(rising->counter, loop->preheader->ref);
+    return read_relation(rising, LLVMGetICmpPredicate(test),
+                         loop->latch->successors.items[0] == loop->header);
+}
+
+static bool is_linear(const struct rising_loop *rising, LLVMValueRef value, int depth) {
+    if (!is_index_type(rising->unit, value))
+        return false;
+    if (value == rising->counter || is_invariant(rising, value))
+        return true;
+    LLVMOpcode opcode = opcode_of(value);
+    if (depth && (opcode == LLVMSExt || opcode == LLVMZExt))
+        return is_linear(rising, LLVMGetOperand(value, 0), depth - 1);
+    if (!depth || !LLVMIsABinaryOperator(value))
+        return false;
+    LLVMValueRef a = LLVMGetOperand(value, 0), b = LLVMGetOperand(value, 1);
+    int64_t shift;
+    bool keeps_linear =
+        opcode == LLVMAdd || opcode == LLVMSub || (opcode == LLVMOr && LLVMGetIsDisjoint(value)) ||
+        (opcode == LLVMMul && (is_invariant(rising, a) || is_invariant(rising, b))) ||
+        (opcode == LLVMShl && is_constant_int(b, &shift) && shift >= 0 && shift < 31);
+    return keeps_linear && is_linear(rising, a, depth - 1) && is_linear(rising, b, depth - 1);
+}
+
+/* ---- Building the test ---- */
+
+/* It works in 64 bits, and requires each number on the way to fit in an int, and each that varies
+ * not to be negative. So nothing wraps, there or in the loop, and signedness does not matter. */
+
+static void require(struct rising_loop *rising, LLVMIntPredicate predicate, LLVMValueRef a,
+                    LLVMValueRef b) {
+    LLVMBuilderRef builder = rising->unit->builder;
+    rising->is_safe =
+        LLVMBuildAnd(builder, rising->is_safe, LLVMBuildICmp(builder, predicate, a, b, ""), "");
+}
+
+static LLVMValueRef build_invariant(struct rising_loop *rising, LLVMValueRef value) {
+    struct unit *unit = rising->unit;
+    value = LLVMBuildFreeze(unit->builder, value, "");
+    LLVMValueRef narrow = LLVMBuildTruncOrBitCast(unit->builder, value, unit->i32, "");
+    LLVMValueRef wide = LLVMBuildSExt(unit->builder, narrow, unit->i64, "");
+    if (narrow != value)
+        require(rising, LLVMIntEQ, wide, value);
+    return wide;
+}
+
+static LLVMValueRef build_at(struct rising_loop *rising, LLVMValueRef value, LLVMValueRef counter) {
+    struct unit *unit = rising->unit;
+    if (value == rising->counter)
+        return counter;
+    if (is_invariant(rising, value))
+        return build_invariant(rising, value);
+    LLVMValueRef result = build_at(rising, LLVMGetOperand(value, 0), counter);
+    if (LLVMIsABinaryOperator(value))
+        result =
+            LLVMBuildBinOp(unit->builder, opcode_of(value) == LLVMOr ? LLVMAdd : opcode_of(value),
+                           result, build_at(rising, LLVMGetOperand(value, 1), counter), "");
+    require(rising, LLVMIntULE, result, const_i64(unit, INT32_MAX));
+    return result;
+}
+
+static void build_test(struct rising_loop *rising, value_list checks) {
+    struct unit *unit = rising->unit;
+    LLVMPositionBuilderBefore(unit->builder,
+                              LLVMGetBasicBlockTerminator(rising->loop->preheader->ref));
+    rising->is_safe = const_int(unit->i1, 1);
+    LLVMValueRef ends[] = {build_invariant(rising, rising->start),
+                           LLVMBuildSub(unit->builder, build_invariant(rising, rising->end),
+                                        const_i64(unit, !rising->includes_end), "")};
+    require(rising, LLVMIntULE, ends[0], ends[1]);
+    require(rising, LLVMIntULE, ends[1], const_i64(unit, INT32_MAX - rising->step));
+    for (size_t i = 0; i < checks.count; i++) {
+        LLVMValueRef index = LLVMGetOperand(checks.items[i], CHECK_INDEX);
+        LLVMValueRef length =
+            LLVMBuildFreeze(unit->builder, LLVMGetOperand(checks.items[i], CHECK_LENGTH), "");
+        bool is_counter = index == rising->counter ||
+                          (LLVMIsACastInst(index) && LLVMGetOperand(index, 0) == rising->counter);
+        for (size_t end = is_counter; end < 2; end++)
+            require(rising, LLVMIntULT, build_at(rising, index, ends[end]), length);
+    }
+}
+
+/* ---- Copying the loop ---- */
+
+static LLVMValueRef copy_of(const struct map *copies, LLVMValueRef value) {
+    LLVMValueRef copy = map_get(copies, value);
+    return copy ? copy : value;
+}
+
+static LLVMBasicBlockRef copy_of_block(const struct map *copies, LLVMBasicBlockRef block) {
+    return LLVMValueAsBasicBlock(copy_of(copies, LLVMBasicBlockAsValue(block)));
+}
+
+static void add_copied_incoming(const struct map *copies, LLVMValueRef to, LLVMValueRef from,
+                                LLVMBasicBlockRef predecessor) {
+    LLVMValueRef value = copy_of(copies, phi_value_from(from, predecessor));
+    LLVMBasicBlockRef block = copy_of_block(copies, predecessor);
+    LLVMAddIncoming(to, &value, &block, 1);
+}
+
+static void copy_block(struct unit *unit, LLVMBasicBlockRef block, struct map *copies) {
+    LLVMBasicBlockRef twin = append_block(unit, "checked");
+    map_put(unit->arena, copies, LLVMBasicBlockAsValue(block), LLVMBasicBlockAsValue(twin));
+    FOR_EACH_INSTRUCTION (instruction, block) {
+        LLVMPositionBuilderAtEnd(unit->builder, twin);
+        bool is_phi = LLVMIsAPHINode(instruction);
+        LLVMValueRef copy = is_phi ? LLVMBuildPhi(unit->builder, LLVMTypeOf(instruction), "")
+                                   : LLVMInstructionClone(instruction);
+        if (!is_phi)
+            LLVMInsertIntoBuilder(unit->builder, copy);
+        map_put(unit->arena, copies, instruction, copy);
+    }
+}
+
+static void connect_copy(const struct block *block, const struct map *copies) {
+    FOR_EACH_INSTRUCTION (instruction, block->ref) {
+        LLVMValueRef copy = copy_of(copies, instruction);
+        for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++)
+            if (LLVMIsAPHINode(instruction))
+                add_copied_incoming(copies, copy, instruction,
+                                    LLVMGetIncomingBlock(instruction, i));
+            else
+                LLVMSetOperand(copy, i, copy_of(copies, LLVMGetOperand(instruction, i)));
+    }
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ref);
+    for (unsigned s = 0; s < LLVMGetNumSuccessors(branch); s++) {
+        LLVMBasicBlockRef successor = LLVMGetSuccessor(branch, s);
+        if (copy_of_block(copies, successor) == successor)
+            FOR_EACH_PHI (phi, successor)
+                add_copied_incoming(copies, phi, phi, block->ref);
+    }
+}
+
+static void run_copy_if_unsafe(const struct rising_loop *rising) {
+    struct unit *unit = rising->unit;
+    const struct loop *loop = rising->loop;
+    struct map copies = {0};
+    for (size_t b = 0; b < rising->blocks.count; b++)
+        copy_block(unit, rising->blocks.items[b]->ref, &copies);
+    for (size_t b = 0; b < rising->blocks.count; b++)
+        connect_copy(rising->blocks.items[b], &copies);
+    request_unrolling(unit, copy_of(&copies, LLVMGetBasicBlockTerminator(loop->latch->ref)), 1);
+
+    LLVMValueRef entry = LLVMGetBasicBlockTerminator(loop->preheader->ref);
+    LLVMPositionBuilderBefore(unit->builder, entry);
+    build_cold_branch(unit, LLVMBuildNot(unit->builder, rising->is_safe, ""),
+                      copy_of_block(&copies, loop->header->ref), loop->header->ref);
+    LLVMInstructionEraseFromParent(entry);
+}
+
+/* ---- The pass ---- */
+
+/* Empty unless the loop is innermost, small, and free of barriers and polls. */
+static value_list find_linear_checks(struct rising_loop *rising, size_t *size) {
+    const block_list *all = &rising->cfg->blocks;
+    value_list checks = {0};
+    for (size_t b = rising->loop->header->index;
+         b < all->count && loop_contains(rising->loop, all->items[b]); b++) {
+        LIST_PUSH(rising->unit->arena, rising->blocks, all->items[b]);
+        FOR_EACH_INSTRUCTION (call, all->items[b]->ref) {
+            enum builtin builtin = builtin_called(call);
+            if (all->items[b]->loop != rising->loop || ++*size > LARGEST_LOOP ||
+                builtin == BUILTIN_BARRIER || builtin == BUILTIN_POLL)
+                return (value_list){0};
+            if (builtin == BUILTIN_CHECK &&
+                is_invariant(rising, LLVMGetOperand(call, CHECK_LENGTH)) &&
+                is_linear(rising, LLVMGetOperand(call, CHECK_INDEX), DEEPEST_INDEX))
+                LIST_PUSH(rising->unit->arena, checks, call);
+        }
+    }
+    return checks;
+}
+
+/* Returns the instructions copied. */
+static size_t hoist_from(struct unit *unit, const struct cfg *cfg, const struct loop *loop) {
+    struct rising_loop rising = {.unit = unit, .cfg = cfg, .loop = loop};
+    if (!loop->preheader || !loop->latch || !find_counter(&rising))
+        return 0;
+    size_t size = 0;
+    value_list checks = find_linear_checks(&rising, &size);
+    if (!checks.count)
+        return 0;
+    build_test(&rising, checks);
+    run_copy_if_unsafe(&rising);
+    for (size_t i = 0; i < checks.count; i++)
+        LLVMInstructionEraseFromParent(checks.items[i]);
+    return size;
+}
+
+static bool has_check_in_loop(const struct cfg *cfg) {
+    for (size_t b = 0; b < cfg->blocks.count; b++)
+        FOR_EACH_INSTRUCTION (call, cfg->blocks.items[b]->ref)
+            if (cfg->blocks.items[b]->loop && builtin_called(call) == BUILTIN_CHECK)
+                return true;
+    return false;
+}
+
+weft_status hoist_loop_checks(struct unit *unit) {
+    if (!has_check_in_loop(cfg_build(unit, unit_kernel(unit))))
+        return WEFT_OK;
+    TRY(unit_run_passes(unit, "function(fix-irreducible,loop-simplify,lcssa)", NULL));
+    const struct cfg *cfg = cfg_build(unit, unit_kernel(unit));
+    size_t copied = 0;
+    for (size_t i = 0; i < cfg->loops.count && copied < MOST_COPIED; i++)
+        copied += hoist_from(unit, cfg, cfg->loops.items[i]);
+    return unit_run_passes(unit, "function(early-cse," PASS_COMBINE ",simplifycfg)", NULL);
+}
