@@ -1,31 +1,7 @@
-/* A tally is a buffer that a kernel touches only by one kind of integer atomic whose result it
- * ignores, such as a histogram. Each thread can work on a copy of its own with no lock, and fold
- * that into the buffer when it is done. */
+/* Gives each thread its own copy of the tallies, which needs no lock. */
 #pragma once
 
-#include "ir/builtins.h"
-#include "passes/pipeline.h"
-
-enum { MAX_TALLIES = 6 };
-
-struct tallies {
-    uint32_t count;
-    struct tally {
-        uint32_t parameter, slot;
-        uint32_t element_size; /* the parameter's */
-        uint32_t cell_size;    /* what the atomic works on: 4 or 8 */
-        enum atomic_operation operation;
-    } items[MAX_TALLIES];
-};
-
-/* The function's first parameters are the kernel's slots. */
-struct tallies find_tallies(struct unit *unit, const struct prepared_kernel *kernel,
-                            const struct variant *variant, LLVMValueRef function);
-
-/* Whether the order of these operations cannot show, so that they may be combined. */
-bool atomic_combines(LLVMValueRef call);
-/* The operand that changes nothing. */
-int64_t atomic_identity(enum atomic_operation operation, uint64_t cell_size);
+#include "passes/tallies.h"
 
 /* What copies of all the tallies take, a multiple of SCRATCH_ALIGNMENT. */
 uint64_t tally_bytes(const struct tallies *tallies, const uint64_t *slots);
