@@ -59,55 +59,95 @@ weft_status compile_to_bitcode(struct session *session, const char *source, stru
     return read_bitcode(session, clang_command(session, "c", source), bitcode);
 }
 
-typedef LIST(size_t) offset_list;
+/* ---- Arithmetic that clang folds away ---- */
 
-/* Marks the end of each shift operator in the preprocessed text whose count clang warns of. */
-static weft_status mark_long_shifts(struct session *session, struct bytes text, bool *marks) {
+/* A source after the preprocessor. Without its directives, it has plain line numbers and silences
+ * no warning. */
+struct expansion {
+    struct session *session;
+    struct bytes text;
+    const char *plain_path;
+    LIST(size_t) lines;      /* where each starts */
+    const char **insertions; /* what goes before each byte, if anything */
+};
+
+static weft_status expand(struct expansion *expansion, const char *source) {
+    struct session *session = expansion->session;
     struct arena *arena = session->arena;
-    /* Without its directives, the text has plain line numbers and silences no warning. */
-    char *plain = arena_copy(arena, text.data, text.size);
-    offset_list lines = {0};
-    for (size_t i = 0; i < text.size; i += strcspn(plain + i, "\n") + 1) {
-        LIST_PUSH(arena, lines, i);
+    word_list command = clang_command(session, "c", source);
+    ADD_WORDS(arena, &command, "-E");
+    TRY(read_tool_output(session, command, &expansion->text));
+    size_t size = expansion->text.size;
+    expansion->insertions = ARENA_NEW(arena, const char *, size + 1);
+    char *plain = arena_copy(arena, expansion->text.data, size);
+    for (size_t i = 0; i < size; i += strcspn(plain + i, "\n") + 1) {
+        LIST_PUSH(arena, expansion->lines, i);
         if (plain[i] == '#')
             memset(plain + i, ' ', strcspn(plain + i, "\n"));
     }
-    const char *path = temporary_file(session, ".i");
-    TRY(file_write(path, plain, text.size));
+    expansion->plain_path = temporary_file(session, ".i");
+    return file_write(expansion->plain_path, plain, size);
+}
+
+/* The end of the text, for a place that is not in it. */
+static size_t offset_of(const struct expansion *expansion, size_t line, size_t column) {
+    if (!line || line > expansion->lines.count || !column)
+        return expansion->text.size;
+    return MIN(expansion->lines.items[line - 1] + column - 1, expansion->text.size);
+}
+
+/* clang warns of each shift by too much. */
+static weft_status unfold_shifts(struct expansion *expansion) {
+    struct session *session = expansion->session;
+    const char *path = expansion->plain_path;
     word_list command = clang_command(session, "cpp-output", path);
-    ADD_WORDS(arena, &command, "-fsyntax-only", "-fno-caret-diagnostics", "-ferror-limit=0",
-              "-Wshift-count-overflow", "-Wshift-count-negative");
+    ADD_WORDS(session->arena, &command, "-fsyntax-only", "-fno-caret-diagnostics",
+              "-ferror-limit=0", "-Wshift-count-overflow", "-Wshift-count-negative");
     struct bytes warnings;
     TRY(read_tool_errors(session, command, &warnings));
-
     for (char *next = (char *)warnings.data; (next = strstr(next, path));) {
         size_t line = strtoul(next + strlen(path) + 1, &next, 10);
         size_t column = *next == ':' ? strtoul(next + 1, &next, 10) : 0;
-        if (!line || line > lines.count || !column || !starts_with(next, ": warning: shift"))
-            continue;
-        size_t begin = lines.items[line - 1] + column - 1;
-        if (begin < text.size)
-            marks[begin + strspn(plain + begin, "<>=")] = true;
+        size_t begin = offset_of(expansion, line, column);
+        size_t end = begin + strspn((const char *)expansion->text.data + begin, "<>=");
+        if (starts_with(next, ": warning: shift"))
+            expansion->insertions[end] = "(int){0}+ ";
     }
     return WEFT_OK;
 }
 
-weft_status compile_with_unfolded_shifts(struct session *session, const char *source,
-                                         struct bytes *bitcode) {
-    static const char VARIABLE_ZERO[] = "(int){0}+ ";
+/* It says nothing of MIN / -1, but its sanitizer leaves a trace there. */
+static weft_status unfold_divisions(struct unit *unit, void *context) {
+    struct expansion *expansion = context;
+    struct session *session = expansion->session;
+    word_list command = clang_command(session, "cpp-output", expansion->plain_path);
+    add_words(session->arena, &command, OVERFLOW_FLAGS);
+    struct bytes bitcode;
+    place_list places = {0};
+    TRY(read_bitcode(session, command, &bitcode));
+    TRY(find_folded_divisions(unit, bitcode, &places));
+    for (size_t i = 0; i < places.count; i++) {
+        size_t at = offset_of(expansion, places.items[i].line, places.items[i].column);
+        const char *operation = (const char *)expansion->text.data + at;
+        if (strspn(operation, "/%") && operation[1] != '=')
+            expansion->insertions[at] = " *(int){1}";
+    }
+    return WEFT_OK;
+}
+
+weft_status compile_without_folding(struct session *session, const char *source,
+                                    struct bytes *bitcode) {
     struct arena *arena = session->arena;
-    word_list command = clang_command(session, "c", source);
-    ADD_WORDS(arena, &command, "-E");
-    struct bytes text;
-    TRY(read_tool_output(session, command, &text));
-    bool *marks = ARENA_NEW(arena, bool, text.size + 1);
-    TRY(mark_long_shifts(session, text, marks));
+    struct expansion expansion = {.session = session};
+    TRY(expand(&expansion, source));
+    TRY(unfold_shifts(&expansion));
+    TRY(unit_run(unfold_divisions, &expansion));
 
     LIST(char) patched = {0};
-    for (size_t i = 0; i < text.size; i++) {
-        for (const char *letter = VARIABLE_ZERO; marks[i] && *letter; letter++)
+    for (size_t i = 0; i < expansion.text.size; i++) {
+        for (const char *letter = expansion.insertions[i]; letter && *letter; letter++)
             LIST_PUSH(arena, patched, *letter);
-        LIST_PUSH(arena, patched, (char)text.data[i]);
+        LIST_PUSH(arena, patched, (char)expansion.text.data[i]);
     }
     const char *path = temporary_file(session, ".i");
     TRY(file_write(path, patched.items, patched.count));

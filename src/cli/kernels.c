@@ -4,7 +4,6 @@
 #include "base/os/files.h"
 #include "cli/bitcode.h"
 #include "cli/refusals.h"
-#include "front/c/translate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,7 +73,8 @@ static weft_status write_header(const char *path, kernel_list kernels) {
 struct job {
     struct session *session;
     struct bytes bitcode;
-    const char *header;
+    enum line_keeping lines;
+    kernel_list *kernels;
     bool may_retry, wants_retry;
 };
 
@@ -82,13 +82,32 @@ static weft_status translate(struct unit *unit, void *context) {
     struct job *job = context;
     kernel_list kernels = {0};
     struct refusal refusal = {0};
-    weft_status status = translate_kernels(unit, job->bitcode, &kernels, &refusal);
+    weft_status status = translate_kernels(unit, job->bitcode, job->lines, &kernels, &refusal);
     job->wants_retry = job->may_retry && refusal.blames_folding;
     if (refusal.problem && !job->wants_retry) {
         print_refusal(unit->arena, &refusal);
         job->session->exit_code = EXIT_FAILURE;
     }
-    return status == WEFT_OK ? write_header(job->header, kernels) : status;
+    struct arena *lasting = job->session->arena;
+    for (size_t i = 0; status == WEFT_OK && i < kernels.count; i++) {
+        struct translated_kernel kernel = kernels.items[i];
+        kernel.symbol = arena_format(lasting, "%s", kernel.symbol);
+        kernel.image.data = arena_copy(lasting, kernel.image.data, kernel.image.size);
+        LIST_PUSH(lasting, *job->kernels, kernel);
+    }
+    return status;
+}
+
+weft_status translate_source(struct session *session, const char *source, enum line_keeping lines,
+                             kernel_list *kernels) {
+    struct job job = {.session = session, .lines = lines, .kernels = kernels, .may_retry = true};
+    TRY(compile_to_bitcode(session, source, &job.bitcode));
+    weft_status status = unit_run(translate, &job);
+    if (!job.wants_retry)
+        return status;
+    job.may_retry = false;
+    TRY(compile_without_folding(session, source, &job.bitcode));
+    return unit_run(translate, &job);
 }
 
 weft_status write_kernel_header(struct session *session, const char *source, const char **header) {
@@ -97,12 +116,7 @@ weft_status write_kernel_header(struct session *session, const char *source, con
     *header = found ? temporary_file(session, ".h") : NULL;
     if (!found)
         return WEFT_OK;
-    struct job job = {.session = session, .header = *header, .may_retry = true};
-    TRY(compile_to_bitcode(session, source, &job.bitcode));
-    weft_status status = unit_run(translate, &job);
-    if (!job.wants_retry)
-        return status;
-    job.may_retry = false;
-    TRY(compile_with_unfolded_shifts(session, source, &job.bitcode));
-    return unit_run(translate, &job);
+    kernel_list kernels = {0};
+    TRY(translate_source(session, source, WITHOUT_LINES, &kernels));
+    return write_header(*header, kernels);
 }

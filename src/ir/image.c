@@ -13,7 +13,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { FORMAT_VERSION = 1 };
+/* An image has the first version that can hold it. */
+enum { FIRST_VERSION = 1, VERSION_WITH_PRINTING = 2, LATEST_VERSION = VERSION_WITH_PRINTING };
 
 struct header {
     char magic[4];
@@ -30,6 +31,7 @@ struct stream {
     uint8_t *output;      /* set when writing */
     size_t position, size;
     struct arena *arena;
+    uint32_t version;
     bool damaged;
 };
 
@@ -123,6 +125,10 @@ static struct kernel_image transfer_image(struct stream *stream, struct kernel_i
     TRANSFER_LIST(stream, image.parameters, image.parameter_count, transfer_parameter);
     TRANSFER_LIST(stream, image.sites, image.site_count, transfer_site);
     image.bitcode = transfer_block(stream, image.bitcode, &image.bitcode_size);
+    if (stream->version >= VERSION_WITH_PRINTING) {
+        TRANSFER_LIST(stream, image.formats, image.format_count, transfer_text);
+        image.log_parameter = transfer_number(stream, image.log_parameter);
+    }
     return image;
 }
 
@@ -131,17 +137,19 @@ static uint64_t checksum(const uint8_t *encoded, size_t size) {
 }
 
 weft_status image_encode(const struct kernel_image *image, struct bytes *encoded) {
-    struct stream measure = {.position = sizeof(struct header)};
+    uint32_t version = image->format_count ? VERSION_WITH_PRINTING : FIRST_VERSION;
+    struct stream measure = {.position = sizeof(struct header), .version = version};
     transfer_image(&measure, *image);
     size_t size = measure.position;
     if (size > UINT32_MAX)
         return fail(WEFT_ERROR_LIMIT, "kernel %s and its tables take over 4 GiB", image->name);
 
-    struct stream stream = {.output = malloc(size), .position = sizeof(struct header)};
+    struct stream stream = {
+        .output = malloc(size), .position = sizeof(struct header), .version = version};
     if (!stream.output)
         return fail_out_of_memory();
     transfer_image(&stream, *image);
-    struct header header = {.version = FORMAT_VERSION, .checksum = checksum(stream.output, size)};
+    struct header header = {.version = version, .checksum = checksum(stream.output, size)};
     memcpy(header.magic, MAGIC, sizeof MAGIC);
     memcpy(stream.output, &header, sizeof header);
     *encoded = (struct bytes){stream.output, size};
@@ -157,23 +165,33 @@ static bool sites_name_parameters(const struct kernel_image *image) {
     return true;
 }
 
+static bool log_is_buffer(const struct kernel_image *image) {
+    return !image->format_count ||
+           (image->log_parameter < image->parameter_count &&
+            image->parameters[image->log_parameter].kind == PARAMETER_BUFFER);
+}
+
 weft_status image_decode(struct arena *arena, const void *data, size_t size,
                          struct kernel_image *image) {
     struct header header;
     if (size < sizeof header || memcmp(data, MAGIC, sizeof MAGIC) != 0)
         return fail(WEFT_ERROR_KERNEL, "the data is not a kernel image");
     memcpy(&header, data, sizeof header);
-    if (header.version > FORMAT_VERSION)
+    if (header.version > LATEST_VERSION)
         return fail(WEFT_ERROR_KERNEL,
                     "the kernel was built by a later Weft: its image has format %u, and this "
                     "library reads up to %d",
-                    header.version, FORMAT_VERSION);
+                    header.version, LATEST_VERSION);
 
     if (header.version != 0 && header.checksum == checksum(data, size)) {
-        struct stream stream = {
-            .input = data, .position = sizeof header, .size = size, .arena = arena};
+        struct stream stream = {.input = data,
+                                .position = sizeof header,
+                                .size = size,
+                                .arena = arena,
+                                .version = header.version};
         *image = transfer_image(&stream, (struct kernel_image){0});
-        if (!stream.damaged && stream.position == size && sites_name_parameters(image))
+        if (!stream.damaged && stream.position == size && sites_name_parameters(image) &&
+            log_is_buffer(image))
             return WEFT_OK;
     }
     return fail(WEFT_ERROR_KERNEL, "the kernel's image is damaged");

@@ -57,7 +57,15 @@ struct kernel_image {
     size_t argument_count, parameter_count, site_count;
     const uint8_t *bitcode;
     size_t bitcode_size;
+    /* If it has formats, it prints, and one of its buffers is the log of ir/printing.h. */
+    const char **formats;
+    size_t format_count;
+    uint32_t log_parameter;
 };
+
+static inline bool is_log_parameter(const struct kernel_image *image, size_t parameter) {
+    return image->format_count && parameter == image->log_parameter;
+}
 
 static inline unsigned parameter_slot_count(const struct parameter *parameter) {
     return parameter->kind == PARAMETER_SCALAR ? 1 : 2;
@@ -68,6 +76,13 @@ static inline size_t parameter_at_slot(const struct kernel_image *image, unsigne
     while (slot >= parameter_slot_count(&image->parameters[index]))
         slot -= parameter_slot_count(&image->parameters[index++]);
     return index;
+}
+
+static inline const char *site_array_name(const struct kernel_image *image,
+                                          const struct site *site) {
+    if (*site->detail)
+        return site->detail;
+    return site->parameter == NO_PARAMETER ? "its array" : image->parameters[site->parameter].name;
 }
 
 weft_status image_encode(const struct kernel_image *image, struct bytes *encoded);

@@ -27,15 +27,9 @@ static bool indexes_null(const struct launch_request *request, const struct site
     return value->kind == VALUE_NULL || (value->kind == VALUE_HOST && !value->handle);
 }
 
-static const char *array_name(const struct kernel_image *image, const struct site *site) {
-    if (*site->detail)
-        return site->detail;
-    return site->parameter == NO_PARAMETER ? "its array" : image->parameters[site->parameter].name;
-}
-
 static weft_status explain(const struct kernel_image *image, const struct kernel_fault *fault) {
     const struct site *site = fault->site;
-    const char *array = array_name(image, site);
+    const char *array = site_array_name(image, site);
     switch (fault->kind) {
     case SITE_INDEX:
         return fail(WEFT_ERROR_FAULT,

@@ -200,6 +200,7 @@ SAME_AS_HOST(complex_numbers) {
 #pragma GCC diagnostic ignored "-Wshift-count-negative"
 #pragma GCC diagnostic ignored "-Wreturn-type"
 #pragma GCC diagnostic ignored "-Wdiv-by-zero"
+#pragma GCC diagnostic ignored "-Woverflow"
 #define ROTATE(x, n) ((x) << (n) | (x) >> (32 - (n)))
 
 static WEFT_KERNEL void undefined_on_constants(long *out) {
@@ -215,11 +216,13 @@ static WEFT_KERNEL void undefined_on_constants(long *out) {
     out[7] = (1 << 40) + 1;
     out[8] = 1L << -1;
     out[9] = ROTATE(0x1234u, 0);
+    out[10] = 1 + INT_MIN / -1 * 3;
+    out[11] = LONG_MIN % -1 + 7;
 }
 
 TEST(constants_get_javas_answer) {
-    long out[10],
-        expected[] = {256, INT_MIN, INT_MAX, INT_MAX, 44, 32, INT_MIN, 257, LONG_MIN, 0x1234};
+    long out[12], expected[] = {256,     INT_MIN, INT_MAX,  INT_MAX, 44,          32,
+                                INT_MIN, 257,     LONG_MIN, 0x1234,  INT_MIN + 1, 7};
     assert_runs(undefined_on_constants, weft_range(1), WHOLE(out));
     assert_each(i, COUNT(out), out[i], expected[i]);
 }

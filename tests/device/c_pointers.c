@@ -176,7 +176,7 @@ TEST(every_stray_access_is_reported) {
         [STRUCT_COPY] = "index -5 is out of bounds for bodies, of length 2",
         [CHOSEN] = "index 5 is out of bounds for own or words, of length 4",
         [STORED] = "of length 8",
-        [NULL_POINTER] = "of length 0",
+        [NULL_POINTER] = "a pointer is null",
         [UNSET_POINTER] = "null",
         [BEYOND_SCALAR] = "index 1 is out of bounds for scalar, of length 1",
         [CONSTANT_INDEX] = "index -1 is out of bounds for scalar, of length 1",

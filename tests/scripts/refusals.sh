@@ -19,7 +19,6 @@ refused "call 'malloc'" 'void *malloc(size_t); K(void) { malloc(1); }'
 refused "call 'log_to'" 'extern void *sink; void log_to(void *); K(int i) { log_to(&sink); }'
 refused "call 'sin'" 'int sin(int *); K(int *x) { *x = sin(x); }'
 refused 'write to stderr' 'extern void *stderr; int fflush(void *); K(void) { fflush(stderr); }'
-refused 'arithmetic on constants' 'K(int *x) { *x = INT32_MIN / -1; }'
 refused "mutable global 'g'" 'int g; K(int *x) { *x = g; }'
 refused "mutable global 't'" 'const char *t[] = {"a"}; K(int *x) { *x = *t[0]; }'
 has 'const char *const' log
@@ -52,6 +51,20 @@ refused initializer 'K(int *x) { WEFT_LOCAL int n = 1; *x = n; }'
 refused 'local memory, and the limit' 'K(int i) { WEFT_LOCAL char t[48 * 1024 + 1]; t[i] = 1; }'
 refused "private memory.*'big'" 'K(int *x) { int big[20000]; big[*x] = 1; *x = big[x[1]]; }'
 refused 'more than 240 parameters' 'struct s { int a[241]; }; K(struct s s) {}'
+
+P='int printf(const char *, ...); K(int *x, long n, char *s)'
+refused "cannot use '%n'" "$P { printf(\"%n\", x); }"
+refused "cannot use '%p'" "$P { printf(\"%p\", x); }"
+refused "cannot use '%ls'" "$P { printf(\"%ls\", x); }"
+refused "cannot use '%1\$'" "$P { printf(\"%1\$d\", *x); }"
+refused "cannot use '%'" "$P { printf(\"100%\"); }"
+refused "cannot use '%9999999999d'" "$P { printf(\"%9999999999d\", *x); }"
+refused "'%d' takes an int, but its argument is a 64-bit" "$P { printf(\"%d\", n); }"
+refused "'%5.1f' takes a floating-point number" "$P { printf(\"%5.1f\", *x); }"
+refused "'%s' takes a pointer" "$P { printf(\"%s\", *x); }"
+refused "no argument for '%\*d'" "$P { printf(\"%*d\", *x); }"
+refused 'more arguments' "$P { printf(\"\", *x); }"
+refused 'string literal' "$P { printf(s); }"
 
 doubling='void f0(int *x) { ++*x; }'
 for i in $(seq 60); do doubling="$doubling void f$i(int *x) { f$((i - 1))(x); f$((i - 1))(x); }"; done

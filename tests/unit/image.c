@@ -3,6 +3,7 @@
 #include "base/os/files.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,11 +29,21 @@ struct scale {
  *     } */
 static struct bytes stored;
 
+/* The same, for the format that added printing.
+ *
+ *     WEFT_KERNEL void greet(const char *name) {
+ *         printf("%d: %*s %.1f\n", weft_global_id(0), 5, name, 0.5);
+ *     } */
+static struct bytes stored_with_printing;
+
 static weft_status read_stored(struct arena *arena, void *context) {
     (void)context;
-    int folder_length = (int)(strrchr(__FILE__, '/') - __FILE__);
-    return file_read(
-        arena, arena_format(arena, "%.*s/data/version-1.image", folder_length, __FILE__), &stored);
+    const char *stem = arena_format(arena, "%.*s/data/version",
+                                    (int)(strrchr(__FILE__, '/') - __FILE__), __FILE__);
+    weft_status status = file_read(arena, arena_format(arena, "%s-1.image", stem), &stored);
+    if (status != WEFT_OK)
+        return status;
+    return file_read(arena, arena_format(arena, "%s-2.image", stem), &stored_with_printing);
 }
 
 static weft_status recode(struct arena *arena, void *context) {
@@ -88,6 +99,24 @@ static void version_1_still_runs(void **state) {
     weft_unregister_kernel(scaled, stored.data);
 }
 
+static void greet(void) {
+}
+
+static void version_2_still_prints(void **state) {
+    (void)state;
+    assert_true(decodes(stored_with_printing));
+    weft_register_kernel(greet, stored_with_printing.data, stored_with_printing.size);
+    char text[64] = "";
+    FILE *real = stdout;
+    stdout = fmemopen(text, sizeof text, "w");
+    weft_status status = weft_run(greet, weft_range(2), weft_array("you", 4));
+    fclose(stdout);
+    stdout = real;
+    assert_int_equal(status, WEFT_OK);
+    assert_string_equal(text, "0:   you 0.5\n1:   you 0.5\n");
+    weft_unregister_kernel(greet, stored_with_printing.data);
+}
+
 static void any_damage_is_noticed(void **state) {
     (void)state;
     for (size_t i = 0; i < stored.size; i++) {
@@ -127,9 +156,8 @@ static void a_later_format_is_named(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(version_1_still_runs),
-        cmocka_unit_test(any_damage_is_noticed),
-        cmocka_unit_test(lengths_are_not_trusted),
+        cmocka_unit_test(version_1_still_runs),    cmocka_unit_test(version_2_still_prints),
+        cmocka_unit_test(any_damage_is_noticed),   cmocka_unit_test(lengths_are_not_trusted),
         cmocka_unit_test(a_later_format_is_named),
     };
     struct arena arena = {0};

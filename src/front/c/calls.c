@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "front/c/constants.h"
 #include "front/c/operations.h"
+#include "front/c/printf.h"
 #include "front/c/variables.h"
 #include "ir/arithmetic.h"
 #include "ir/builtins.h"
@@ -86,13 +88,9 @@ bool is_weft_function(LLVMValueRef function) {
 }
 
 static const char *assertion_text(struct unit *unit, LLVMValueRef call) {
-    LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(call, 0));
-    LLVMValueRef string = global ? LLVMGetInitializer(global) : NULL;
-    if (!string || !LLVMIsAConstantDataArray(string) || !LLVMIsConstantString(string))
-        return "an assertion failed";
-    size_t length;
-    const char *text = LLVMGetAsString(string, &length);
-    return arena_format(unit->arena, "assertion failed: %.*s", (int)length, text);
+    const char *text =
+        LLVMGetNumArgOperands(call) ? constant_string(unit, LLVMGetOperand(call, 0)) : NULL;
+    return text ? arena_format(unit->arena, "assertion failed: %s", text) : "an assertion failed";
 }
 
 bool translate_failure(struct translation *translation, LLVMValueRef call) {
@@ -247,6 +245,8 @@ weft_status translate_call(struct translation *translation, LLVMValueRef call,
         *result = translate_weft_function(translation, weft_function(function), arguments);
         return WEFT_OK;
     }
+    if (is_printing_call(unit, call))
+        return translate_printing_call(translation, call, arguments, result);
     for (size_t i = 0; i < COUNT_OF(SPLIT_FUNCTIONS); i++) {
         if (calls_split_function(unit, call, &SPLIT_FUNCTIONS[i])) {
             *result = translate_split_function(unit, &SPLIT_FUNCTIONS[i], arguments);
@@ -259,10 +259,10 @@ weft_status translate_call(struct translation *translation, LLVMValueRef call,
         return WEFT_OK;
     /* The call is at fault, whatever was refused in its arguments. */
     translation->refusal->problem = NULL;
-    return refuse(translation,
-                  "a kernel may call <math.h>, memcpy, memmove, memset, assert and the functions "
-                  "that this file defines; share a helper between files as static inline in a "
-                  "header",
-                  "a kernel cannot call '%s', which is in a library or another file",
-                  value_name(function));
+    return refuse(
+        translation,
+        "a kernel may call <math.h>, memcpy, memmove, memset, assert, printf and the functions "
+        "that this file defines; share a helper between files as static inline in a "
+        "header",
+        "a kernel cannot call '%s', which is in a library or another file", value_name(function));
 }

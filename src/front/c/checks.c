@@ -110,10 +110,9 @@ static bool check_writable(struct translation *translation, struct pointer point
         const char *detail =
             *root->name ? arena_format(unit->arena, "a write to the constant %s", root->name)
                         : "a write to a constant";
-        build_requirement(
-            translation,
-            LLVMBuildICmp(unit->builder, LLVMIntNE, pointer.id, const_i64(unit, root->id), ""),
-            SITE_FAILURE, detail);
+        build_requirement(translation,
+                          LLVMBuildNot(unit->builder, build_is_root(unit, root, pointer.id), ""),
+                          SITE_FAILURE, detail);
     }
     if (tables == origin->roots.count && origin->may_be_null) /* it was none of them */
         build_requirement(translation, const_i64(unit, 0), SITE_NULL, "");
@@ -181,6 +180,8 @@ static LLVMValueRef rebuild_access(struct pointers *pointers, LLVMValueRef acces
     }
     if (LLVMIsAStoreInst(access) && !check_writable(translation, pointer))
         return NULL;
+    if (pointer.origin->may_be_null) /* or its count of 0 would be what is reported */
+        build_requirement(translation, pointer.id, SITE_NULL, "a pointer");
     LLVMValueRef address = build_checked_address(pointers, accessed_pointer(access), type);
     uint64_t alignment = known_alignment(pointer.origin);
     if (LLVMIsALoadInst(access))

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "front/c/debug_info.h"
+#include "front/c/texts.h"
 #include "front/c/variables.h"
 
 #include <string.h>
@@ -35,14 +36,13 @@ static struct root describe_global(struct unit *unit, LLVMValueRef global, enum 
     return root;
 }
 
-static LLVMValueRef import_table(struct translation *translation, LLVMValueRef global) {
+static LLVMValueRef import_table(struct translation *translation, LLVMValueRef global,
+                                 LLVMValueRef contents, struct root *texts) {
     struct unit *unit = translation->unit;
     struct root root = describe_global(unit, global, ROOT_TABLE);
-    root.address = LLVMAddGlobal(unit->module, LLVMGlobalGetValueType(global), "table");
-    LLVMSetInitializer(root.address, with_zero_padding(translation, LLVMGetInitializer(global)));
-    LLVMSetGlobalConstant(root.address, true);
-    LLVMSetLinkage(root.address, LLVMPrivateLinkage);
-    LLVMSetAlignment(root.address, (unsigned)root.alignment);
+    root.address =
+        add_table(unit, with_zero_padding(translation, contents), (unsigned)root.alignment);
+    root.texts = texts;
     return add_handle(translation, root);
 }
 
@@ -101,7 +101,7 @@ static LLVMValueRef import_global(struct translation *translation, LLVMValueRef 
         refuse(translation, "let the items fill it, and then call weft_barrier()",
                "local memory starts as zeros, so '%s' cannot have an initializer", name);
     } else if (strcmp(name, "stdout") == 0 || strcmp(name, "stderr") == 0) {
-        refuse(translation, "store the values in a buffer, and print them on the host",
+        refuse(translation, "use printf, whose output is flushed to stdout as the launch returns",
                "a kernel cannot call the library to write to %s", name);
     } else if (!LLVMIsGlobalConstant(global)) {
         refuse(translation,
@@ -114,9 +114,11 @@ static LLVMValueRef import_global(struct translation *translation, LLVMValueRef 
         refuse(translation, "define it as static const in a header, or pass it as an argument",
                "the table '%s' is defined in another file, where a kernel cannot reach it", name);
     } else {
-        return holds_only_numbers(LLVMTypeOf(contents))
-                   ? import_table(translation, global)
-                   : import_table_of_pointers(translation, global);
+        struct root *texts = NULL;
+        if (!holds_only_numbers(LLVMTypeOf(contents)))
+            contents = encode_texts(translation, contents, &texts);
+        return contents ? import_table(translation, global, contents, texts)
+                        : import_table_of_pointers(translation, global);
     }
     return LLVMConstNull(unit->pointer);
 }
@@ -168,4 +170,16 @@ LLVMValueRef import_constant(struct translation *translation, LLVMValueRef const
     else if (!LLVMIsUndef(constant))
         return constant;
     return LLVMConstNull(LLVMTypeOf(constant));
+}
+
+const char *constant_string(struct unit *unit, LLVMValueRef pointer) {
+    bool is_constant = LLVMIsAGlobalVariable(pointer) && LLVMIsGlobalConstant(pointer);
+    LLVMValueRef contents = is_constant ? LLVMGetInitializer(pointer) : NULL;
+    if (contents && LLVMIsAConstantAggregateZero(contents))
+        return "";
+    if (!contents || !LLVMIsAConstantDataArray(contents) || !LLVMIsConstantString(contents))
+        return NULL;
+    size_t length;
+    const char *text = LLVMGetAsString(contents, &length);
+    return arena_copy(unit->arena, text, length);
 }

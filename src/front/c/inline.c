@@ -127,13 +127,18 @@ static bool tests_divisor(LLVMValueRef branch) {
     return calls_intrinsic(handler, "llvm.ubsantrap");
 }
 
+bool fails_test_of_divisor(LLVMValueRef branch) {
+    return LLVMIsConditional(branch) && tests_divisor(branch) &&
+           LLVMIsNull(LLVMGetCondition(branch));
+}
+
 static void copy_branch(struct frame *frame, LLVMValueRef branch) {
     LLVMBuilderRef builder = unit_of(frame)->builder;
     if (LLVMIsConditional(branch) && !tests_divisor(branch)) {
         LLVMValueRef condition = copy_of(frame, LLVMGetCondition(branch));
         LLVMBasicBlockRef taken = copy_of_successor(frame, branch, 0);
         LLVMBuildCondBr(builder, condition, taken, copy_of_successor(frame, branch, 1));
-    } else if (LLVMIsConditional(branch) && LLVMIsNull(LLVMGetCondition(branch))) {
+    } else if (fails_test_of_divisor(branch)) {
         build_failure(frame->inliner->translation, SITE_DIVISION, "");
     } else {
         LLVMBuildBr(builder, copy_of_successor(frame, branch, 0));

@@ -108,13 +108,33 @@ static bool may_coincide(const struct origin *a, const struct origin *b) {
 struct tracer {
     struct origins origins;
     value_list stores;    /* of pointers, and their puns to integers */
+    struct origin texts;  /* those of every table: see texts.h */
     bool copies_pointers; /* as plain bytes, so that any of them may turn up anywhere */
 };
+
+/* The strings that a pointer from one of these roots may lead to. */
+static struct origin origin_of_texts(struct arena *arena, struct root *const *roots, size_t count) {
+    struct origin origin = {.element = 1, .stride = 1};
+    for (size_t i = 0; i < count; i++)
+        if (roots[i]->texts)
+            LIST_PUSH(arena, origin.roots, roots[i]->texts);
+    return origin;
+}
+
+static struct origin texts_read_by(const struct tracer *tracer, LLVMValueRef load) {
+    if (tracer->copies_pointers)
+        return tracer->texts;
+    struct arena *arena = tracer->origins.translation->unit->arena;
+    const struct origin *address = origin_of(&tracer->origins, LLVMGetOperand(load, 0));
+    return origin_of_texts(arena, address->roots.items, address->roots.count);
+}
 
 static bool include_stored(struct tracer *tracer, struct origin *origin, LLVMValueRef load) {
     const struct origins *origins = &tracer->origins;
     struct arena *arena = origins->translation->unit->arena;
+    struct origin texts = texts_read_by(tracer, load);
     bool changed = origin_include(arena, origin, &NULL_ORIGIN);
+    changed |= origin_include(arena, origin, &texts);
     for (size_t i = 0; i < tracer->stores.count; i++) {
         LLVMValueRef store = tracer->stores.items[i];
         if (tracer->copies_pointers || may_coincide(origin_of(origins, LLVMGetOperand(load, 0)),
@@ -135,6 +155,8 @@ static bool may_be_part_of_pointer(const struct tracer *tracer, LLVMValueRef num
         for (int i = 0; i < LLVMGetNumOperands(number); i++)
             if (may_be_part_of_pointer(tracer, LLVMGetOperand(number, (unsigned)i), seen))
                 return true;
+    if (LLVMIsALoadInst(number) && texts_read_by(tracer, number).roots.count)
+        return true;
     for (size_t i = 0; LLVMIsALoadInst(number) && i < tracer->stores.count; i++)
         if (may_coincide(origin_of(origins, LLVMGetOperand(number, 0)),
                          origin_of(origins, LLVMGetOperand(tracer->stores.items[i], 1))))
@@ -144,7 +166,7 @@ static bool may_be_part_of_pointer(const struct tracer *tracer, LLVMValueRef num
 
 static bool copies_pointer(const struct tracer *tracer, LLVMValueRef instruction,
                            struct map *seen) {
-    return tracer->stores.count && LLVMIsAStoreInst(instruction) &&
+    return (tracer->stores.count || tracer->texts.roots.count) && LLVMIsAStoreInst(instruction) &&
            !is_pointer(LLVMGetOperand(instruction, 0)) &&
            origin_has_kind(origin_of(&tracer->origins, LLVMGetOperand(instruction, 1)),
                            ROOT_PRIVATE) &&
@@ -176,7 +198,9 @@ static bool widen(struct tracer *tracer, LLVMValueRef pointer) {
 
 struct origins find_origins(struct translation *translation) {
     struct unit *unit = translation->unit;
-    struct tracer tracer = {.origins.translation = translation};
+    struct tracer tracer = {
+        .origins.translation = translation,
+        .texts = origin_of_texts(unit->arena, translation->roots.items, translation->roots.count)};
     value_list *instructions = &tracer.origins.instructions;
     const struct cfg *cfg = cfg_build(unit, translation->kernel);
     for (size_t i = 0; i < cfg->blocks.count; i++) {

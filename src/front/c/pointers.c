@@ -3,9 +3,7 @@
 #include "base/numbers.h"
 #include "front/c/scaling.h"
 #include "front/c/steps.h"
-
-/* An encoded pointer has its root's id above a signed byte offset. */
-enum { OFFSET_BITS = 48, ID_BITS = 64 - OFFSET_BITS };
+#include "front/c/texts.h"
 
 static const char DIFFERENT_ARRAYS[] = "subtracted pointers into different arrays";
 
@@ -239,9 +237,13 @@ void decode_pointer(struct pointers *pointers, LLVMValueRef load, LLVMValueRef e
     LLVMValueRef id = LLVMBuildLShr(unit->builder, encoded, const_i64(unit, OFFSET_BITS), "");
     struct pointer pointer = null_pointer(unit, origin);
     for (size_t i = 0; i < origin->roots.count; i++) {
-        struct pointer start = start_of(unit, origin->roots.items[i], origin);
-        pointer = choose_pointer(unit, LLVMBuildICmp(unit->builder, LLVMIntEQ, id, start.id, ""),
-                                 start, pointer);
+        const struct root *root = origin->roots.items[i];
+        struct pointer start = start_of(unit, root, origin);
+        if (root->starts) {
+            start.id = id;
+            build_text_lookup(unit, root, id, &start.root, &start.count);
+        }
+        pointer = choose_pointer(unit, build_is_root(unit, root, id), start, pointer);
     }
     pointer.offset = decode_offset(unit, origin, encoded);
     record(pointers, load, pointer);

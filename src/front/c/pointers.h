@@ -3,6 +3,9 @@
 
 #include "front/c/origins.h"
 
+/* An encoded pointer has its root's id above a signed byte offset. */
+enum { OFFSET_BITS = 48, ID_BITS = 64 - OFFSET_BITS };
+
 /* The address is root + offset * origin_unit() + origin_remainder(). */
 struct pointer {
     const struct origin *origin;

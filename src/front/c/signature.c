@@ -307,6 +307,17 @@ weft_status begin_kernel(struct translation *translation, value_list *source_arg
     return WEFT_OK;
 }
 
+weft_status add_hidden_buffer(struct translation *translation, const char *name,
+                              LLVMValueRef *handle) {
+    TRY(add_parameter(translation, (struct part){.name = name},
+                      (struct parameter){.kind = PARAMETER_BUFFER,
+                                         .type = WEFT_TYPE_U64,
+                                         .element_size = sizeof(uint64_t),
+                                         .alignment = sizeof(uint64_t)}));
+    *handle = value_of_parameter(translation, translation->parameters.count - 1);
+    return WEFT_OK;
+}
+
 static weft_status add_locals(struct translation *translation) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < translation->roots.count; i++) {

@@ -10,3 +10,7 @@ weft_status begin_kernel(struct translation *translation, value_list *source_arg
 
 /* Adds slots for the local memory that the body has declared, and gives each root its slots. */
 weft_status finish_signature(struct translation *translation);
+
+/* Between those two: adds a buffer of 64-bit words that the runtime supplies. */
+weft_status add_hidden_buffer(struct translation *translation, const char *name,
+                              LLVMValueRef *handle);

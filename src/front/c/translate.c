@@ -4,11 +4,14 @@
 
 #include "base/error.h"
 #include "front/c/checks.h"
+#include "front/c/debug_info.h"
 #include "front/c/inline.h"
+#include "front/c/printf.h"
 #include "front/c/signature.h"
 #include "front/c/variables.h"
 #include "ir/builtins.h"
 #include "ir/limits.h"
+#include "ir/lines.h"
 #include "ir/verify.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -51,9 +54,29 @@ static void define_operands(LLVMValueRef instruction) {
     }
 }
 
+static void strip_debug_info(struct translation *translation) {
+    struct unit *unit = translation->unit;
+    value_list instructions = {0};
+    if (translation->lines == WITH_LINES)
+        instructions = list_instructions(unit, translation->kernel);
+    LLVMMetadataRef *locations = ARENA_NEW(unit->arena, LLVMMetadataRef, instructions.count);
+    for (size_t i = 0; i < instructions.count; i++)
+        locations[i] = LLVMInstructionGetDebugLoc(instructions.items[i]);
+    LLVMStripModuleDebugInfo(unit->module);
+
+    struct line_table *table = instructions.count ? line_table_begin(unit) : NULL;
+    for (size_t i = 0; i < instructions.count; i++) {
+        if (!locations[i])
+            continue;
+        struct place place = place_of(unit, locations[i]);
+        LLVMInstructionSetDebugLoc(instructions.items[i],
+                                   line_location(table, place.file, place.line));
+    }
+}
+
 static weft_status tidy(struct translation *translation) {
     struct unit *unit = translation->unit;
-    LLVMStripModuleDebugInfo(unit->module);
+    strip_debug_info(translation);
     TRY(unit_check_well_formed(unit));
     TRY(unit_run_passes(unit, "function(early-cse,adce),globaldce", NULL));
     value_list instructions = list_instructions(unit, translation->kernel);
@@ -102,6 +125,9 @@ static weft_status encode(const struct translation *translation, struct bytes *e
         .parameter_count = translation->parameters.count,
         .sites = translation->sites.items,
         .site_count = translation->sites.count,
+        .formats = translation->formats.items,
+        .format_count = translation->formats.count,
+        .log_parameter = translation->log_parameter,
     };
     unit_dump(unit, "front");
     TRY(verify_kernel(unit, &image, STAGE_FRONT_END));
@@ -120,6 +146,7 @@ static weft_status translate_kernel(struct translation *translation, struct byte
     set_location(translation, NULL);
     TRY(begin_kernel(translation, &arguments));
     TRY(inline_source(translation, arguments.items));
+    count_phases(translation);
     TRY(finish_signature(translation));
     TRY(promote_variables(translation));
     TRY(check_accesses(translation));
@@ -150,8 +177,8 @@ static value_list find_kernels(struct unit *unit) {
     return kernels;
 }
 
-weft_status translate_kernels(struct unit *unit, struct bytes bitcode, kernel_list *kernels,
-                              struct refusal *refusal) {
+weft_status translate_kernels(struct unit *unit, struct bytes bitcode, enum line_keeping lines,
+                              kernel_list *kernels, struct refusal *refusal) {
     const char *layout = arena_format(unit->arena, "%s", LLVMGetDataLayoutStr(unit->module));
     TRY(unit_read_bitcode(unit, bitcode.data, bitcode.size));
     LLVMModuleRef source = unit->module;
@@ -167,12 +194,29 @@ weft_status translate_kernels(struct unit *unit, struct bytes bitcode, kernel_li
         unit->module = LLVMModuleCreateWithNameInContext("weft", unit->context);
         LLVMSetDataLayout(unit->module, layout);
         struct translation translation = {
-            .unit = unit, .source = functions.items[i], .refusal = refusal};
+            .unit = unit, .source = functions.items[i], .lines = lines, .refusal = refusal};
         struct translated_kernel kernel = {.symbol = value_name(translation.source)};
         TRY(translate_kernel(&translation, &kernel.image));
         LIST_PUSH(unit->arena, *kernels, kernel);
         LLVMDisposeModule(unit->module);
         unit->module = source;
+    }
+    return WEFT_OK;
+}
+
+const char *const OVERFLOW_FLAGS[] = {"-fsanitize=signed-integer-overflow",
+                                      "-fsanitize-trap=signed-integer-overflow", NULL};
+
+weft_status find_folded_divisions(struct unit *unit, struct bytes bitcode, place_list *places) {
+    TRY(unit_read_bitcode(unit, bitcode.data, bitcode.size));
+    for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); function;
+         function = LLVMGetNextFunction(function)) {
+        FOR_EACH_BLOCK (block, function) {
+            LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+            if (LLVMIsABranchInst(branch) && fails_test_of_divisor(branch) &&
+                LLVMInstructionGetDebugLoc(branch))
+                LIST_PUSH(unit->arena, *places, place_of(unit, LLVMInstructionGetDebugLoc(branch)));
+        }
     }
     return WEFT_OK;
 }

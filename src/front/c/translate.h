@@ -26,9 +26,19 @@ struct translated_kernel {
 
 typedef LIST(struct translated_kernel) kernel_list;
 
+/* Whether instructions carry their source lines, as ir/lines.h has them. */
+enum line_keeping { WITHOUT_LINES, WITH_LINES };
+
 /* The flags that clang must be given last, ending with null. */
 extern const char *const BITCODE_FLAGS[];
 
+typedef LIST(struct place) place_list;
+
+/* Where clang has folded a division that overflows. The bitcode was compiled with OVERFLOW_FLAGS.
+ */
+extern const char *const OVERFLOW_FLAGS[];
+weft_status find_folded_divisions(struct unit *unit, struct bytes bitcode, place_list *places);
+
 /* The results last as long as the unit. A failure that is the source's fault fills `refusal`. */
-weft_status translate_kernels(struct unit *unit, struct bytes bitcode, kernel_list *kernels,
-                              struct refusal *refusal);
+weft_status translate_kernels(struct unit *unit, struct bytes bitcode, enum line_keeping lines,
+                              kernel_list *kernels, struct refusal *refusal);

@@ -123,7 +123,8 @@ struct root root_of_type(const struct unit *unit, enum root_kind kind, LLVMTypeR
 
 struct root *add_root(struct translation *translation, struct root root) {
     struct arena *arena = translation->unit->arena;
-    root.id = (unsigned)translation->roots.count + 1;
+    root.id = translation->last_root_id + 1;
+    translation->last_root_id = root.id + root.further_ids;
     struct root *added = arena_copy(arena, &root, sizeof root);
     LIST_PUSH(arena, translation->roots, added);
     return added;
@@ -138,6 +139,23 @@ LLVMValueRef add_handle(struct translation *translation, struct root root) {
     LLVMDisposeBuilder(builder);
     map_put(unit->arena, &translation->roots_by_handle, handle, add_root(translation, root));
     return handle;
+}
+
+LLVMValueRef build_is_root(struct unit *unit, const struct root *root, LLVMValueRef id) {
+    LLVMValueRef first = const_i64(unit, root->id);
+    if (!root->further_ids)
+        return LLVMBuildICmp(unit->builder, LLVMIntEQ, id, first, "");
+    return LLVMBuildICmp(unit->builder, LLVMIntULE, LLVMBuildSub(unit->builder, id, first, ""),
+                         const_i64(unit, root->further_ids), "");
+}
+
+LLVMValueRef add_table(struct unit *unit, LLVMValueRef contents, unsigned alignment) {
+    LLVMValueRef table = LLVMAddGlobal(unit->module, LLVMTypeOf(contents), "table");
+    LLVMSetInitializer(table, contents);
+    LLVMSetGlobalConstant(table, true);
+    LLVMSetLinkage(table, LLVMPrivateLinkage);
+    LLVMSetAlignment(table, alignment);
+    return table;
 }
 
 struct root *root_of_handle(const struct translation *translation, LLVMValueRef value) {

@@ -20,6 +20,11 @@ struct root {
     int32_t parameter;
     LLVMValueRef address, count;
     unsigned id; /* from 1 */
+
+    /* See texts.h. A table of strings has `texts`, a root that has the other two. */
+    struct root *texts;
+    unsigned further_ids;
+    LLVMValueRef starts;
 };
 
 struct translation {
@@ -29,9 +34,15 @@ struct translation {
     LIST(struct parameter) parameters;
     LIST(struct site) sites;
     LIST(struct root *) roots;
+    unsigned last_root_id;
     struct map roots_by_handle;
     struct map handles_by_global;
     struct map sites_by_location;
+    /* See printf.h. These are null until the kernel prints. */
+    LIST(const char *) formats;
+    LLVMValueRef log, phase; /* a handle, and a variable */
+    uint32_t log_parameter;
+    enum line_keeping lines;
     struct refusal *refusal;
 };
 
@@ -65,6 +76,10 @@ struct root root_of_type(const struct unit *unit, enum root_kind kind, LLVMTypeR
 struct root *add_root(struct translation *translation, struct root root);
 /* Adds a root that is no alloca, and returns its handle. */
 LLVMValueRef add_handle(struct translation *translation, struct root root);
+/* Inserts a test of whether the i64 is an id of the root. */
+LLVMValueRef build_is_root(struct unit *unit, const struct root *root, LLVMValueRef id);
+/* A constant global of the kernel's module. */
+LLVMValueRef add_table(struct unit *unit, LLVMValueRef contents, unsigned alignment);
 /* Null unless the value came from add_handle. */
 struct root *root_of_handle(const struct translation *translation, LLVMValueRef value);
 

@@ -163,7 +163,7 @@ weft_status resolve_arguments(const struct kernel_image *image, const weft_argum
     }
     for (size_t i = 0; i < image->parameter_count; i++) {
         const struct parameter *parameter = &image->parameters[i];
-        if (parameter->kind == PARAMETER_LOCAL) {
+        if (parameter->kind == PARAMETER_LOCAL || is_log_parameter(image, i)) {
             values[i].kind = VALUE_NULL;
             continue;
         }

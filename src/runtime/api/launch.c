@@ -1,6 +1,7 @@
 /* weft_launch: finds the kernel, resolves its arguments and hands them to the engine. */
 #include "base/error.h"
 #include "runtime/api/arguments.h"
+#include "runtime/api/printing.h"
 #include "runtime/api/registry.h"
 #include "runtime/progress.h"
 
@@ -17,6 +18,8 @@ weft_status weft_launch(weft_kernel kernel, const weft_range *range, const weft_
     struct value values[MAX_PARAMETERS];
     struct launch_request request = {.range = range, .values = values};
     weft_status status = resolve(kernel, arguments, count, &request.kernel, values);
+    if (status == WEFT_OK && request.kernel->image.format_count)
+        return launch_and_print(&request, &values[request.kernel->image.log_parameter]);
     if (status == WEFT_OK)
         return launch_run(&request, NULL);
     progress_reset(range->progress);

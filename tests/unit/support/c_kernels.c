@@ -33,7 +33,8 @@ static struct bytes run_clang(struct arena *arena, const char *source) {
 image_list compile_c_kernels(struct unit *unit, const char *source) {
     kernel_list kernels = {0};
     struct refusal refusal = {0};
-    if (translate_kernels(unit, run_clang(unit->arena, source), &kernels, &refusal) != WEFT_OK)
+    if (translate_kernels(unit, run_clang(unit->arena, source), WITHOUT_LINES, &kernels,
+                          &refusal) != WEFT_OK)
         fail_msg("%s", refusal.problem ? refusal.problem : weft_last_error());
     image_list images = {ARENA_NEW(unit->arena, struct kernel_image, kernels.count), kernels.count};
     for (size_t i = 0; i < kernels.count; i++) {
