@@ -9,12 +9,13 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-set_target_properties(weft_cli PROPERTIES INSTALL_RPATH $ORIGIN/../${WEFT_LIBRARY_FOLDER})
 install(TARGETS weft weft_cli EXPORT weft-targets
         LIBRARY DESTINATION ${WEFT_LIBRARY_FOLDER} COMPONENT runtime NAMELINK_COMPONENT development
         RUNTIME DESTINATION bin COMPONENT development
         INCLUDES DESTINATION include)
 install(DIRECTORY include/ DESTINATION include COMPONENT development)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}
+        COMPONENT development)
 
 set(docs ${CMAKE_INSTALL_DATADIR}/doc/weft)
 install(FILES README.md CHANGELOG.md DESTINATION ${docs} COMPONENT development)

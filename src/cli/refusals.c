@@ -1,7 +1,6 @@
 #include "cli/refusals.h"
 
-#include "base/os/files.h"
-#include "cli/words.h"
+#include "cli/sources.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,23 +16,16 @@ static bool continues_character(char byte) {
 }
 
 static void print_excerpt(struct arena *arena, const struct place *place) {
-    struct bytes text;
-    if (file_read(arena, place->file, &text) != WEFT_OK)
+    struct source_line line = read_source_line(arena, place->file, place->line);
+    if (!line.text)
         return;
-    const char *line = (const char *)text.data;
-    for (unsigned number = 1; number < place->line; number++) {
-        line = strchr(line, '\n');
-        if (!line++)
-            return;
-    }
-    const char *start = skip_byte_order_mark(line), *end = line + strcspn(line, "\r\n");
-    fprintf(stderr, "%5u | %.*s\n", place->line, (int)(end - start), start);
+    fprintf(stderr, "%5u | %s\n", place->line, line.text);
     if (!place->column)
         return;
     fputs("      | ", stderr);
-    for (const char *byte = start; byte < end && byte - line + 1 < place->column; byte++)
-        if (!continues_character(*byte))
-            fputc(*byte == '\t' ? '\t' : ' ', stderr);
+    for (size_t i = 0; line.text[i] && line.skipped + i + 1 < place->column; i++)
+        if (!continues_character(line.text[i]))
+            fputc(line.text[i] == '\t' ? '\t' : ' ', stderr);
     fputs("^\n", stderr);
 }
 

@@ -6,12 +6,25 @@ mkdir "$TMPDIR"
 exits 0 "$weft" --version && has 'weft 0.' log
 exits 0 "$weft" --help && has 'Usage: weft' log
 exits 0 "$weft" devices && has 'cpu ' log
+exits 0 "$weft" devices --json && has '"id": "cpu",' log && has '"kind": "CPU",' log
+exits 2 "$weft" devices --jason && has "Try 'weft devices --help'" log
+exits 1 sh -c '"$0" devices >/dev/full' "$weft" && has 'cannot write' log
 exits 2 "$weft" && has 'weft --help' log
 exits 2 "$weft" launch && has 'unknown command: launch' log
 exits 2 "$weft" run -O1
 exits 1 "$weft" run absent.c && has absent.c log
 exits 1 "$weft" cc -o && has "missing argument to '-o'" log
 exits 1 env WEFT_CC=absent-cc "$weft" cc --version && has 'cannot run absent-cc' log
+
+# The manual page and docs/command.md leave out nothing that the help names.
+tr -d '\\' <"$build/share/man/man1/weft.1" >manual
+for command in '' run cc explain devices help; do
+    exits 0 "$weft" $command --help && has "Usage: weft $command" log
+    for term in $(grep -oE -- '--[a-z-]+|WEFT_[A-Z_]+' log); do
+        has "$term" manual
+        case $term in -*) has "$term" "$root/docs/command.md" ;; esac
+    done
+done
 
 # Each file that includes this gets a static kernel of the same name.
 mkdir include

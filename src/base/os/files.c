@@ -8,11 +8,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { FIRST_CAPACITY = 1 << 16, MOST_OPEN_FOLDERS = 8 };
 
 static weft_status fail_to(const char *action, const char *path) {
     return fail(WEFT_ERROR_ARGUMENT, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+bool file_exists(const char *path) {
+    return access(path, F_OK) == 0;
 }
 
 static weft_status read_stream(struct arena *arena, FILE *file, const char *path,

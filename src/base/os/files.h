@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "base/bytes.h"
 
+bool file_exists(const char *path);
+
 /* The contents are in the arena, followed by a zero byte. The path "-" is the standard stream. */
 weft_status file_read(struct arena *arena, const char *path, struct bytes *contents);
 weft_status file_write(const char *path, const void *data, size_t size);
