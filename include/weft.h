@@ -150,6 +150,19 @@ typedef struct weft_statistics {
 
 weft_statistics weft_get_statistics(void);
 
+/* ---- The kernel cache ---- */
+
+typedef struct weft_cache_info {
+    char folder[4096]; /* "" if the environment names none */
+    uint64_t kernels;  /* compiled variants */
+    uint64_t bytes;    /* that they take on disk, with the libraries that weft.jar has unpacked */
+    uint64_t limit_bytes;
+} weft_cache_info;
+
+weft_status weft_cache_describe(weft_cache_info *info);
+/* Removes Weft's files from the folder, and no others. Running programs are not disturbed. */
+weft_status weft_cache_clear(void);
+
 /* ---- For the code that `weft cc` generates ---- */
 
 /* Ties a host function to its kernel image. Neither reads the image, which must stay in place. */

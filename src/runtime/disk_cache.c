@@ -5,11 +5,10 @@
 #include "base/numbers.h"
 #include "base/os/build_id.h"
 #include "base/os/private_files.h"
+#include "runtime/cache_folder.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,19 +27,10 @@ static struct digest seal_of(struct digest key, const struct bytes *code) {
 }
 
 static bool find_entry(struct digest key, char path[PATH_MAX]) {
-    static const struct {
-        const char *variable, *subfolder;
-    } places[] = {{"WEFT_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/weft"}, {"HOME", "/.cache/weft"}};
     size_t build_size;
     if (!build_id(&build_size))
         return false; /* nothing would tell this build's entries from another's */
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *folder = secure_getenv(places[i].variable);
-        if (folder && *folder)
-            return snprintf(path, PATH_MAX, "%s%s/%016" PRIx64 "%016" PRIx64, folder,
-                            places[i].subfolder, key.high, key.low) < PATH_MAX;
-    }
-    return false;
+    return cache_entry_path(key, path);
 }
 
 /* Leaves the code, followed by a zero byte as a back end's own is. */
@@ -74,6 +64,10 @@ void disk_cache_write(struct digest key, const struct bytes *code) {
     char path[PATH_MAX];
     struct digest seal = seal_of(key, code);
     struct bytes parts[] = {*code, {(uint8_t *)&seal, sizeof seal}};
-    if (find_entry(key, path) && !private_file_publish(path, parts, COUNT_OF(parts)))
+    if (!find_entry(key, path) || !cache_admits(code->size + sizeof seal))
+        return;
+    if (private_file_publish(path, parts, COUNT_OF(parts)))
+        cache_note_added(code->size + sizeof seal);
+    else
         log_line("cache: cannot write %s: %s", path, strerror(errno));
 }
