@@ -44,6 +44,10 @@ include_directories(BEFORE include src)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIR})
 link_libraries(m dl pthread)
 
+add_library(json_static INTERFACE)
+target_link_libraries(json_static INTERFACE -l:libjansson.a)
+target_link_options(json_static INTERFACE LINKER:--exclude-libs,libjansson.a)
+
 function(add_layer name)
   list(TRANSFORM ARGN APPEND /*.c)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
@@ -53,6 +57,7 @@ endfunction()
 
 add_layer(weft_core src/base src/ir src/analysis)
 add_layer(weft_engine src/passes src/backend src/runtime)
+target_link_libraries(weft_engine PUBLIC json_static)
 add_layer(weft_front_c src/front/c)
 add_subdirectory(src/math)
 

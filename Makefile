@@ -75,7 +75,8 @@ sanitize:
 	$(MAKE) BUILD=$(BUILD)/address SANITIZE=address,undefined programs
 	tests/run -d cpu $(BUILD)/address tests/unit tests/device tests/random examples
 	$(MAKE) BUILD=$(BUILD)/thread SANITIZE=thread programs
-	OCL_ICD_VENDORS=/dev/null tests/run -d cpu $(BUILD)/thread tests/unit tests/device tests/random examples
+	OCL_ICD_VENDORS=/dev/null WEFT_CPU_ISA=avx2 \
+	    tests/run -d cpu $(BUILD)/thread tests/unit tests/device tests/random examples
 
 lint: all
 	tools/install-packages mpi

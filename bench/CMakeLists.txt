@@ -21,7 +21,7 @@ endforeach()
 add_library(weft_without_checks SHARED EXCLUDE_FROM_ALL ../src/passes/specialize.c
             "$<FILTER:$<TARGET_OBJECTS:weft_engine>,EXCLUDE,/passes/specialize\\.c\\.o$>")
 target_compile_definitions(weft_without_checks PRIVATE WEFT_BENCH_WITHOUT_CHECKS)
-target_link_libraries(weft_without_checks PRIVATE weft_core weft_math llvm_shared)
+target_link_libraries(weft_without_checks PRIVATE weft_core weft_math json_static llvm_shared)
 target_link_options(weft_without_checks PRIVATE
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(weft_without_checks PROPERTIES OUTPUT_NAME weft SOVERSION ${WEFT_ABI_VERSION}

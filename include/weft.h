@@ -70,11 +70,19 @@ static inline weft_range weft_groups_(weft_range range, int64_t x, int64_t y, in
 }
 
 #define WEFT_XYZ_(x, y, z, ...) (int64_t)(x), (int64_t)(y), (int64_t)(z)
+/* With more than three numbers, the compiler reports the long name as undeclared. */
+#define WEFT_SEVENTH_(a, b, c, d, e, f, g, ...) g
+#define WEFT_UP_TO_THREE_(function, ...)                                                           \
+    (WEFT_SEVENTH_(__VA_ARGS__, weft_ranges_have_at_most_three_dimensions,                         \
+                   weft_ranges_have_at_most_three_dimensions,                                      \
+                   weft_ranges_have_at_most_three_dimensions, function, function, function, 0))
 
 /* Each takes one to three numbers: weft_groups(weft_range(width, height), 16, 16). */
-#define weft_range(...) weft_range_(WEFT_XYZ_(__VA_ARGS__, 1, 1, 1))
-#define weft_origin(range, ...) weft_origin_(range, WEFT_XYZ_(__VA_ARGS__, 0, 0, 0))
-#define weft_groups(range, ...) weft_groups_(range, WEFT_XYZ_(__VA_ARGS__, 1, 1, 1))
+#define weft_range(...) WEFT_UP_TO_THREE_(weft_range_, __VA_ARGS__)(WEFT_XYZ_(__VA_ARGS__, 1, 1, 1))
+#define weft_origin(range, ...)                                                                    \
+    WEFT_UP_TO_THREE_(weft_origin_, __VA_ARGS__)(range, WEFT_XYZ_(__VA_ARGS__, 0, 0, 0))
+#define weft_groups(range, ...)                                                                    \
+    WEFT_UP_TO_THREE_(weft_groups_, __VA_ARGS__)(range, WEFT_XYZ_(__VA_ARGS__, 1, 1, 1))
 
 static inline weft_range weft_passes(weft_range range, int64_t passes) {
     range.passes = passes;

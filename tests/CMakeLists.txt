@@ -2,6 +2,10 @@
 add_library(weft_internals SHARED EXCLUDE_FROM_ALL)
 target_link_libraries(weft_internals PRIVATE weft_core weft_engine weft_front_c weft_math
                       PUBLIC llvm_shared)
+# Lets a test fail Weft's own allocations, and not LLVM's.
+target_sources(weft_internals PRIVATE unit/allocator/failing.c)
+target_link_options(weft_internals PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign)
 
 file(GLOB unit_support CONFIGURE_DEPENDS unit/support/*.c)
 add_library(unit_support STATIC EXCLUDE_FROM_ALL ${unit_support})
@@ -18,6 +22,7 @@ foreach(source ${unit_tests})
   add_dependencies(programs tests-unit-${name})
 endforeach()
 target_link_libraries(tests-unit-class_files PRIVATE weft_front_jvm)
+target_link_libraries(tests-unit-trace PRIVATE json_static)
 
 # device/NAME.c is a user's program, and runs once on each device.
 file(GLOB device_tests CONFIGURE_DEPENDS device/*.c)

@@ -71,7 +71,7 @@ static void close_background(void) {
     background_finish();
 }
 
-/* A chore's locks, and LLVM's, would stay locked in the child. The wait has an end since the chore
+/* The child would wait for ever for what its chores were to make. The wait has an end since a chore
  * may need something that the forking thread holds. */
 static void finish_before_fork(void) {
     struct timespec deadline = {time(NULL) + FORK_PATIENCE_SECONDS, 0};
@@ -79,9 +79,6 @@ static void finish_before_fork(void) {
     while (!runs_chores && is_busy() &&
            pthread_cond_timedwait(&background.progressed, &background.lock, &deadline) == 0)
         continue;
-}
-
-static void resume_after_fork(void) {
     pthread_mutex_unlock(&background.lock);
 }
 
@@ -91,7 +88,7 @@ static void forget_chores(void) {
 }
 
 static void set_up(void) {
-    on_fork(finish_before_fork, resume_after_fork, forget_chores);
+    on_fork(finish_before_fork, forget_chores);
     on_exit_first(close_background);
 }
 

@@ -10,10 +10,10 @@
 #include "base/numbers.h"
 #include "base/os/clock.h"
 #include "base/os/threads.h"
+#include "base/settings.h"
 
 #include <pthread.h>
 #include <stdalign.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -59,21 +59,10 @@ static void forget_threads(void) {
     memset(&pool, 0, sizeof pool);
 }
 
-static int choose_thread_count(void) {
-    const char *text = getenv("WEFT_THREADS");
-    if (text && *text) {
-        char *end;
-        long wanted = strtol(text, &end, 10);
-        if (wanted > 0 && !*end)
-            return (int)MIN(wanted, MAX_THREADS);
-        log_line("ignoring WEFT_THREADS=%s, which is not a positive number", text);
-    }
-    int processors = processor_count();
-    return MIN(processors, MAX_THREADS);
-}
-
 static void set_up(void) {
-    thread_count = choose_thread_count();
+    int processors = processor_count();
+    thread_count =
+        (int)setting_number("WEFT_THREADS", 1, MAX_THREADS, MIN(processors, MAX_THREADS));
     on_fork_in_child(forget_threads);
 }
 

@@ -1,7 +1,9 @@
 #include "ir/unit.h"
 
 #include "base/error.h"
+#include "base/os/machine.h"
 #include "ir/remarks.h"
+#include "ir/values.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
@@ -13,6 +15,22 @@
 #include <string.h>
 
 static const char CONTRACT_LAYOUT[] = "e-i64:64-i128:128-n8:16:32:64";
+
+/* Well above what LLVM has been seen to take in one step. */
+enum { LEAST_ROOM_BYTES = 16 << 20, ROOM_FOR_AN_INSTRUCTION = 4096 };
+
+weft_status check_room_for_llvm(LLVMModuleRef module) {
+    uint64_t bytes = LEAST_ROOM_BYTES;
+    for (LLVMValueRef function = module ? LLVMGetFirstFunction(module) : NULL; function;
+         function = LLVMGetNextFunction(function))
+        FOR_EACH_BLOCK (block, function)
+            FOR_EACH_INSTRUCTION (instruction, block)
+                bytes += ROOM_FOR_AN_INSTRUCTION;
+    if (memory_has_room(bytes))
+        return WEFT_OK;
+    return fail(WEFT_ERROR_MEMORY, "out of host memory: compiling needs %d MiB to be free",
+                (int)(bytes >> 20));
+}
 
 struct job {
     weft_status (*work)(struct unit *, void *);
@@ -39,6 +57,7 @@ static weft_status run_job(struct arena *arena, void *context) {
 }
 
 weft_status unit_run(weft_status (*work)(struct unit *, void *context), void *context) {
+    TRY(check_room_for_llvm(NULL));
     LLVMContextRef llvm = LLVMContextCreate();
     struct job job = {.work = work, .context = context};
     job.unit = (struct unit){
@@ -109,6 +128,7 @@ static weft_status fail_with_message(const char *action, char *message) {
 }
 
 weft_status unit_run_passes(struct unit *unit, const char *pipeline, LLVMTargetMachineRef machine) {
+    TRY(check_room_for_llvm(unit->module));
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, false);
     LLVMPassBuilderOptionsSetSLPVectorization(options, false);
@@ -148,6 +168,7 @@ weft_status unit_check_well_formed(const struct unit *unit) {
 
 weft_status unit_emit(struct unit *unit, LLVMTargetMachineRef machine, LLVMCodeGenFileType form,
                       struct bytes *code) {
+    TRY(check_room_for_llvm(unit->module));
     TRY(unit_check_well_formed(unit));
     if (unit->listener)
         TRY(unit->listener->code(unit, machine));

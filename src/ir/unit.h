@@ -55,3 +55,7 @@ weft_status status_from_llvm(LLVMErrorRef error, const char *action);
 
 /* Prints the module to stderr if WEFT_DUMP names this stage, or is "all". */
 void unit_dump(const struct unit *unit, const char *stage);
+
+/* LLVM ends the process when an allocation fails, so each long call to it follows this check. The
+ * module that it will work on is optional. */
+weft_status check_room_for_llvm(LLVMModuleRef module);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "runtime/devices.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -86,12 +87,14 @@ bool release_spare_blocks(struct device *device) {
 }
 
 weft_status block_allocate(struct device *device, uint64_t size, struct block *block) {
+    TRY(check_not_lost(device->backend));
     size = MAX(size, 1);
-    if (take_spare(device, size, block))
+    if (!device->backend->shares_host_memory && take_spare(device, size, block))
         return WEFT_OK;
     *block = (struct block){.device = device, .size = size};
     weft_status status = device->backend->allocate(device, size, &block->address);
-    if (status == WEFT_ERROR_MEMORY && release_spare_blocks(device)) {
+    if (status == WEFT_ERROR_MEMORY && !device->backend->shares_host_memory &&
+        release_spare_blocks(device)) {
         log_line("%s is short of memory: released its spare blocks", device->info.id);
         status = device->backend->allocate(device, size, &block->address);
     }
@@ -103,6 +106,8 @@ weft_status block_allocate(struct device *device, uint64_t size, struct block *b
 
 void block_free(struct block block) {
     struct device *device = block.device;
+    if (is_lost(device->backend))
+        return;
     uint64_t most_bytes = device->info.memory_bytes / SPARE_MEMORY_DIVISOR;
     if (!device->backend->shares_host_memory && block.size <= most_bytes && add_spare(block))
         trim(device, MAX_SPARE_BLOCKS, most_bytes);

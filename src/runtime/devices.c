@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
+#include "base/os/forks.h"
 #include "base/os/machine.h"
 #include "base/os/threads.h"
 #include "runtime/auto/auto.h"
@@ -42,21 +43,38 @@ static weft_status find_cpu(struct device **device) {
 static struct automatic automatic;
 static _Atomic bool has_found_separate_device;
 
-/* A GPU's driver does not survive a fork. */
-static void forget_gpus(void) {
-    automatic_forget_gpus(&automatic);
+static void forget_lost_gpus(void) {
+    if (drivers_are_lost)
+        automatic_forget_gpus(&automatic);
+}
+
+bool is_lost(const struct backend *backend) {
+    return drivers_are_lost && !backend->shares_host_memory;
+}
+
+weft_status check_not_lost(const struct backend *backend) {
+    if (!is_lost(backend))
+        return WEFT_OK;
+    return fail(WEFT_ERROR_DEVICE,
+                "%s cannot be used in a process that was forked after a GPU's driver started: fork "
+                "before the first use of a GPU, or exec",
+                backend->name);
+}
+
+static int count_devices(const struct backend *backend) {
+    return is_lost(backend) ? 0 : backend->count_devices();
 }
 
 static void start_automatic(void) {
     struct device *cpu;
     if (find_cpu(&cpu) != WEFT_OK)
         return;
-    bool has_gpu = machine_has_gpu();
+    bool has_gpu = !drivers_are_lost && machine_has_gpu();
     if (!has_gpu)
         log_line("auto chooses cpu: this machine has no GPU");
     automatic_start(&automatic, cpu, backends + 1, has_gpu ? COUNT_OF(backends) - 1 : 0,
                     clock_nanoseconds);
-    on_fork_in_child(forget_gpus);
+    on_fork_in_child(forget_lost_gpus);
 }
 
 static weft_status open_automatic(struct device **device) {
@@ -138,7 +156,8 @@ static weft_status parse_terms(const char *name, struct term *terms, size_t *cou
 
 static weft_status open_term(const struct term *term, struct device **device) {
     const struct backend *backend = term->backend;
-    int count = backend->count_devices();
+    TRY(check_not_lost(backend));
+    int count = count_devices(backend);
     if (count == 0)
         return fail(WEFT_ERROR_DEVICE,
                     "device \"%.*s\" is absent: this machine has no %s device, or no driver for it",
@@ -197,7 +216,7 @@ bool launches_stay_on_cpu(void) {
 weft_status device_at(int index, struct device **device) {
     int ordinal = index;
     for (size_t i = 0; ordinal >= 0 && i < COUNT_OF(backends); i++) {
-        int count = backends[i]->count_devices();
+        int count = count_devices(backends[i]);
         if (ordinal < count)
             return open_numbered(backends[i], ordinal, device);
         ordinal -= count;
@@ -208,7 +227,7 @@ weft_status device_at(int index, struct device **device) {
 int weft_device_count(void) {
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(backends); i++)
-        count += backends[i]->count_devices();
+        count += count_devices(backends[i]);
     return count;
 }
 

@@ -12,3 +12,7 @@ weft_status device_at(int index, struct device **device);
 /* Whether nothing suggests that a launch will ever run on a device with separate memory: either
  * WEFT_DEVICE is the CPU, or the machine has no GPU and the program has found no such device. */
 bool launches_stay_on_cpu(void);
+
+/* Whether its driver stayed behind at a fork, so that any call to it might hang. */
+bool is_lost(const struct backend *backend);
+weft_status check_not_lost(const struct backend *backend);

@@ -4,6 +4,7 @@
 #include "runtime/holds.h"
 #include "runtime/hot/specializer.h"
 #include "runtime/hot/watch.h"
+#include "runtime/trace.h"
 #include "runtime/transfers.h"
 
 static bool writes_buffers(const struct plan *plan) {
@@ -16,7 +17,9 @@ static bool writes_buffers(const struct plan *plan) {
 static weft_status launch_and_deliver(struct plan *plan, struct transfers *transfers,
                                       struct fault *fault) {
     plan->has_effects |= writes_buffers(plan);
+    int64_t start = trace_begin();
     weft_status outcome = launch_watched(transfers->queue, plan, fault);
+    trace_launch(start, plan);
     if (!has_results(outcome))
         return outcome;
     plan->has_effects = true;
@@ -38,6 +41,7 @@ static weft_status execute_with_transfers(struct plan *plan, struct fault *fault
 
 weft_status prepare_on(struct plan *plan, struct device *device) {
     plan->device = device;
+    TRY(check_not_lost(device->backend));
     return choose_code(plan);
 }
 

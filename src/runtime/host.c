@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/os/clock.h"
 #include "runtime/statistics.h"
+#include "runtime/trace.h"
 
 /* A movable array is copied in slices, sized by the speed of the one before. */
 enum { FIRST_SLICE_BYTES = 2 << 20, LEAST_SLICE_BYTES = 256 << 10, SLICE_NANOSECONDS = 2000000 };
@@ -34,10 +35,9 @@ static weft_status copy_slice(struct device_queue queue, enum direction directio
     return status;
 }
 
-weft_status host_copy(struct device_queue queue, enum direction direction, struct host_array array,
-                      device_address base, struct extent part) {
-    if (!array.access && part.begin < part.end)
-        return copy_slice(queue, direction, array, base, part.begin, part.end - part.begin);
+static weft_status copy_in_slices(struct device_queue queue, enum direction direction,
+                                  struct host_array array, device_address base,
+                                  struct extent part) {
     for (uint64_t slice = FIRST_SLICE_BYTES; part.begin < part.end;) {
         slice = MIN(slice, part.end - part.begin);
         int64_t start = clock_nanoseconds();
@@ -47,5 +47,17 @@ weft_status host_copy(struct device_queue queue, enum direction direction, struc
         slice =
             MAX(MIN(fitting, 8 * slice), LEAST_SLICE_BYTES) / LEAST_SLICE_BYTES * LEAST_SLICE_BYTES;
     }
+    return WEFT_OK;
+}
+
+weft_status host_copy(struct device_queue queue, enum direction direction, struct host_array array,
+                      device_address base, struct extent part) {
+    if (part.begin >= part.end)
+        return WEFT_OK;
+    int64_t start = trace_begin();
+    uint64_t size = part.end - part.begin;
+    TRY(array.access ? copy_in_slices(queue, direction, array, base, part)
+                     : copy_slice(queue, direction, array, base, part.begin, size));
+    trace_copy(start, queue.device, direction, size);
     return WEFT_OK;
 }

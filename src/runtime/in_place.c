@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "runtime/execute.h"
 #include "runtime/hot/watch.h"
+#include "runtime/trace.h"
 
 struct pin {
     void *handle;
@@ -67,7 +68,9 @@ weft_status execute_in_place(struct plan *plan, struct fault *fault) {
     plan_place_local_arrays(plan);
     plan->has_effects = true;
     plan->launch.pinning = plan->request->access ? &pinning : NULL;
+    int64_t start = trace_begin();
     weft_status status = launch_watched(queue, plan, fault);
+    trace_launch(start, plan);
     plan->launch.pinning = NULL;
     queue.device->backend->close_queue(queue.queue);
     return status;

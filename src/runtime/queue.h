@@ -1,7 +1,7 @@
 /* A back end's queue, together with the device that it belongs to. */
 #pragma once
 
-#include "backend/backend.h"
+#include "runtime/devices.h"
 
 struct device_queue {
     struct device *device;
@@ -9,8 +9,9 @@ struct device_queue {
 };
 
 static inline weft_status queue_open(struct device *device, struct device_queue *queue) {
+    weft_status status = check_not_lost(device->backend);
     queue->device = device;
-    return device->backend->open_queue(device, &queue->queue);
+    return status == WEFT_OK ? device->backend->open_queue(device, &queue->queue) : status;
 }
 
 static inline weft_status queue_launch(struct device_queue queue, const struct launch *launch) {

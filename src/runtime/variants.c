@@ -7,8 +7,10 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
+#include "base/os/forks.h"
 #include "runtime/disk_cache.h"
 #include "runtime/statistics.h"
+#include "runtime/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -113,14 +115,14 @@ struct compiled_variant *variant_find(struct kernel *kernel, struct device *devi
     struct compiled_variant *entry = find_entry(kernel, device, wanted, &full);
     if (entry)
         return entry;
-    pthread_mutex_lock(&kernel->adding_variant);
+    lock_take(&kernel->adding_variant);
     entry = find_entry(kernel, device, wanted, &full);
     if (!entry && full)
         log_line("%s has %d variants on %s: the next serves every launch", kernel->image.name,
                  MAX_VARIANTS, device->info.id);
     if (!entry)
         entry = add_entry(kernel, device, full ? assume_nothing(kernel, wanted) : *wanted);
-    pthread_mutex_unlock(&kernel->adding_variant);
+    lock_release(&kernel->adding_variant);
     return entry;
 }
 
@@ -149,8 +151,11 @@ static weft_status load_and_free(struct compiled_variant *entry, struct bytes co
     return status;
 }
 
-static void log_variant(const struct compiled_variant *entry, const char *source, int64_t start) {
+static void report_variant(const struct compiled_variant *entry, const char *source,
+                           int64_t start) {
     const struct variant *variant = &entry->variant;
+    if (trace_begin())
+        trace_compile(start, entry->device, entry->kernel->image.name, source);
     char group[32] = "any";
     if (variant->group[0])
         snprintf(group, sizeof group, "%d x %d x %d", variant->group[0], variant->group[1],
@@ -179,7 +184,7 @@ static bool load_from_cache(struct compiled_variant *entry) {
     if (!disk_cache_read(cache_key(entry), &cached) || load_and_free(entry, cached) != WEFT_OK)
         return false;
     statistics.disk_cache_hits += is_counted(entry);
-    log_variant(entry, "read from the cache", start);
+    report_variant(entry, "read from the cache", start);
     return true;
 }
 
@@ -190,14 +195,14 @@ static weft_status compile(struct compiled_variant *entry) {
     statistics.compilations += is_counted(entry);
     disk_cache_write(cache_key(entry), &compilation.code);
     TRY(load_and_free(entry, compilation.code));
-    log_variant(entry, "compiled", start);
+    report_variant(entry, "compiled", start);
     return WEFT_OK;
 }
 
 static weft_status make_code(struct compiled_variant *entry) {
-    pthread_mutex_lock(&entry->compiling);
+    lock_take(&entry->compiling);
     weft_status status = entry->executable || load_from_cache(entry) ? WEFT_OK : compile(entry);
-    pthread_mutex_unlock(&entry->compiling);
+    lock_release(&entry->compiling);
     return status;
 }
 
@@ -211,10 +216,10 @@ weft_status variant_code(struct compiled_variant *entry, struct executable **exe
 }
 
 void variant_load_if_cached(struct compiled_variant *entry) {
-    pthread_mutex_lock(&entry->compiling);
+    lock_take(&entry->compiling);
     if (!entry->executable)
         load_from_cache(entry);
-    pthread_mutex_unlock(&entry->compiling);
+    lock_release(&entry->compiling);
 }
 
 static void make_code_in_background(void *context) {

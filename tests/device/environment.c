@@ -43,13 +43,21 @@ static enum outcome be_child(void) {
 
 static char *program;
 
-static int run_child(void) {
+static pid_t start_child(void) {
     pid_t child;
-    int status;
     char *arguments[] = {program, "child", NULL};
     assert_int_equal(posix_spawn(&child, program, NULL, NULL, arguments, environ), 0);
+    return child;
+}
+
+static int outcome_of(pid_t child) {
+    int status;
     assert_int_equal(waitpid(child, &status, 0), child);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+static int run_child(void) {
+    return outcome_of(start_child());
 }
 
 static char folder[32];
@@ -113,8 +121,39 @@ TEST(a_damaged_or_untrusted_entry_is_a_miss_and_is_replaced) {
     assert_int_equal(run_child(), CACHED);
 }
 
+TEST(sixteen_processes_share_one_cache) {
+    setenv("WEFT_DEVICE", "cpu", 1);
+    pid_t children[16];
+    for (int i = 0; i < COUNT(children); i++)
+        children[i] = start_child();
+    for (int i = 0; i < COUNT(children); i++)
+        assert_in_range(outcome_of(children[i]), COMPILED, CACHED);
+    only_file("new/cache/*");
+    assert_int_equal(run_child(), CACHED);
+}
+
+TEST(a_cleared_cache_fills_again) {
+    assert_int_equal(run_child(), COMPILED);
+    weft_cache_info cache;
+    assert_ok(weft_cache_describe(&cache));
+    assert_string_equal(cache.folder, in_folder("new/cache"));
+    assert_int_equal(cache.kernels, 1);
+    assert_ok(weft_cache_clear());
+    assert_int_equal(run_child(), COMPILED);
+}
+
 TEST(an_unwritable_folder_is_no_error) {
     setenv("WEFT_CACHE_DIR", "/dev/null/cache", 1);
+    assert_int_equal(run_child(), COMPILED);
+}
+
+TEST(a_home_that_is_read_only_or_unset_is_no_error) {
+    setenv("WEFT_DEVICE", "cpu", 1);
+    unsetenv("WEFT_CACHE_DIR");
+    unsetenv("XDG_CACHE_HOME");
+    setenv("HOME", "/proc/self", 1); /* which not even root can write to */
+    assert_int_equal(run_child(), COMPILED);
+    unsetenv("HOME");
     assert_int_equal(run_child(), COMPILED);
 }
 
@@ -149,7 +188,11 @@ int main(int count, char **arguments) {
         CASE(a_damaged_or_untrusted_entry_is_a_miss_and_is_replaced),
         CASE(an_unwritable_folder_is_no_error),
         CASE(the_default_folder_is_the_users),
+        CASE(a_cleared_cache_fills_again),
+        /* From here on, WEFT_DEVICE is changed. */
         CASE(weft_device_chooses_the_device),
+        CASE(sixteen_processes_share_one_cache),
+        CASE(a_home_that_is_read_only_or_unset_is_no_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,10 @@ refused() {
     [ ! -e k.o ] || fail "an object was written for $2"
 }
 
+printf '#include <weft.h>\nweft_range f(void) { return weft_range(1, 2, 3, 4); }\n' >range.c
+exits 1 "$weft" cc -c range.c
+has at_most_three_dimensions log
+
 refused recursion 'int f(int n) { return n ? f(n - 1) : 0; } K(int *x) { *x = f(*x); }'
 refused recursion 'void g(void); K(void) { g(); } void g(void) { k(); }'
 refused 'function pointer' 'int f(void) { return 1; } K(int *x) { int (*p)(void) = f; *x = p(); }'

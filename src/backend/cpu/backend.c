@@ -5,6 +5,7 @@
 #include "backend/cpu/dispatch.h"
 #include "backend/cpu/load.h"
 #include "base/error.h"
+#include "base/os/forks.h"
 #include "base/os/machine.h"
 #include "base/pool.h"
 
@@ -47,9 +48,9 @@ static weft_status describe_cpu(void) {
 static weft_status open_device(int ordinal, struct device **device) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     (void)ordinal;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     weft_status status = cpu.target ? WEFT_OK : describe_cpu();
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     *device = &cpu.device;
     return status;
 }

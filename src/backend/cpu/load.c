@@ -39,6 +39,7 @@ static LLVMErrorRef define_imports(LLVMOrcLLJITRef jit) {
 
 static weft_status link_object(struct executable *executable, const uint8_t *object, size_t size) {
     static const char ACTION[] = "load the kernel's code";
+    TRY(check_room_for_llvm(NULL));
     TRY(status_from_llvm(LLVMOrcCreateLLJIT(&executable->jit, NULL), ACTION));
     LLVMOrcLLJITRef jit = executable->jit;
     LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(jit), ignore_report,

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/os/forks.h"
 #include "base/os/library.h"
 
 struct cu_driver cu;
@@ -22,6 +23,7 @@ bool cu_start(void) {
     void *library = library_open("libcuda.so.1");
     if (!library)
         return false;
+    forks_note_driver();
     const char *missing = NULL;
 #define BIND(name, symbol, ...) cu.name = (__typeof__(cu.name))find(library, #symbol, &missing);
     CU_FUNCTIONS(BIND)

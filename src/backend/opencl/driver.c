@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/os/forks.h"
 #include "base/os/library.h"
 
 struct cl_driver cl;
@@ -10,6 +11,7 @@ bool cl_start(void) {
     void *library = library_open("libOpenCL.so.1");
     if (!library)
         return false;
+    forks_note_driver();
     bool is_complete = true;
 #define BIND(name)                                                                                 \
     cl.name = (__typeof__(cl.name))library_symbol(library, "cl" #name);                            \

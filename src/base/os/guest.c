@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/os/float_mode.h"
+#include "base/os/forks.h"
 #include "base/os/threads.h"
 
 #include <linux/filter.h>
@@ -65,6 +66,7 @@ struct call {
 static void *call_on_own_thread(void *argument) {
     const struct call *call = argument;
     use_standard_float_mode();
+    forks_need_not_wait_here();
     /* Not always, since a filter also keeps a driver from running its setuid helper. */
     if (host.actions[SIGSEGV].sa_handler != SIG_DFL)
         ignore_new_handlers();

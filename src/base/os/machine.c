@@ -4,6 +4,7 @@
 
 #include <cpuid.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define BRAND_LEAF 0x80000002u
@@ -30,4 +31,10 @@ bool machine_has_gpu(void) {
         if (access(FILES[i], F_OK) == 0)
             return true;
     return false;
+}
+
+bool memory_has_room(uint64_t bytes) {
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return room != MAP_FAILED && munmap(room, bytes) == 0;
 }

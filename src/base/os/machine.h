@@ -11,3 +11,6 @@ uint64_t physical_memory_bytes(void);
 
 /* Whether the kernel offers a GPU's device file. This starts no driver. */
 bool machine_has_gpu(void);
+
+/* Whether the process's limits, and the system's, would now let it allocate this much more. */
+bool memory_has_room(uint64_t bytes);

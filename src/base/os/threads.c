@@ -64,8 +64,8 @@ void on_fork_in_child(void (*reset)(void)) {
     pthread_atfork(NULL, NULL, reset);
 }
 
-void on_fork(void (*prepare)(void), void (*resume)(void), void (*reset)(void)) {
-    pthread_atfork(prepare, resume, reset);
+void on_fork(void (*prepare)(void), void (*reset)(void)) {
+    pthread_atfork(prepare, NULL, reset);
 }
 
 /* The C++ ABI's destructors of thread-local objects, which exit() runs before all else. */

@@ -17,8 +17,8 @@ bool thread_run(void *(*run)(void *), void *argument, size_t stack_bytes);
 
 /* Has `reset` called in the child of every later fork, where the other threads are gone. */
 void on_fork_in_child(void (*reset)(void));
-/* Also has the forking thread call `prepare` before the fork, and `resume` after it. */
-void on_fork(void (*prepare)(void), void (*resume)(void), void (*reset)(void));
+/* Also has the forking thread call `prepare` before the fork. */
+void on_fork(void (*prepare)(void), void (*reset)(void));
 
 /* Has `finish`, which may be called twice, run when the process exits. If this is the main thread
  * and it is the one to exit, that is before any library is torn down. */

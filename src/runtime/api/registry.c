@@ -5,6 +5,7 @@
 #include "runtime/api/registry.h"
 
 #include "base/error.h"
+#include "base/os/forks.h"
 
 #include <stdlib.h>
 
@@ -53,7 +54,7 @@ static struct entry *add_entry(weft_kernel function) {
 }
 
 void weft_register_kernel(weft_kernel kernel, const void *image, size_t size) {
-    pthread_mutex_lock(&changing);
+    lock_take(&changing);
     struct entry *entry = find_entry(kernel, NULL);
     if (!entry)
         entry = add_entry(kernel);
@@ -62,15 +63,15 @@ void weft_register_kernel(weft_kernel kernel, const void *image, size_t size) {
         entry->kernel = NULL;
         entry->image = image;
     }
-    pthread_mutex_unlock(&changing);
+    lock_release(&changing);
 }
 
 void weft_unregister_kernel(weft_kernel kernel, const void *image) {
-    pthread_mutex_lock(&changing);
+    lock_take(&changing);
     struct entry *entry = find_entry(kernel, image);
     if (entry)
         entry->image = NULL;
-    pthread_mutex_unlock(&changing);
+    lock_release(&changing);
 }
 
 static weft_status find_or_decode(const void *image, size_t size, struct kernel **kernel) {
@@ -90,19 +91,19 @@ static weft_status find_or_decode(const void *image, size_t size, struct kernel 
         free(known);
         return status;
     }
-    pthread_mutex_lock(&changing);
+    lock_take(&changing);
     *known = (struct known_kernel){known_kernels, *kernel};
     known_kernels = known;
-    pthread_mutex_unlock(&changing);
+    lock_release(&changing);
     return WEFT_OK;
 }
 
 static weft_status prepare(struct entry *entry, const void *image, struct kernel **kernel) {
-    pthread_mutex_lock(&entry->preparing);
+    lock_take(&entry->preparing);
     *kernel = entry->kernel;
     weft_status status = *kernel ? WEFT_OK : find_or_decode(image, entry->size, kernel);
     entry->kernel = *kernel;
-    pthread_mutex_unlock(&entry->preparing);
+    lock_release(&entry->preparing);
     return status;
 }
 

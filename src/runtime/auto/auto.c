@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "base/os/forks.h"
 #include "runtime/auto/pieces.h"
 #include "runtime/auto/prospects.h"
 #include "runtime/execute.h"
@@ -59,13 +60,13 @@ static void borrow_cpu_time(const struct plan *plan, struct experience *experien
     struct experience *other = (struct experience *)history_nearest(plan, &experience->record);
     if (!other || other->record.work > 4 * experience->record.work)
         return;
-    pthread_mutex_lock(&other->record.lock);
+    lock_take(&other->record.lock);
     float typical = other->policy.estimates[CPU_OPTION].typical;
-    pthread_mutex_unlock(&other->record.lock);
-    pthread_mutex_lock(&experience->record.lock);
+    lock_release(&other->record.lock);
+    lock_take(&experience->record.lock);
     if (typical * other->record.work >= TELLING_LAUNCH)
         experience->policy.estimates[CPU_OPTION].typical = typical;
-    pthread_mutex_unlock(&experience->record.lock);
+    lock_release(&experience->record.lock);
 }
 
 static enum readiness request_code(const struct attempt *attempt, struct device *device) {
@@ -105,13 +106,13 @@ static void decide(struct attempt *attempt) {
     struct experience *experience = attempt->experience;
     struct prospect *prospects = attempt->prospects;
     /* The buffers' locks may be long in coming, so they are taken outside the record's. */
-    pthread_mutex_lock(&experience->record.lock);
+    lock_take(&experience->record.lock);
     struct policy policy = experience->policy;
-    pthread_mutex_unlock(&experience->record.lock);
+    lock_release(&experience->record.lock);
     assess(attempt->plan, attempt->automatic->candidates.devices, attempt->count, &policy,
            prospects);
 
-    pthread_mutex_lock(&experience->record.lock);
+    lock_take(&experience->record.lock);
     for (size_t i = 0; i < attempt->count; i++) {
         prospects[i].is_open &= !experience->has_failed[i];
         prospects[attempt->count - 1].is_open &=
@@ -125,7 +126,7 @@ static void decide(struct attempt *attempt) {
     if (prospects[decision->option].is_split && !policy.estimates[decision->option].trials &&
         decision->trial_length)
         suggest_shares(attempt, composite_of(device_of(attempt, decision->option)));
-    pthread_mutex_unlock(&experience->record.lock);
+    lock_release(&experience->record.lock);
 }
 
 /* ---- Learning ---- */
@@ -156,7 +157,7 @@ static void learn(const struct attempt *attempt, float nanoseconds) {
     struct experience *experience = attempt->experience;
     struct policy *policy = &experience->policy;
     size_t option = attempt->decision.option;
-    pthread_mutex_lock(&experience->record.lock);
+    lock_take(&experience->record.lock);
     float weight = experience->is_sampled ? SHORT_LAUNCHES_IN_A_SAMPLE : 1;
     bool is_incumbent =
         policy_learn(policy, attempt->decision, plan_work(attempt->plan), nanoseconds, weight);
@@ -167,7 +168,7 @@ static void learn(const struct attempt *attempt, float nanoseconds) {
         is_incumbent && !attempt->prospects[option].is_split && nanoseconds < SHORT_LAUNCH;
     experience->untimed = experience->is_sampled ? SHORT_LAUNCHES_IN_A_SAMPLE - 1 : 0;
     float typical = policy->estimates[option].typical * plan_work(attempt->plan);
-    pthread_mutex_unlock(&experience->record.lock);
+    lock_release(&experience->record.lock);
     /* A short launch that the system interrupts is no reason to start a driver. */
     note_savings(attempt, MIN(nanoseconds, typical), weight);
 }
@@ -206,9 +207,9 @@ static weft_status run_decided(struct attempt *attempt, struct fault *fault) {
             return status;
         log_line("auto gives up %s for %s with %.3g items: %s", device_of(attempt, option)->info.id,
                  kernel_name(attempt), plan_work(attempt->plan), weft_last_error());
-        pthread_mutex_lock(&attempt->experience->record.lock);
+        lock_take(&attempt->experience->record.lock);
         attempt->experience->has_failed[option] = true;
-        pthread_mutex_unlock(&attempt->experience->record.lock);
+        lock_release(&attempt->experience->record.lock);
         if (attempt->plan->has_effects)
             return status;
     }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/os/forks.h"
 #include "runtime/disk_cache.h"
 #include "runtime/hot/stability.h"
 #include "runtime/variants.h"
@@ -180,9 +181,9 @@ static struct compiled_variant *choose(struct specializer *specializer, struct p
     struct compiled_variant *code = NULL;
     if (specializer->policy == ALWAYS) {
         struct fixed_values all = all_values(plan);
-        pthread_mutex_lock(&specializer->lock);
+        lock_take(&specializer->lock);
         code = find_or_add(specializer, &all);
-        pthread_mutex_unlock(&specializer->lock);
+        lock_release(&specializer->lock);
     } else if (specializer->policy == WHEN_HOT) {
         code = best_at_hand(specializer, plan);
         if (code->variant.fixed.which + 1 != UINT64_C(1) << steering_of(plan)->count)
@@ -212,7 +213,7 @@ bool specializer_wants_time(const struct plan *plan) {
 
 void specializer_note(const struct plan *plan, int64_t nanoseconds, bool is_new_launch) {
     struct specializer *specializer = plan->specializer;
-    if (pthread_mutex_trylock(&specializer->lock) != 0)
+    if (!lock_try(&specializer->lock))
         return; /* another thread's sample will do */
     int64_t unseen = specializer->is_sampling ? SAMPLE_NANOSECONDS : 0;
     float pace = (float)(nanoseconds + 1) / plan_work(plan);
@@ -225,7 +226,7 @@ void specializer_note(const struct plan *plan, int64_t nanoseconds, bool is_new_
                        is_new_launch))
         stable = stability_verdict(&specializer->stability);
     struct compiled_variant *wanted = stable.which ? find_or_add(specializer, &stable) : NULL;
-    pthread_mutex_unlock(&specializer->lock);
+    lock_release(&specializer->lock);
     if (wanted)
         variant_make_later(wanted);
 }

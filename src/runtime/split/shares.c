@@ -15,6 +15,7 @@
 #include "runtime/execute.h"
 #include "runtime/holds.h"
 #include "runtime/hot/specializer.h"
+#include "runtime/trace.h"
 #include "runtime/transfers.h"
 
 #include <stdio.h>
@@ -32,6 +33,7 @@ struct lane {
     struct transfers transfers;
     bool is_delivered; /* or has begun to be */
     bool is_redone;
+    int64_t launch_start; /* for the trace */
     weft_status status;
     struct fault fault;
     char reason[REASON_BYTES]; /* for the status, which another thread may have met */
@@ -91,12 +93,15 @@ static weft_status start(struct run *run, struct lane *lane) {
     struct transfers *transfers = &lane->transfers;
     TRY(is_first_round(run) ? transfers_send(transfers) : transfers_catch_up(transfers));
     set_passes(run, lane);
+    lane->launch_start = trace_begin();
     return queue_settle(transfers->queue, queue_launch(transfers->queue, &lane->plan.launch));
 }
 
 static weft_status finish(struct run *run, struct lane *lane) {
     (void)run;
-    return queue_finish(lane->transfers.queue, WEFT_OK, &lane->fault);
+    weft_status status = queue_finish(lane->transfers.queue, WEFT_OK, &lane->fault);
+    trace_launch(lane->launch_start, &lane->plan);
+    return status;
 }
 
 static weft_status publish(struct run *run, struct lane *lane) {

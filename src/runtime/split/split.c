@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "base/os/forks.h"
 #include "runtime/execute.h"
 #include "runtime/split/deal.h"
 #include "runtime/split/shares.h"
@@ -40,19 +41,19 @@ static struct balance *find_balance(const struct composite *split, const struct 
 static bool read_balance(struct balance *balance, double *weights) {
     if (!balance)
         return false;
-    pthread_mutex_lock(&balance->record.lock);
+    lock_take(&balance->record.lock);
     bool is_known = balance->is_known;
     if (is_known)
         memcpy(weights, balance->weights, sizeof balance->weights);
-    pthread_mutex_unlock(&balance->record.lock);
+    lock_release(&balance->record.lock);
     return is_known;
 }
 
 static void write_balance(struct balance *balance, const double *weights) {
-    pthread_mutex_lock(&balance->record.lock);
+    lock_take(&balance->record.lock);
     balance->is_known = true;
     memcpy(balance->weights, weights, sizeof balance->weights);
-    pthread_mutex_unlock(&balance->record.lock);
+    lock_release(&balance->record.lock);
 }
 
 /* Known shares go only half way, since one launch's times are noisy and items may differ in cost.
@@ -189,7 +190,7 @@ weft_status split_find(struct device *cpu, struct device *const *members, const 
         wanted.composite.members[i] = members[i];
         wanted.weights[i] = weights ? weights[i] : 1;
     }
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     struct split *split = known;
     while (split && !same_split(split, &wanted))
         split = split->next;
@@ -202,7 +203,7 @@ weft_status split_find(struct device *cpu, struct device *const *members, const 
             known = split;
         }
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     if (!split)
         return fail_out_of_memory();
     *device = &split->composite.device;
