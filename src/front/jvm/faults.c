@@ -61,7 +61,7 @@ void refuse(struct translator *t, const char *format, ...) {
                    dotted(t, callee->method->owner->name), callee->method->member->name, construct);
     else
         set_reason("%s has %s", where, construct);
-    give_up(t);
+    abandon_translation(t);
 }
 
 void require_well_formed(struct translator *t, bool condition) {

@@ -47,7 +47,7 @@ void start_next_round(struct translator *t) {
     longjmp(*t->escape, NEXT_ROUND);
 }
 
-void give_up(struct translator *t) {
+void abandon_translation(struct translator *t) {
     longjmp(*t->escape, GAVE_UP);
 }
 

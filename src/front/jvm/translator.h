@@ -169,7 +169,7 @@ const char *lasting_text(struct translator *t, const char *text);
 /* Counts work, and refuses a kernel that takes too much. */
 void spend(struct translator *t, size_t steps);
 _Noreturn void start_next_round(struct translator *t);
-_Noreturn void give_up(struct translator *t);
+_Noreturn void abandon_translation(struct translator *t);
 
 /* ---- faults.c ---- */
 
