@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/os/files.h"
+#include "cli/dependencies.h"
 #include "front/c/translate.h"
 
 #include <stdlib.h>
@@ -56,7 +57,9 @@ static weft_status read_bitcode(struct session *session, word_list command, stru
 
 weft_status compile_to_bitcode(struct session *session, const char *source, struct bytes *bitcode) {
     TRY(copy_host_headers(session));
-    return read_bitcode(session, clang_command(session, "c", source), bitcode);
+    word_list command = clang_command(session, "c", source);
+    ADD_WORDS(session->arena, &command, "-MMD", "-MF", kernel_dependency_file(session));
+    return read_bitcode(session, command, bitcode);
 }
 
 /* ---- Arithmetic that clang folds away ---- */

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/os/files.h"
+#include "cli/dependencies.h"
 #include "cli/kernels.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { COMPILING_ROLES = ROLE_LANGUAGE | ROLE_HOST | ROLE_DEPENDENCY };
@@ -27,32 +27,6 @@ static word_list whole_command(const struct session *session) {
         add_include_folder(session, &command);
     add_libraries(session, &command);
     return command;
-}
-
-/* Removes each mention of a file in the folder, which is known by its unique last part: the rest
- * has been quoted for make. */
-static void remove_mentions(char *rules, const char *folder) {
-    for (char *found; (found = strstr(rules, base_name(folder)));) {
-        char *begin = found, *end = found + strcspn(found, " \n");
-        while (begin > rules && !(isspace((unsigned char)begin[-1]) &&
-                                  (begin[-1] == '\n' || begin - rules < 2 || begin[-2] != '\\')))
-            begin--;
-        memmove(begin, end, strlen(end) + 1);
-    }
-}
-
-static weft_status publish_dependencies(struct session *session, const char *draft,
-                                        const char *source) {
-    const struct options *options = &session->options;
-    const char *path = options->dependency_file;
-    if (!path)
-        path = with_extension(session->arena, options->output ? options->output : base_name(source),
-                              ".d");
-    struct bytes text;
-    TRY(file_read(session->arena, draft, &text));
-    char *rules = (char *)text.data;
-    remove_mentions(rules, session->folder);
-    return file_write(path, rules, strlen(rules));
 }
 
 static weft_status run_with_header(struct session *session, word_list command, const char *source,

@@ -87,6 +87,7 @@ static void note_option(struct options *options, struct option option) {
     options->only_preprocesses |= matches(word, ONLY_PREPROCESSING);
     options->links_no_library |= matches(word, "-r -static -static-pie");
     options->writes_dependencies |= matches(word, "-MD -MMD");
+    options->adds_header_rules |= matches(word, "-MP");
     options->names_dependency_target |= matches(word, "-MT* -MQ*");
 }
 

@@ -31,7 +31,7 @@ struct options {
     bool links, only_preprocesses;
     bool links_no_library; /* no shared one, at least */
     bool fast_math, openmp;
-    bool writes_dependencies, names_dependency_target;
+    bool writes_dependencies, names_dependency_target, adds_header_rules;
     const char *dependency_file; /* null by default */
 };
 

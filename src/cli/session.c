@@ -41,17 +41,10 @@ void add_include_folder(const struct session *session, word_list *command) {
               arena_format(session->arena, "%s/include", session->prefix));
 }
 
-static void log_command(struct arena *arena, word_list command) {
-    const char *line = "run";
-    for (size_t i = 0; i < command.count; i++)
-        line = arena_format(arena, "%s %s", line, command.items[i]);
-    log_line("%s", line);
-}
-
 static weft_status run(struct session *session, word_list command, struct redirection redirection,
                        int *exit_code) {
     if (log_enabled())
-        log_command(session->arena, command);
+        log_line("run %s", join_words(session->arena, command, " "));
     LIST_PUSH(session->arena, command, NULL);
     redirection.input = session->saved_input;
     return process_run(command.items, redirection, exit_code);

@@ -54,6 +54,16 @@ weft_status expand_response_files(struct arena *arena, word_list words, word_lis
     return expand(arena, words, 0, expanded);
 }
 
+const char *join_words(struct arena *arena, word_list words, const char *separator) {
+    size_t size = 1;
+    for (size_t i = 0; i < words.count; i++)
+        size += strlen(words.items[i]) + strlen(separator);
+    char *text = ARENA_NEW(arena, char, size), *end = text;
+    for (size_t i = 0; i < words.count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), words.items[i]);
+    return text;
+}
+
 bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }

@@ -15,6 +15,8 @@ word_list split_words(struct arena *arena, const char *text);
 /* Replaces each @file by the words in it. As for gcc, one that cannot be read stays a word. */
 weft_status expand_response_files(struct arena *arena, word_list words, word_list *expanded);
 
+const char *join_words(struct arena *arena, word_list words, const char *separator);
+
 bool starts_with(const char *text, const char *prefix);
 const char *skip_byte_order_mark(const char *text);
 const char *base_name(const char *path);

@@ -28,8 +28,12 @@ done
 
 # Each file that includes this gets a static kernel of the same name.
 mkdir include
+: >'include/for kernels.h'
 cat >include/fill.h <<'END'
 #include <weft.h>
+#ifdef WEFT_KERNEL_PASS
+#include "for kernels.h"
+#endif
 static WEFT_KERNEL void fill(int *x) { x[weft_global_id(0)] = VALUE; }
 static inline int filled(void) {
     int x[3] = {0};
@@ -75,6 +79,7 @@ for compiler in "$@"; do
     exits 0 "$weft" cc @flags -std=c99 -fsyntax-only one.c
     exits 0 "$weft" cc @flags arrays.c -o arrays && exits 0 ./arrays
     has 'one.o: one.c' one.d && has 'include/fill.h:' one.d && lacks temporary one.d
+    has ' include/for\ kernels.h' one.d && has 'include/for\ kernels.h:' one.d
     exits 0 "$weft" cc @flags -MD -MF rules -MT target -S two.c -o two.s
     has 'target: two.c' rules && lacks temporary rules && lacks temporary two.s
     exits 0 "$weft" cc @flags -march=native -MD -x c one.c -x none two.s main.c -o mixed

@@ -201,17 +201,19 @@ static bool is_named(const char *kernel, const char *wanted) {
 static weft_status explain(struct invocation *invocation) {
     subject_list all = {0}, chosen = {0};
     TRY(read_kernels(invocation, &all));
-    const char *wanted = setting_of(invocation, "--kernel"), *names = "";
+    const char *wanted = setting_of(invocation, "--kernel");
+    word_list names = {0};
     for (size_t i = 0; i < all.count; i++) {
         const char *name = all.items[i].kernel->image.name;
-        names = arena_format(invocation->arena, "%s %s", names, name);
+        LIST_PUSH(invocation->arena, names, name);
         if (!wanted || is_named(name, wanted))
             LIST_PUSH(invocation->arena, chosen, all.items[i]);
     }
     if (!all.count)
         return fail(WEFT_ERROR_KERNEL, "there is no kernel to explain: mark one with WEFT_KERNEL");
     if (!chosen.count)
-        return fail(WEFT_ERROR_KERNEL, "there is no kernel %s, only:%s", wanted, names);
+        return fail(WEFT_ERROR_KERNEL, "there is no kernel %s, only: %s", wanted,
+                    join_words(invocation->arena, names, " "));
     TRY(check_argument_names(invocation, chosen));
 
     word_list advice = {0};
