@@ -103,8 +103,8 @@ get_filename_component(tools ${tools} DIRECTORY)
 add_custom_command(
   OUTPUT ${CMAKE_BINARY_DIR}/jre/release
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_BINARY_DIR}/jre
-  COMMAND ${tools}/jlink --add-modules java.logging,java.management,jdk.compiler,jdk.zipfs --strip-debug
-          --no-header-files --no-man-pages --output ${CMAKE_BINARY_DIR}/jre
+  COMMAND ${tools}/jlink --add-modules java.logging,java.management,jdk.compiler,jdk.unsupported,jdk.zipfs
+          --strip-debug --no-header-files --no-man-pages --output ${CMAKE_BINARY_DIR}/jre
   COMMAND ${CMAKE_COMMAND} -E rm -f ${CMAKE_BINARY_DIR}/jre/lib/ct.sym
   VERBATIM)
 add_custom_target(java-runtime DEPENDS ${CMAKE_BINARY_DIR}/jre/release)

@@ -8,9 +8,11 @@ if(TARGET bench-java-classes)
   add_dependencies(benchmarks bench-java-classes)
 endif()
 
-# Downloads from Maven Central, so nothing depends on it.
+# Downloads from Maven Central, so nothing depends on it. What only other systems and Scala programs
+# load is left out, since it would be a third of a GPU pack.
 add_custom_target(bench-aparapi
-  COMMAND mvn --batch-mode --quiet --file ${CMAKE_CURRENT_SOURCE_DIR}/pom.xml dependency:copy-dependencies
+  COMMAND mvn --batch-mode --quiet --file ${CMAKE_CURRENT_SOURCE_DIR}/pom.xml dependency:unpack-dependencies
           -DoutputDirectory=${CMAKE_CURRENT_BINARY_DIR}/aparapi
+          -Dmdep.unpack.excludes=win/**,osx/**,**/*arm*.so,**/*aarch64.so,**/*x86.so,scala/**
           -DmarkersDirectory=${CMAKE_CURRENT_BINARY_DIR}/aparapi
   VERBATIM)

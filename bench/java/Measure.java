@@ -113,7 +113,7 @@ final class Measure {
     }
 
     private Process start(Deque<String> rows) throws IOException {
-        String classPath = peer.isAparapi() ? BUILT.resolve("classes") + File.pathSeparator + APARAPI.resolve("*")
+        String classPath = peer.isAparapi() ? BUILT.resolve("classes") + File.pathSeparator + APARAPI
                 : System.getProperty("java.class.path");
         List<String> command = new ArrayList<>(List.of(JAVA_HOME.resolve("bin/java").toString(),
                 "-XX:ErrorFile=" + BUILT.resolve("crash.log"), "-cp", classPath, "Trial", peer.label(), recorded));
