@@ -15,13 +15,13 @@
 #define weft_barrier __syncthreads
 #define weft_atomic_add atomicAdd
 
-/* Hands the pass to the inlined kernel. nvcc turns it back into the parameter. */
+/* Hands the pass to the inlined kernel, at the cost of one store: nvcc drops the load. */
 static __device__ __forceinline__ int &weft_pass() {
     __shared__ int pass;
     return pass;
 }
 
-template <int DIMENSIONS> struct range {
+template <int DIMENSIONS, bool HAS_PASSES = false> struct range {
     dim3 size, block;
     int passes;
 };
@@ -35,10 +35,10 @@ static inline range<2> weft_range(int x, int y) {
 }
 
 template <int D> static inline range<D> weft_groups(range<D> whole, int x, int y = 1) {
-    return {whole.size, dim3(x, y), whole.passes};
+    return {whole.size, dim3(x, y), 1};
 }
 
-template <int D> static inline range<D> weft_passes(range<D> whole, int passes) {
+template <int D> static inline range<D, true> weft_passes(range<D> whole, int passes) {
     return {whole.size, whole.block, passes};
 }
 
@@ -47,21 +47,24 @@ static inline void require(cudaError_t error) {
         give_up(cudaGetErrorString(error));
 }
 
-template <int D, typename Kernel, typename... Arguments>
+template <int D, bool HAS_PASSES, typename Kernel, typename... Arguments>
 static __global__ void items(int width, int height, int pass, Kernel kernel,
                              Arguments... arguments) {
     if (weft_global_id(0) >= width || (D == 2 && weft_global_id(1) >= height))
         return;
-    weft_pass() = pass;
+    if (HAS_PASSES)
+        weft_pass() = pass;
     kernel(arguments...);
 }
 
-template <int D, typename Kernel, typename... Arguments>
-static void queue_passes(range<D> whole, Kernel kernel, Arguments... arguments) {
+/* The + turns an unnamed enum, which nvcc will not pass, into an int. */
+template <int D, bool HAS_PASSES, typename Kernel, typename... Arguments>
+static void queue_passes(range<D, HAS_PASSES> whole, Kernel kernel, Arguments... arguments) {
     dim3 size = whole.size, block = whole.block;
     dim3 blocks((size.x + block.x - 1) / block.x, (size.y + block.y - 1) / block.y);
     for (int pass = 0; pass < whole.passes; pass++)
-        items<D><<<blocks, block>>>((int)size.x, (int)size.y, pass, kernel, arguments...);
+        items<D, HAS_PASSES>
+            <<<blocks, block>>>((int)size.x, (int)size.y, pass, kernel, +arguments...);
     require(cudaGetLastError());
 }
 

@@ -19,17 +19,17 @@ HELPER void advance(struct particle *p, float dt) {
     }
 }
 
-WEFT_KERNEL void particles(float dt, struct particle *all) {
-    advance(&all[weft_global_id(0)], dt);
+WEFT_KERNEL void particles(float dt, struct particle *swarm) {
+    advance(&swarm[weft_global_id(0)], dt);
 }
 
 static int n;
-static struct particle *all;
+static struct particle *swarm;
 
 static void set_up(int size) {
     n = size;
-    all = NEW_OUTPUT(struct particle, n, FLOAT_NUMBER);
-    for (struct particle *p = all; p < all + n; p++) {
+    swarm = NEW_OUTPUT(struct particle, n, FLOAT_NUMBER);
+    for (struct particle *p = swarm; p < swarm + n; p++) {
         p->x = random_float(0, 10);
         p->y = random_float(0, 10);
         p->z = random_float(0, 10);
@@ -40,17 +40,17 @@ static void set_up(int size) {
 }
 
 static void launch(void) {
-    LAUNCH(particles, weft_range(n), TIME_STEP, DATA(all));
+    LAUNCH(particles, weft_range(n), TIME_STEP, DATA(swarm));
 }
 
 static void loop(void) {
 #pragma omp parallel for simd
     for (int i = 0; i < n; i++)
-        advance(&all[i], TIME_STEP);
+        advance(&swarm[i], TIME_STEP);
 }
 
 static struct cost cost(void) {
-    return cost_of(n, 2 * sizeof *all, 8);
+    return cost_of(n, 2 * sizeof *swarm, 8);
 }
 
 WORKLOAD(particles, .sizes = {10000, 1000000, 10000000}, .tolerance = 1e-6, .outliers = 1e-5)
