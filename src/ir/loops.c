@@ -42,5 +42,5 @@ void request_unrolling(struct unit *unit, LLVMValueRef back_edge, int copies) {
                                 LLVMMDNodeInContext2(unit->context, request, 2)};
     LLVMMetadataRef node = LLVMMDNodeInContext2(unit->context, fields, 2);
     set_metadata(unit, back_edge, "llvm.loop", node);
-    LLVMMetadataReplaceAllUsesWith(fields[0], node);
+    LLVMMetadataReplaceAllUsesWith(fields[0], node); /* which deletes the temporary node */
 }

@@ -173,9 +173,11 @@ weft_status unit_emit(struct unit *unit, LLVMTargetMachineRef machine, LLVMCodeG
     if (unit->listener)
         TRY(unit->listener->code(unit, machine));
     char *message;
-    LLVMMemoryBufferRef buffer;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine, unit->module, form, &message, &buffer))
+    LLVMMemoryBufferRef buffer = NULL;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, unit->module, form, &message, &buffer)) {
+        LLVMDisposeMemoryBuffer(buffer); /* there is one even so */
         return fail_with_message("generate code", message);
+    }
     if (unit->diagnostic) {
         LLVMDisposeMemoryBuffer(buffer);
         return fail(WEFT_ERROR_KERNEL, "cannot generate code: %s", unit->diagnostic);

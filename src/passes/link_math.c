@@ -31,8 +31,10 @@ static weft_status link_library(struct unit *unit) {
     LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
         math_bitcode, (size_t)(math_bitcode_end - math_bitcode), "math", false);
     LLVMModuleRef library; /* it takes the buffer, and the linker takes it */
-    if (LLVMGetBitcodeModuleInContext2(unit->context, bitcode, &library))
+    if (LLVMGetBitcodeModuleInContext2(unit->context, bitcode, &library)) {
+        LLVMDisposeMemoryBuffer(bitcode);
         return fail(WEFT_ERROR_KERNEL, "cannot read the math library: %s", unit->diagnostic);
+    }
 
     LLVMSetDataLayout(library, LLVMGetDataLayoutStr(unit->module));
     /* Functions of this linkage are linked only if called, and dropped once inlined. */

@@ -158,6 +158,7 @@ static weft_status translate_kernel(struct translation *translation, struct byte
 
 /* An annotation starts with what it marks and its text. Each declaration may repeat it. */
 static value_list find_kernels(struct unit *unit) {
+    static const char MARK[] = "weft.kernel";
     LLVMValueRef global = LLVMGetNamedGlobal(unit->module, "llvm.global.annotations");
     LLVMValueRef annotations = global ? LLVMGetInitializer(global) : NULL;
     value_list kernels = {0};
@@ -166,10 +167,8 @@ static value_list find_kernels(struct unit *unit) {
         LLVMValueRef annotation = LLVMGetOperand(annotations, (unsigned)i);
         LLVMValueRef function = LLVMIsAFunction(LLVMGetOperand(annotation, 0));
         LLVMValueRef text = LLVMGetInitializer(LLVMGetOperand(annotation, 1));
-        size_t length;
         if (function && !LLVMIsDeclaration(function) && !map_get(&found, function) &&
-            LLVMIsAConstantDataArray(text) &&
-            strcmp(LLVMGetAsString(text, &length), "weft.kernel") == 0) {
+            text == LLVMConstStringInContext2(unit->context, MARK, strlen(MARK), false)) {
             map_put(unit->arena, &found, function, function);
             LIST_PUSH(unit->arena, kernels, function);
         }

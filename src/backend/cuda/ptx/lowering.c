@@ -41,9 +41,10 @@ LLVMValueRef build_ptx(struct unit *unit, const char *text, enum ptx_effects eff
     if (effects >= PTX_ORDERS_MEMORY)
         constraints = arena_format(unit->arena, "%s,~{memory}", constraints);
 
+    constraints += *constraints == ',';
     LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
     LLVMValueRef assembly =
-        LLVMGetInlineAsm(type, text, strlen(text), constraints + 1, strlen(constraints + 1),
+        LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
                          effects != PTX_PURE, false, LLVMInlineAsmDialectATT, false);
     LLVMValueRef call = LLVMBuildCall2(unit->builder, type, assembly, operands, count, "");
     add_call_attribute(unit, call, "nounwind");
