@@ -83,7 +83,7 @@ lint: all
 	tools/lint-c $(BUILD)
 	tools/lint-java
 
-$(BUILD)/build.ninja:
+$(BUILD)/build.ninja: tools/install-packages
 	tools/install-packages
 	cmake -G Ninja -S . -B $(BUILD) -DWEFT_SANITIZE=$(SANITIZE)
 
