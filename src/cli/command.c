@@ -5,7 +5,8 @@
 #include <string.h>
 
 const struct command *const COMMANDS[] = {
-    &run_command, &cc_command, &explain_command, &devices_command, &help_command, NULL,
+    &run_command,  &cc_command, &explain_command, &devices_command, &cache_command,
+    &help_command, NULL,
 };
 
 weft_status usage_error(struct invocation *invocation, const char *format, ...) {

@@ -18,7 +18,7 @@ exits 1 env WEFT_CC=absent-cc "$weft" cc --version && has 'cannot run absent-cc'
 
 # The manual page and docs/command.md leave out nothing that the help names.
 tr -d '\\' <"$build/share/man/man1/weft.1" >manual
-for command in '' run cc explain devices help; do
+for command in '' run cc explain devices cache help; do
     exits 0 "$weft" $command --help && has "Usage: weft $command" log
     for term in $(grep -oE -- '--[a-z-]+|WEFT_[A-Z_]+' log); do
         has "$term" manual
@@ -91,6 +91,12 @@ for compiler in "$@"; do
     rm ./*.o ./*.d
 done
 export WEFT_CC="$gcc"
+
+export WEFT_CACHE_DIR="$work/cache"
+exits 0 ./whole && exits 0 "$weft" cache && has "$work/cache" log && has 'Kernels: 2' log
+echo mine >cache/notes
+exits 2 "$weft" cache clean
+exits 0 "$weft" cache clear --json && has '"kernels": 0,' log && has mine cache/notes
 
 # A library's kernels come and go with it.
 cat >load.c <<'END'
