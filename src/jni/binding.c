@@ -15,8 +15,7 @@ static jobject object_at(const struct binding *binding, const struct jvm_path *p
 }
 
 /* Leaves no numbers if the pools turn out not to be as the program assumes. */
-static weft_status fill_pools(struct binding *binding, jint version, jobject pools,
-                              bool is_explicit) {
+static weft_status fill_pools(struct binding *binding, jobject pools, bool is_explicit) {
     JNIEnv *env = binding->env;
     const struct jvm_program *program = &binding->program->translated;
     binding->need_arrays = JNI(NewObjectArray, (jsize)program->needs.count, java.object, NULL);
@@ -27,24 +26,26 @@ static weft_status fill_pools(struct binding *binding, jint version, jobject poo
                 object_at(binding, program->needs.items[i].path));
             TRY(check_pending(env));
         }
-    binding->need_numbers = JNI(CallObjectMethod, pools, java.bind_pools, version,
-                                binding->program->plan, binding->need_arrays, is_explicit);
+    binding->need_numbers = JNI(CallObjectMethod, pools, java.bind_pools,
+                                binding->program->layout.version, binding->program->plan,
+                                binding->need_arrays, is_explicit, program->differs_from_bytecode);
     return check_pending(env);
 }
 
-weft_status binding_open(JNIEnv *env, struct entry *entry, jint version, jobject kernel,
+weft_status binding_open(JNIEnv *env, struct entry *entry, struct layout layout, jobject kernel,
                          jobject pools, bool is_explicit, struct binding *binding) {
     binding->env = env;
+    binding->rows = NULL;
     binding->compile_nanoseconds = 0;
     struct program *program = binding->program =
-        entry_find(env, entry, version, kernel, binding->paths);
+        entry_find(env, entry, layout, kernel, binding->paths);
     binding->has_frame = program != NULL;
     if (!program)
         return check_pending(env);
     if (program->refusal)
         return fail(WEFT_ERROR_KERNEL, "%s", program->refusal);
     if (program->plan) {
-        TRY(fill_pools(binding, version, pools, is_explicit));
+        TRY(fill_pools(binding, pools, is_explicit));
         if (!binding->need_numbers) {
             binding->program = NULL;
             return WEFT_OK;
@@ -60,6 +61,7 @@ weft_status binding_open(JNIEnv *env, struct entry *entry, jint version, jobject
 
 jobject binding_close(struct binding *binding, jobject result) {
     JNIEnv *env = binding->env;
+    rows_free(env, binding->rows);
     return binding->has_frame ? JNI(PopLocalFrame, result) : result;
 }
 
@@ -144,6 +146,7 @@ static void bind_implicit(struct binding *binding, size_t index, jarray array) {
     value->handle = &binding->arrays[index];
     for (const struct value *other = binding->values; other < value; other++)
         if (other->kind == VALUE_HOST && other->count == value->count &&
+            other->handle == &binding->arrays[other - binding->values] &&
             other->element_size == value->element_size &&
             JNI(IsSameObject, *(jarray *)other->handle, array)) {
             value->handle = other->handle;
@@ -168,6 +171,14 @@ static weft_status bind_array(struct binding *binding, size_t index, jarray arra
     return WEFT_OK;
 }
 
+static weft_status bind_rows(struct binding *binding, struct value *value,
+                             const struct jvm_need *need, jobjectArray members, jsize count) {
+    struct rows *rows;
+    TRY(rows_find(&binding->rows, need->id, members, count, &rows));
+    *value = need->kind == NEED_ROWS ? rows_memory(rows, value->element_size) : rows_offsets(rows);
+    return WEFT_OK;
+}
+
 static weft_status bind_need(struct binding *binding, size_t index, struct instance *instance) {
     JNIEnv *env = binding->env;
     const struct jvm_program *program = &binding->program->translated;
@@ -180,6 +191,8 @@ static weft_status bind_need(struct binding *binding, size_t index, struct insta
     }
     const struct jvm_need *need = &program->needs.items[number];
     jarray array = JNI(GetObjectArrayElement, binding->need_arrays, (jsize)number);
+    if (need->kind == NEED_ROWS || need->kind == NEED_OFFSETS)
+        return bind_rows(binding, &binding->values[index], need, array, answer);
     return bind_array(binding, index, array, answer ? instance : NULL,
                       (uint64_t)need->id << 8 | need->kind);
 }
@@ -219,7 +232,7 @@ weft_status binding_set_values(struct binding *binding, struct instance *instanc
          i++)
         status = bind_parameter(binding, i, instance, is_explicit);
     instance_sweep(binding->env, instance);
-    return status;
+    return status == WEFT_OK ? rows_fetch(binding->env, binding->rows) : status;
 }
 
 /* ---- Describing ---- */

@@ -3,6 +3,7 @@
 
 #include "jni/entry.h"
 #include "jni/instance.h"
+#include "jni/rows.h"
 #include "runtime/launch.h"
 
 struct binding {
@@ -10,17 +11,19 @@ struct binding {
     struct program *program; /* null if there is none yet for the object as it is */
     bool has_frame;
     union field_value paths[MAX_PATHS];
-    /* For each need: its array, and a number, which for an array says whether it is resident. */
+    /* For each need: its array, and a number, which for rows is their count, and for any other
+     * array says whether it is resident. */
     jobjectArray need_arrays;
     jintArray need_numbers;
     int64_t compile_nanoseconds;
 
     struct value values[MAX_PARAMETERS];
     jarray arrays[MAX_PARAMETERS]; /* what the handles of implicit arrays point to */
+    struct rows *rows;             /* a list, of the pools that are used in place */
 };
 
 /* Finds the program, has the pools filled for it, and prepares its kernel. */
-weft_status binding_open(JNIEnv *env, struct entry *entry, jint version, jobject kernel,
+weft_status binding_open(JNIEnv *env, struct entry *entry, struct layout layout, jobject kernel,
                          jobject pools, bool is_explicit, struct binding *binding);
 /* Follows every binding_open. Deletes its local references, apart from the result, which may be
  * null. */

@@ -29,10 +29,10 @@ void entry_free(JNIEnv *env, struct entry *entry) {
     free(entry);
 }
 
-struct program *entry_find(JNIEnv *env, struct entry *entry, jint version, jobject kernel,
+struct program *entry_find(JNIEnv *env, struct entry *entry, struct layout layout, jobject kernel,
                            union field_value values[MAX_PATHS]) {
     for (struct program *program = entry->programs; program; program = program->next) {
-        if (program->version != version)
+        if (!program_suits(program, layout))
             continue;
         size_t references = program->accesses.count + program->translated.needs.count;
         if (JNI(PushLocalFrame, (jint)references + SPARE_REFERENCES) != JNI_OK)
@@ -44,26 +44,26 @@ struct program *entry_find(JNIEnv *env, struct entry *entry, jint version, jobje
     return NULL;
 }
 
-static size_t count_programs(const struct entry *entry, jint version) {
+static size_t count_programs(const struct entry *entry, struct layout layout) {
     size_t count = 0;
     for (const struct program *program = entry->programs; program; program = program->next)
-        count += program->version == version;
+        count += program_suits(program, layout);
     return count;
 }
 
 weft_status entry_translate(JNIEnv *env, struct entry *entry, const char *name, jobject schema,
-                            jint version, jobject kernel) {
-    if (count_programs(entry, version) >= MAX_PROGRAMS)
+                            struct layout layout, jobject kernel) {
+    if (count_programs(entry, layout) >= MAX_PROGRAMS)
         return fail(WEFT_ERROR_KERNEL,
                     "%s has been compiled for %d different classes and array lengths in its fields",
                     name, MAX_PROGRAMS);
     struct program *program;
-    TRY(program_translate(env, schema, version, kernel, name, &program));
+    TRY(program_translate(env, schema, layout, kernel, name, &program));
     log_line("translated %s", program->refusal ? program->refusal : program->translated.image.name);
 
     union field_value values[MAX_PATHS];
     pthread_mutex_lock(&entry->lock);
-    bool another_came_first = entry_find(env, entry, version, kernel, values);
+    bool another_came_first = entry_find(env, entry, layout, kernel, values);
     if (!another_came_first) {
         program->next = entry->programs;
         entry->programs = program;

@@ -12,12 +12,12 @@ void entry_free(JNIEnv *env, struct entry *entry);
 
 /* The program that suits the kernel object now, with the values at its paths, or null. On success a
  * local frame has been pushed for those values, which the caller must pop. */
-struct program *entry_find(JNIEnv *env, struct entry *entry, jint version, jobject kernel,
+struct program *entry_find(JNIEnv *env, struct entry *entry, struct layout layout, jobject kernel,
                            union field_value values[MAX_PATHS]);
 
 /* Adds a program for the kernel object as it is now. */
 weft_status entry_translate(JNIEnv *env, struct entry *entry, const char *name, jobject schema,
-                            jint version, jobject kernel);
+                            struct layout layout, jobject kernel);
 
 /* Verifies and analyses the program's image, once. */
 weft_status entry_prepare(struct entry *entry, struct program *program);

@@ -277,9 +277,20 @@ static weft_status find_link(struct jvm_host *functions, int32_t pool,
 }
 
 struct java_host host_for(JNIEnv *env, jobject schema, jobject kernel, struct program *program) {
-    static const struct jvm_host FUNCTIONS = {
-        find_class, class_name, read_class,       is_subtype, initialize,  read_space,
-        observe,    are_same,   is_always_pooled, find_root,  find_column, find_link,
+    struct jvm_host functions = {
+        find_class,
+        class_name,
+        read_class,
+        is_subtype,
+        initialize,
+        read_space,
+        observe,
+        are_same,
+        is_always_pooled,
+        find_root,
+        find_column,
+        find_link,
+        program->layout.has_rows_in_place,
     };
-    return (struct java_host){FUNCTIONS, env, schema, kernel, program};
+    return (struct java_host){functions, env, schema, kernel, program};
 }

@@ -5,6 +5,7 @@
 #include "front/jvm/descriptor.h"
 #include "jni/binding.h"
 #include "jni/faults.h"
+#include "jni/loan.h"
 #include "jni/opencl.h"
 #include "runtime/devices.h"
 #include "runtime/progress.h"
@@ -51,6 +52,10 @@ static jobject device_of(STATIC_METHOD, jlong device) {
     return describe_device(env, WEFT_OK, from_handle(device));
 }
 
+static jboolean offer_to_gpus(STATIC_METHOD, jlong nanoseconds) {
+    return automatic_has_gpus(nanoseconds);
+}
+
 static jint device_count(STATIC_METHOD) {
     return weft_device_count();
 }
@@ -71,20 +76,23 @@ static void free_entry(STATIC_METHOD, jlong entry) {
 }
 
 static void translate(STATIC_METHOD, jlong entry, jstring string, jobject schema, jint version,
-                      jobject kernel) {
+                      jboolean has_rows_in_place, jobject kernel) {
     const char *name = JNI(GetStringUTFChars, string, NULL);
     if (!name)
         return;
-    weft_status status = entry_translate(env, from_handle(entry), name, schema, version, kernel);
+    struct layout layout = {version, has_rows_in_place};
+    weft_status status = entry_translate(env, from_handle(entry), name, schema, layout, kernel);
     JNI(ReleaseStringUTFChars, string, name);
     throw_failure(env, status);
 }
 
-static jobject describe(STATIC_METHOD, jlong entry, jint version, jobject kernel, jobject pools) {
+static jobject describe(STATIC_METHOD, jlong entry, jint version, jboolean has_rows_in_place,
+                        jobject kernel, jobject pools) {
+    struct layout layout = {version, has_rows_in_place};
     struct binding binding;
     jobject needs = NULL;
     weft_status status =
-        binding_open(env, from_handle(entry), version, kernel, pools, false, &binding);
+        binding_open(env, from_handle(entry), layout, kernel, pools, false, &binding);
     if (status == WEFT_OK && binding.program)
         status = binding_describe(&binding, &needs);
     throw_failure(env, status);
@@ -93,6 +101,8 @@ static jobject describe(STATIC_METHOD, jlong entry, jint version, jobject kernel
 
 static weft_status run(struct binding *binding, const weft_range *range, struct device *device) {
     struct program *program = binding->program;
+    if (binding->rows)
+        TRY(device_find("cpu", &device));
     struct host_access access = access_to_arrays(binding->env);
     struct launch_request request = {program->kernel, range, binding->values, device, &access};
     if (!program->has_run) {
@@ -103,15 +113,16 @@ static weft_status run(struct binding *binding, const weft_range *range, struct 
         program->has_run = true;
     }
     struct kernel_fault fault;
-    weft_status status = launch_run(&request, &fault);
+    weft_status status = launch_with_loan(binding, request, &fault);
     if (status == WEFT_ERROR_FAULT)
         throw_fault(binding->env, program, &fault);
     return status == WEFT_CANCELLED ? WEFT_OK : status;
 }
 
-static jlong launch(STATIC_METHOD, jlong handle, jlong entry, jint version, jobject kernel,
-                    jobject pools, jlong device, jint x, jint y, jint z, jint group_x, jint group_y,
-                    jint group_z, jint passes, jboolean is_explicit, jboolean is_retry) {
+static jlong launch(STATIC_METHOD, jlong handle, jlong entry, jint version,
+                    jboolean has_rows_in_place, jobject kernel, jobject pools, jlong device, jint x,
+                    jint y, jint z, jint group_x, jint group_y, jint group_z, jint passes,
+                    jboolean is_explicit, jboolean is_retry) {
     struct instance *instance = from_handle(handle);
     if (!is_retry && instance->progress.cancelled)
         progress_reset(&instance->progress);
@@ -119,9 +130,10 @@ static jlong launch(STATIC_METHOD, jlong handle, jlong entry, jint version, jobj
                         .group = {group_x, group_y, group_z},
                         .passes = passes,
                         .progress = &instance->progress};
+    struct layout layout = {version, has_rows_in_place};
     struct binding binding;
     weft_status status =
-        binding_open(env, from_handle(entry), version, kernel, pools, is_explicit, &binding);
+        binding_open(env, from_handle(entry), layout, kernel, pools, is_explicit, &binding);
     if (status == WEFT_OK && binding.program)
         status = binding_set_values(&binding, instance, is_explicit);
     if (status == WEFT_OK && binding.program)
@@ -207,13 +219,14 @@ static const JNINativeMethod METHODS[] = {
     {"deviceNumbered", "(I)" ENGINE("EngineDevice"), device_numbered},
     {"lastDevice", "()J", last_device},
     {"deviceOf", "(J)" ENGINE("EngineDevice"), device_of},
+    {"offerToGpus", "(J)Z", offer_to_gpus},
     {"deviceCount", "()I", device_count},
     {"compilations", "()J", compilations},
     {"createEntry", "()J", create_entry},
     {"freeEntry", "(J)V", free_entry},
-    {"translate", "(J" STRING ENGINE("Schema") "I" OBJECT ")V", translate},
-    {"describe", "(JI" OBJECT ENGINE("Pools") ")" ENGINE("EngineKernel$Needs"), describe},
-    {"launch", "(JJI" OBJECT ENGINE("Pools") "JIIIIIIIZZ)J", launch},
+    {"translate", "(J" STRING ENGINE("Schema") "IZ" OBJECT ")V", translate},
+    {"describe", "(JIZ" OBJECT ENGINE("Pools") ")" ENGINE("EngineKernel$Needs"), describe},
+    {"launch", "(JJIZ" OBJECT ENGINE("Pools") "JIIIIIIIZZ)J", launch},
     {"createInstance", "()J", create_instance},
     {"freeInstance", "(J)V", free_instance},
     {"clear", "(J)V", clear},

@@ -39,6 +39,12 @@ static bool is_as_assumed(JNIEnv *env, const struct jvm_path *path, union field_
     return path->value == (value.object ? (uint64_t)JNI(GetArrayLength, value.object) : 0);
 }
 
+bool program_suits(const struct program *program, struct layout layout) {
+    return program->layout.version == layout.version &&
+           (program->layout.has_rows_in_place == layout.has_rows_in_place ||
+            !program->translated.has_rows);
+}
+
 bool program_read_paths(JNIEnv *env, const struct program *program, jobject kernel,
                         union field_value *values) {
     const struct jvm_program *translated = &program->translated;
@@ -66,7 +72,7 @@ static weft_status write_plan(JNIEnv *env, struct program *program) {
     TRY(check_pending(env));
     for (jsize i = 0; i < count; i++)
         JNI(SetIntArrayRegion, plan, i * PLAN_ENTRY_SIZE, PLAN_ENTRY_SIZE,
-            (jint[PLAN_ENTRY_SIZE]){needs[i].kind, needs[i].id, needs[i].written});
+            (jint[PLAN_ENTRY_SIZE]){needs[i].kind, needs[i].id, (jint)needs[i].changes});
     program->plan = JNI(NewGlobalRef, plan);
     return program->plan ? WEFT_OK : fail_out_of_memory();
 }
@@ -94,12 +100,12 @@ static weft_status translate(struct arena *arena, void *context) {
     return program->translated.needs.count ? write_plan(translation->host.env, program) : WEFT_OK;
 }
 
-weft_status program_translate(JNIEnv *env, jobject schema, jint version, jobject kernel,
+weft_status program_translate(JNIEnv *env, jobject schema, struct layout layout, jobject kernel,
                               const char *entry, struct program **program) {
     struct program *made = calloc(1, sizeof *made);
     if (!made)
         return fail_out_of_memory();
-    made->version = version;
+    made->layout = layout;
     struct translation translation = {host_for(env, schema, kernel, made), entry};
     weft_status status = arena_guard(&made->arena, translate, &translation);
     if (status == WEFT_OK)

@@ -3,6 +3,7 @@
 
 #include "front/jvm/program.h"
 #include "jni/fields.h"
+#include "jni/item_times.h"
 #include "runtime/kernel.h"
 
 /* A program does not keep a class alive: it uses one only while its assumptions hold. */
@@ -16,10 +17,16 @@ struct path_access {
     uint64_t key; /* the same for this chain of fields in every program */
 };
 
+/* What a program is translated for, beside what it assumes about paths. */
+struct layout {
+    jint version; /* of the schema */
+    bool has_rows_in_place;
+};
+
 struct program {
     _Atomic(struct program *) next;
     struct arena arena; /* holds all but the kernel */
-    jint version;       /* of the schema that it was translated for */
+    struct layout layout;
     struct jvm_program translated;
     const char *refusal;
     LIST(jvm_class) classes;
@@ -27,12 +34,15 @@ struct program {
     jintArray plan;                    /* its needs, as Pools.bind takes them; null if none */
     _Atomic(struct kernel *) kernel;   /* made when it is first needed */
     _Atomic bool has_run;
+    struct item_times item_times;
 };
 
 /* Succeeds with a refusal too. */
-weft_status program_translate(JNIEnv *env, jobject schema, jint version, jobject kernel,
+weft_status program_translate(JNIEnv *env, jobject schema, struct layout layout, jobject kernel,
                               const char *entry, struct program **program);
 void program_free(JNIEnv *env, struct program *program);
+
+bool program_suits(const struct program *program, struct layout layout);
 
 /* Reads every path, and returns whether the program's assumptions hold. Makes up to one local
  * reference for each path, and one more. */

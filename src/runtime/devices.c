@@ -204,6 +204,15 @@ weft_status device_find(const char *name, struct device **device) {
     return name && *name ? find_named(name, device) : find_once(&by_default, find_default, device);
 }
 
+bool automatic_has_gpus(int64_t nanoseconds) {
+    struct device *device;
+    if (device_find("auto", &device) != WEFT_OK)
+        return false;
+    if (!automatic.candidates.count)
+        candidates_encourage(&automatic.candidates, nanoseconds);
+    return automatic.candidates.count > 1;
+}
+
 bool launches_stay_on_cpu(void) {
     struct device *device;
     if (device_find(NULL, &device) != WEFT_OK)

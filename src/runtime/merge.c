@@ -1,35 +1,63 @@
 #include "runtime/merge.h"
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <string.h>
 
-/* A word, taken as a row of units. */
-struct units {
-    uint64_t ones;     /* one unit, with every bit set */
-    uint64_t top_bits; /* of each unit */
-    uint32_t bits;
-};
+enum { BLOCK = 64 };
 
-static inline void merge_word(char *target, const char *result, const char *sent, size_t size,
-                              struct units units) {
-    uint64_t now = 0, before = 0, merged = 0, low_bits = ~units.top_bits;
-    memcpy(&now, result, size);
-    memcpy(&before, sent, size);
-    uint64_t changed = now ^ before;
-    if (!changed)
-        return;
-    /* The sum carries into a unit's top bit if any lower one is set. */
-    uint64_t tops = (((changed & low_bits) + low_bits) | changed) & units.top_bits;
-    uint64_t mask = (tops >> (units.bits - 1)) * units.ones;
-    memcpy(&merged, target, size);
-    merged = (merged & ~mask) | (now & mask);
-    memcpy(target, &merged, size);
-}
+#define DEFINE_MERGE(type)                                                                         \
+    static inline bool differs_##type(const char *a, const char *b) {                              \
+        type first, second;                                                                        \
+        memcpy(&first, a, sizeof first);                                                           \
+        memcpy(&second, b, sizeof second);                                                         \
+        return first != second;                                                                    \
+    }                                                                                              \
+    static inline void merge_units_##type(char *target, const char *result, const char *sent,      \
+                                          size_t size) {                                           \
+        char unused[sizeof(                                                                        \
+            type)]; /* choosing an address needs no branch, which would be a guess */              \
+        for (size_t at = 0; at < size; at += sizeof(type))                                         \
+            memcpy(differs_##type(result + at, sent + at) ? target + at : unused, result + at,     \
+                   sizeof(type));                                                                  \
+    }                                                                                              \
+    static void merge_##type(char *target, const char *result, const char *sent, size_t size) {    \
+        size_t at = 0;                                                                             \
+        for (; at + BLOCK <= size; at += BLOCK) {                                                  \
+            type changed = 0;                                                                      \
+            for (size_t unit = 0; unit < BLOCK; unit += sizeof(type))                              \
+                changed += differs_##type(result + at + unit, sent + at + unit);                   \
+            if (changed == BLOCK / sizeof(type))                                                   \
+                memcpy(target + at, result + at, BLOCK);                                           \
+            else if (changed)                                                                      \
+                merge_units_##type(target + at, result + at, sent + at, BLOCK);                    \
+        }                                                                                          \
+        merge_units_##type(target + at, result + at, sent + at, size - at);                        \
+    }
+DEFINE_MERGE(uint8_t)
+DEFINE_MERGE(uint16_t)
+DEFINE_MERGE(uint32_t)
+DEFINE_MERGE(uint64_t)
 
 void merge_changes(char *target, const char *result, const char *sent, size_t size, uint32_t unit) {
-    struct units units = {.ones = UINT64_MAX >> (64 - 8 * unit), .bits = 8 * unit};
-    units.top_bits = UINT64_MAX / units.ones << (units.bits - 1);
-    size_t at = 0;
-    for (; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t))
-        merge_word(target + at, result + at, sent + at, sizeof(uint64_t), units);
-    merge_word(target + at, result + at, sent + at, size - at, units);
+    size_t whole = size / unit * unit;
+    switch (unit) {
+    case sizeof(uint8_t): merge_uint8_t(target, result, sent, whole); break;
+    case sizeof(uint16_t): merge_uint16_t(target, result, sent, whole); break;
+    case sizeof(uint32_t): merge_uint32_t(target, result, sent, whole); break;
+    default: merge_uint64_t(target, result, sent, whole);
+    }
+    merge_units_uint8_t(target + whole, result + whole, sent + whole, size - whole);
+}
+
+void merge_sums(char *target, const char *result, const char *sent, size_t size, uint32_t unit) {
+    for (size_t at = 0; at < size; at += unit) {
+        uint64_t now = 0, before = 0;
+        memcpy(&now, result + at, unit);
+        memcpy(&before, sent + at, unit);
+        if (now != before && unit == sizeof(uint32_t))
+            atomic_fetch_add((_Atomic uint32_t *)(target + at), (uint32_t)(now - before));
+        else if (now != before)
+            atomic_fetch_add((_Atomic uint64_t *)(target + at), now - before);
+    }
 }

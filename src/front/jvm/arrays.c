@@ -72,16 +72,22 @@ static char element_type(struct translator *t, struct operand array) {
 }
 
 static LLVMValueRef first_element_in(struct translator *t, struct operand array,
-                                     struct origin *origin, bool written) {
+                                     struct origin *origin, change_set changes) {
     LLVMValueRef base;
     if (origin->kind == ORIGIN_POOL) {
-        base = column_of(t, origin, NULL, written);
-    } else if (origin->kind == ORIGIN_ALLOCATED) {
+        /* Another origin's index would lead outside the table of rows. */
+        LLVMValueRef row =
+            choose(t, has_origin(t, array, origin), array.index, const_i32(t->unit, 0));
+        return start_of_row(t, origin, row, changes);
+    }
+    if (origin->kind == ORIGIN_ALLOCATED) {
         build_cell(t, cell_of(origin, NULL));
         base = cell_of(origin, NULL)->storage[0];
     } else {
-        base = buffer_at(t, origin->path)->value;
-        origin->changes |= written;
+        struct input *buffer = buffer_at(t, origin->path);
+        base = buffer->value;
+        buffer->source.changes |= changes;
+        origin->changes |= changes != 0;
     }
     bool starts_at_base =
         origin->kind == ORIGIN_BUFFER ||
@@ -89,29 +95,30 @@ static LLVMValueRef first_element_in(struct translator *t, struct operand array,
     return starts_at_base ? base : offset_address(t, origin->class->name[1], base, array.index);
 }
 
-static LLVMValueRef first_element(struct translator *t, struct operand array, bool written) {
+static LLVMValueRef first_element(struct translator *t, struct operand array, change_set changes) {
     LLVMValueRef address = NULL;
     for (size_t i = 0; i < array.origins.count; i++) {
         struct origin *origin = array.origins.items[i];
         LLVMValueRef chosen = i ? has_origin(t, array, origin) : truth(t, true);
-        address = choose(t, chosen, first_element_in(t, array, origin, written), address);
+        address = choose(t, chosen, first_element_in(t, array, origin, changes), address);
     }
     return address;
 }
 
 LLVMValueRef element_address(struct translator *t, struct operand array, LLVMValueRef index,
-                             char type, bool written) {
+                             char type, change_set changes) {
     array = check_element(t, array, index);
     if (t->halted)
         return LLVMConstNull(t->unit->pointer);
     char actual = element_type(t, array);
     require_well_formed(t, actual == type || (actual == 'Z' && type == 'B'));
-    return offset_address(t, type, first_element(t, array, written), index);
+    return offset_address(t, type, first_element(t, array, changes), index);
 }
 
 static void access_number(struct translator *t, struct operand array, LLVMValueRef index, char type,
                           struct operand value) {
-    LLVMValueRef address = element_address(t, array, index, type, value.type);
+    LLVMValueRef address =
+        element_address(t, array, index, type, change_by(value.type ? ATOMIC_STORE : ATOMIC_LOAD));
     if (t->halted)
         return;
     if (array.origins.items[array.origins.count - 1]->class->name[1] == 'Z')
@@ -203,8 +210,9 @@ void copy_elements(struct translator *t, const struct operand arguments[5]) {
         return;
 
     char type = element_type(t, from);
-    LLVMValueRef read = offset_address(t, type, first_element(t, from, false), source);
-    LLVMValueRef written = offset_address(t, type, first_element(t, to, true), target);
+    LLVMValueRef read = offset_address(t, type, first_element(t, from, 0), source);
+    LLVMValueRef written =
+        offset_address(t, type, first_element(t, to, change_by(ATOMIC_STORE)), target);
     LLVMValueRef backwards = compare(t, LLVMIntSGT, target, source); /* in case they overlap */
     LLVMValueRef last = LLVMBuildSub(t->builder, count, const_i32(t->unit, 1), "");
     struct counted_loop loop = begin_counted_loop(t->unit, const_i32(t->unit, 0), count, 1);

@@ -54,6 +54,7 @@ static struct operand call_method(struct translator *t, struct method *method, s
     if (is_kernel_base(method->owner) ? call_kernel_method(t, &call) : call_intrinsic(t, &call))
         return call.result;
     if (is_host_only(method)) {
+        t->program->differs_from_bytecode = true;
         struct field *field = field_of_getter(t, method);
         if (field)
             return read_field(t, call.arguments[0], field);

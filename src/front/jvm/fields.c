@@ -82,6 +82,7 @@ static void write_kernel_field(struct translator *t, struct field *field, struct
                    "a store of a new object or array in the field %s, which outlives the work item",
                    field->declared->name);
     note_written(t, field, &field->written_in_kernel);
+    t->program->differs_from_bytecode = true;
     write_cell(t, item_copy(t, field), NULL, value);
 }
 
@@ -89,27 +90,27 @@ static void write_kernel_field(struct translator *t, struct field *field, struct
 
 /* The origin is null for a static. */
 static LLVMValueRef host_address(struct translator *t, struct operand object, struct field *field,
-                                 bool written) {
+                                 change_set changes) {
     const struct origin *origin = only_origin(object);
-    if (written)
+    if (changes)
         note_written(t, field, &field->written_on_host);
     if (!origin)
         object = join_pool(t, path_to(t, NULL, field), NULL);
     else if (origin->kind == ORIGIN_OBJECT)
         object = join_pool(t, origin->path, origin->class);
-    LLVMValueRef column = column_of(t, only_origin(object), field, written);
+    LLVMValueRef column = column_of(t, only_origin(object), field, changes);
     return offset_address(t, *type_of(field), column, object.index);
 }
 
 LLVMValueRef field_address(struct translator *t, struct operand object, struct field *field,
-                           bool written) {
+                           change_set changes) {
     const struct origin *origin = only_origin(object);
     require_well_formed(t, is_subtype(t, origin->class, field->owner));
     if (origin->kind == ORIGIN_NEST)
         return offset_address(t, 'I', buffer_at(t, origin->path)->value, object.index);
     if (origin->kind != ORIGIN_OBJECT && origin->kind != ORIGIN_POOL)
         refuse(t, "an atomic operation on an object that the work item created");
-    return host_address(t, object, field, written);
+    return host_address(t, object, field, changes);
 }
 
 static struct operand read_host(struct translator *t, struct operand object, struct field *field) {
@@ -124,7 +125,7 @@ static struct operand read_host(struct translator *t, struct operand object, str
     if (pooled && is_reference_type(type_of(field)))
         return follow_link(t, origin, field, object.index);
     char type = *type_of(field);
-    LLVMValueRef address = host_address(t, object, field, false);
+    LLVMValueRef address = host_address(t, object, field, 0);
     return from_memory(t, type, LLVMBuildLoad2(t->builder, memory_type(t, type), address, ""));
 }
 
@@ -136,7 +137,7 @@ static void write_host(struct translator *t, struct operand object, struct field
     if (field->access & ACCESS_VOLATILE)
         refuse(t, "a store to the volatile field %s.%s", owner, name);
     require_well_formed(t, !(field->access & ACCESS_FINAL));
-    LLVMValueRef address = host_address(t, object, field, true);
+    LLVMValueRef address = host_address(t, object, field, change_by(ATOMIC_STORE));
     LLVMBuildStore(t->builder, to_memory(t, *type_of(field), value), address);
 }
 

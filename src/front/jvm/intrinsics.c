@@ -59,6 +59,7 @@ static bool call_real_math(struct translator *t, struct call *call, size_t recei
         char result = *result_type(call->descriptor);
         if (!value || !strchr("IJFD", result))
             return false;
+        t->program->differs_from_bytecode |= !method->exact;
         if (is(call->name, "round") && (result == 'I' || result == 'J'))
             value = build_float_to_integer(t->unit, value, memory_type(t, result), true);
         return LLVMTypeOf(value) == memory_type(t, result) && returning(call, value);
@@ -184,8 +185,8 @@ static struct operand build_atomic_call(struct translator *t, const struct atomi
 
 static struct operand act_on_object(struct translator *t, struct operand object, void *context) {
     const struct atomic_call *call = context;
-    bool written = call->method->operation != ATOMIC_LOAD;
-    return build_atomic_call(t, call, field_address(t, object, call->field, written));
+    change_set changes = change_by(call->method->operation);
+    return build_atomic_call(t, call, field_address(t, object, call->field, changes));
 }
 
 /* The variable is the argument `first`: an atomic object, or an array and then an index. */
@@ -217,7 +218,7 @@ static bool call_atomic(struct translator *t, struct call *call, size_t first, b
         if (variable.origins.items[i]->kind == ORIGIN_ALLOCATED)
             refuse(t, "an atomic operation on an array that belongs to the work item");
     LLVMValueRef address = element_address(t, variable, call->arguments[first + 1].value, type,
-                                           atomic.method->operation != ATOMIC_LOAD);
+                                           change_by(atomic.method->operation));
     if (!t->halted)
         call->result = build_atomic_call(t, &atomic, address);
     return true;

@@ -90,6 +90,7 @@ struct jvm_path *path_to(struct translator *t, struct jvm_path *holder, struct f
         require_ok(t, t->host->read_space(t->host, declared, &path.space));
     if (path.space.kind == SPACE_CONSTANT)
         path.space.kind = SPACE_GLOBAL;
+    t->program->differs_from_bytecode |= path.space.kind != SPACE_GLOBAL;
     *known = add_path(t, path);
     facts_of(t, *known)->field = field;
     return *known;
@@ -147,7 +148,7 @@ struct input *buffer_at(struct translator *t, const struct jvm_path *path) {
     const struct origin *origin = facts_of(t, path)->origin;
     const char *type =
         origin->kind == ORIGIN_BUFFER ? origin->class->name + 1 : innermost_type(path);
-    return input_for(t, (struct jvm_source){SOURCE_PATH, path, 0}, PARAMETER_BUFFER,
+    return input_for(t, (struct jvm_source){SOURCE_PATH, .path = path}, PARAMETER_BUFFER,
                      *type == 'L' ? 'I' : *type, path->name);
 }
 
@@ -157,7 +158,7 @@ static LLVMValueRef length_at(struct translator *t, const struct jvm_path *path,
     const char **name = FACT(t, const char *, path, KEY(depth));
     if (!*name)
         *name = arena_format(t->arena, "%s%s.length", path->name, depth ? "[]" : "");
-    struct jvm_source source = {SOURCE_LENGTH, path, depth};
+    struct jvm_source source = {SOURCE_LENGTH, path, .number = depth};
     return input_for(t, source, PARAMETER_SCALAR, 'I', *name)->value;
 }
 
@@ -173,7 +174,7 @@ static struct operand read_number(struct translator *t, struct jvm_path *path) {
         LLVMValueRef value = LLVMConstInt(bits, path->value, false);
         return from_memory(t, type, LLVMConstBitCast(value, memory_type(t, type)));
     }
-    struct jvm_source source = {SOURCE_PATH, path, 0};
+    struct jvm_source source = {SOURCE_PATH, .path = path};
     return from_memory(t, type, input_for(t, source, PARAMETER_SCALAR, type, path->name)->value);
 }
 

@@ -13,15 +13,22 @@ static size_t find_need(struct translator *t, struct jvm_need need) {
         *facts = (struct need_facts){true, t->program->needs.count};
         LIST_PUSH(t->lasting, t->program->needs, need);
     }
-    t->program->needs.items[facts->number].written |= need.written;
+    t->program->needs.items[facts->number].changes |= need.changes;
     return facts->number;
 }
 
 static LLVMValueRef input_for_need(struct translator *t, struct jvm_need need, char type,
                                    const char *name) {
     bool is_number = need.kind == NEED_ROOT || need.kind == NEED_STRIDE;
-    struct jvm_source source = {SOURCE_NEED, NULL, find_need(t, need)};
-    return input_for(t, source, is_number ? PARAMETER_SCALAR : PARAMETER_BUFFER, type, name)->value;
+    struct jvm_source source = {SOURCE_NEED, .number = find_need(t, need)};
+    struct input *input =
+        input_for(t, source, is_number ? PARAMETER_SCALAR : PARAMETER_BUFFER, type, name);
+    input->source.changes |= need.changes;
+    return input->value;
+}
+
+static bool is_in_place(const struct translator *t, const struct class *class) {
+    return t->host->has_rows_in_place && is_array_of_numbers(class->name);
 }
 
 static struct origin *pool_origin(struct translator *t, int32_t pool, struct class *class,
@@ -30,6 +37,7 @@ static struct origin *pool_origin(struct translator *t, int32_t pool, struct cla
     if (!*origin) {
         *origin = add_origin(t, ORIGIN_POOL, class, name);
         (*origin)->pool = pool;
+        t->program->has_rows |= class && is_array_of_numbers(class->name);
     }
     return *origin;
 }
@@ -44,7 +52,7 @@ struct operand join_pool(struct translator *t, struct jvm_path *path, struct cla
                    t->host->find_root(t->host, path, class ? class->handle : NULL, &facts->root));
         facts->origin = pool_origin(t, facts->root.pool, class, path->name);
     }
-    struct jvm_need need = {NEED_ROOT, facts->root.id, path, false};
+    struct jvm_need need = {NEED_ROOT, facts->root.id, path, 0};
     struct operand member = reference_to(t, facts->origin);
     find_need(t, need);
     if (!facts->root.alone)
@@ -76,16 +84,29 @@ static struct column_facts *facts_of_column(struct translator *t, const struct o
 }
 
 LLVMValueRef column_of(struct translator *t, const struct origin *pool, const struct field *field,
-                       bool written) {
+                       change_set changes) {
     const struct column_facts *column = facts_of_column(t, pool, field);
     char type = field ? *field->declared->descriptor : pool->class->name[1];
-    struct jvm_need need = {NEED_COLUMN, column->id, NULL, written};
+    struct jvm_need need = {NEED_COLUMN, column->id, NULL, changes};
     return input_for_need(t, need, type, column->name);
+}
+
+LLVMValueRef start_of_row(struct translator *t, const struct origin *pool, LLVMValueRef index,
+                          change_set changes) {
+    char type = pool->class->name[1];
+    if (!is_in_place(t, pool->class))
+        return offset_address(t, type, column_of(t, pool, NULL, changes), index);
+    const char *name = facts_of_column(t, pool, NULL)->name;
+    struct jvm_need rows = {NEED_ROWS, pool->pool, NULL, changes};
+    struct jvm_need offsets = {NEED_OFFSETS, pool->pool, NULL, 0};
+    LLVMValueRef memory = input_for_need(t, rows, type, name);
+    LLVMValueRef entry = offset_address(t, 'J', input_for_need(t, offsets, 'J', name), index);
+    return build_byte_offset(t->unit, memory, LLVMBuildLoad2(t->builder, t->unit->i64, entry, ""));
 }
 
 static LLVMValueRef read_link_table(struct translator *t, const struct column_facts *column,
                                     enum jvm_need_kind kind, LLVMValueRef position) {
-    struct jvm_need need = {kind, column->link->id, NULL, false};
+    struct jvm_need need = {kind, column->link->id, NULL, 0};
     LLVMValueRef table = input_for_need(t, need, 'I', column->name);
     return LLVMBuildLoad2(t->builder, t->unit->i32, offset_address(t, 'I', table, position), "");
 }
@@ -103,7 +124,7 @@ struct operand follow_link(struct translator *t, const struct origin *pool,
         choice = read_link_table(t, column, NEED_CHOICES, position);
     if (!link->nullable)
         target.origins.count = 0;
-    bool has_arrays = false;
+    bool has_arrays = false, has_rows_in_place = false;
     for (size_t i = 0; i < link->target_count; i++) {
         struct class *class = class_of_handle(t, link->targets[i].class);
         const struct origin *origin = pool_origin(t, link->targets[i].pool, class, column->name);
@@ -113,13 +134,16 @@ struct operand follow_link(struct translator *t, const struct origin *pool,
         target.tag = choose(t, chosen, const_i32(t->unit, origin->tag), target.tag);
         target.origins = unite(t, target.origins, set_of(t, origin));
         has_arrays |= *class->name == '[';
+        has_rows_in_place |= is_in_place(t, class);
     }
 
-    target.index = link->regular ? position : read_link_table(t, column, NEED_INDEXES, position);
+    enum jvm_need_kind table = has_rows_in_place ? NEED_NUMBERS : NEED_INDEXES;
+    target.index = link->regular ? position : read_link_table(t, column, table, position);
     if (has_arrays && link->regular) {
-        struct jvm_need stride = {NEED_STRIDE, link->id, NULL, false};
+        struct jvm_need stride = {NEED_STRIDE, link->id, NULL, 0};
         target.length = input_for_need(t, stride, 'I', column->name);
-        target.index = LLVMBuildNSWMul(t->builder, position, target.length, "");
+        if (!has_rows_in_place)
+            target.index = LLVMBuildNSWMul(t->builder, position, target.length, "");
     } else if (has_arrays) {
         target.length = read_link_table(t, column, NEED_LENGTHS, position);
     }
@@ -143,7 +167,7 @@ struct operand copy_of_member(struct translator *t, struct operand member) {
 void note_compared(struct translator *t, const struct origin *pool) {
     if (pool->is_copy)
         refuse(t, "a comparison with a clone of %s", pool->name);
-    find_need(t, (struct jvm_need){NEED_IDENTITY, pool->pool, NULL, false});
+    find_need(t, (struct jvm_need){NEED_IDENTITY, pool->pool, NULL, 0});
 }
 
 static bool has_pool_of(const struct translator *t, const struct class *class) {

@@ -10,9 +10,12 @@
  * is a buffer; so are the elements of a pool of arrays, laid end to end. A column of references is
  * a *link* to further pools. An object at a path that joins a pool is a *root*. The host numbers
  * these four, fills them, and keeps an object that is written or compared out of all but one pool.
- */
+ *
+ * The members of a pool of arrays of numbers are *rows*. A program for the CPU can use them *in
+ * place*: all of memory is then one buffer, and a table says where in it each row starts. */
 #pragma once
 
+#include "ir/builtins.h"
 #include "ir/image.h"
 
 /* The host's name for a class. Equal classes have equal names. */
@@ -53,11 +56,22 @@ struct jvm_alias {
     bool same;
 };
 
-/* In the order of the constants in Java's Plan. */
+/* How a kernel changes some memory: a bit for each atomic operation. A plain store counts as an
+ * atomic one. */
+typedef uint32_t change_set;
+
+static inline change_set change_by(enum atomic_operation operation) {
+    return operation == ATOMIC_LOAD ? 0 : (change_set)1 << operation;
+}
+
+/* In the order of the constants in Java's Pools. */
 enum jvm_need_kind {
     NEED_ROOT,     /* a number: the index of the object at `path` in its pool */
     NEED_COLUMN,   /* a buffer */
+    NEED_ROWS,     /* a buffer: the memory in which the rows of a pool lie */
+    NEED_OFFSETS,  /* a buffer: the byte in that memory at which each of them starts */
     NEED_INDEXES,  /* a buffer for a link: the number, or first element, of each target */
+    NEED_NUMBERS,  /* the same where rows are in place, and so go by number */
     NEED_LENGTHS,  /* a buffer for a link: the length of each target */
     NEED_CHOICES,  /* a buffer for a link: 0 for null, or else 1 + which of its pools */
     NEED_STRIDE,   /* a number: the length of every target of a regular link */
@@ -70,7 +84,7 @@ struct jvm_need {
     enum jvm_need_kind kind;
     int32_t id; /* of the root, column, link or pool */
     const struct jvm_path *path;
-    bool written; /* or, for NEED_APART, compared */
+    change_set changes; /* for NEED_APART, not empty if it is written or compared */
 };
 
 enum jvm_source_kind {
@@ -83,6 +97,7 @@ struct jvm_source {
     enum jvm_source_kind kind;
     const struct jvm_path *path;
     size_t number;
+    change_set changes; /* to a buffer */
 };
 
 /* A line of a stack trace. */
@@ -118,4 +133,6 @@ struct jvm_program {
     LIST(struct jvm_alias) aliases;
     LIST(struct jvm_need) needs;
     uint64_t private_bytes;
+    bool differs_from_bytecode; /* Java threads could give other bits, or do other things */
+    bool has_rows;              /* without them, it is the same whether or not they are in place */
 };

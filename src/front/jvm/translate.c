@@ -137,6 +137,7 @@ static weft_status fill_program(struct translator *t, const char *entry) {
         image->sites[i] = t->round.sites.items[i].common;
         program->sites[i] = t->round.sites.items[i].java;
     }
+    program->differs_from_bytecode |= t->fast_math;
     program->private_bytes = t->round.private_bytes;
 
     struct bytes bitcode;

@@ -50,6 +50,8 @@ struct jvm_host {
                                int32_t *id);
     weft_status (*find_link)(struct jvm_host *, int32_t pool, const struct jvm_field *,
                              struct jvm_link *);
+
+    bool has_rows_in_place;
 };
 
 /* Translates `void entry()` for the host's kernel object. The program is in the arena, which need

@@ -307,9 +307,12 @@ void try_to_make_constant(struct translator *t, LLVMValueRef value);
 
 /* The object at a path as a member of a pool. For a static number, the class is null. */
 struct operand join_pool(struct translator *t, struct jvm_path *path, struct class *class);
-/* A null field stands for the elements of arrays. */
 LLVMValueRef column_of(struct translator *t, const struct origin *pool, const struct field *field,
-                       bool written);
+                       change_set changes);
+/* The address of a row's first element. */
+LLVMValueRef start_of_row(struct translator *t, const struct origin *pool, LLVMValueRef index,
+                          change_set changes);
+/* A null field stands for the elements of arrays. */
 struct operand follow_link(struct translator *t, const struct origin *pool,
                            const struct field *field, LLVMValueRef position);
 /* A clone of an array of references, which reads as the original does. */
@@ -338,7 +341,7 @@ void access_field(struct translator *t, enum opcode opcode, const struct constan
 struct operand read_field(struct translator *t, struct operand object, struct field *field);
 /* The address of a number in an object of one origin. */
 LLVMValueRef field_address(struct translator *t, struct operand object, struct field *field,
-                           bool written);
+                           change_set changes);
 
 /* ---- arrays.c ---- */
 
@@ -346,7 +349,7 @@ LLVMValueRef offset_address(struct translator *t, char type, LLVMValueRef base, 
 LLVMValueRef array_length(struct translator *t, struct operand array);
 /* Checked, in an array of numbers. */
 LLVMValueRef element_address(struct translator *t, struct operand array, LLVMValueRef index,
-                             char type, bool written);
+                             char type, change_set changes);
 void access_element(struct translator *t, enum opcode opcode);
 void copy_elements(struct translator *t, const struct operand arguments[5]);
 struct operand clone_array(struct translator *t, struct operand array);

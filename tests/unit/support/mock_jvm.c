@@ -174,7 +174,8 @@ weft_status translate_class_file(const void *data, size_t size, bool *is_valid) 
     struct arena arena = {0};
     struct mock mock = {
         .host = {find_class, class_name, read_class, is_subtype, initialize, read_space, observe,
-                 are_same, is_always_pooled, find_root, find_column, find_link},
+                 are_same, is_always_pooled, find_root, find_column, find_link,
+                 .has_rows_in_place = size % 2},
         .arena = &arena,
         .file = {(uint8_t *)data, size},
         .is_valid = true,

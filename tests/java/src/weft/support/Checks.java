@@ -10,6 +10,8 @@ import com.aparapi.Kernel;
 import com.aparapi.exception.AparapiKernelFailedException;
 import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.function.ThrowingRunnable;
@@ -54,6 +56,19 @@ public final class Checks {
     /** Skips the test on a machine with no OpenCL driver. */
     public static void assumeOpenCL() throws EngineException {
         assumeTrue(EngineKernel.devices().stream().anyMatch(device -> device.id.startsWith("opencl")));
+    }
+
+    public static boolean isOnCpu() {
+        return "cpu".equals(System.getenv("WEFT_DEVICE"));
+    }
+
+    /** Returns once the garbage collector has run this often. It may ignore a request while arrays are pinned. */
+    public static void awaitCollections(int count) {
+        for (int i = 0; i < count; i++) {
+            for (Reference<Object> garbage = new WeakReference<>(new Object()); !garbage.refersTo(null);) {
+                System.gc();
+            }
+        }
     }
 
     /** Returns the cause. */

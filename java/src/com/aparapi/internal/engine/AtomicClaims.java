@@ -18,7 +18,9 @@ final class AtomicClaims {
 
     /** Notes a pool that the launch writes. It must not change until {@link #release}. */
     void add(Pool pool) {
-        if ((pool.shape.type == AtomicInteger.class || pool.shape.type == AtomicLong.class) && !pool.isResident) {
+        Class<?> type = pool.shape.type;
+        if ((AtomicInteger.class.isAssignableFrom(type) || AtomicLong.class.isAssignableFrom(type))
+                && !pool.isResident) {
             own.add(pool);
         }
     }

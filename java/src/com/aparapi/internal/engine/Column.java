@@ -2,6 +2,7 @@ package com.aparapi.internal.engine;
 
 import com.aparapi.internal.engine.Schema.ColumnShape;
 import java.lang.reflect.Array;
+import java.util.List;
 
 /** The numbers in one field, or in the elements, of a pool's members, as one array that the engine can use. */
 final class Column {
@@ -14,6 +15,8 @@ final class Column {
 
     private final Pool pool;
     private final Class<?> type;
+    /** How the latest launch changes the values, as {@link AtomicMerge} has it; 0 if they are resident. */
+    private int changes;
     /** The values as they were gathered, so that what others have written to the members meanwhile is left alone. */
     private Object before;
 
@@ -24,32 +27,63 @@ final class Column {
         values = Array.newInstance(type, pool.start(pool.count));
     }
 
-    void beforeLaunch(boolean written) {
-        if (!isResident) {
-            isResident = pool.isResident;
-            if (written && !isResident && before == null) {
-                before = Array.newInstance(type, Array.getLength(values));
-            }
-            gather(0, pool.count, written && !isResident ? before : null);
+    /** Returns whether the values have to be gathered. */
+    boolean prepare(int changesOfLaunch) {
+        changes = pool.isResident ? 0 : changesOfLaunch;
+        if (changes != 0 && before == null) {
+            before = Array.newInstance(type, Array.getLength(values));
         }
+        return !isResident;
+    }
+
+    /** Once they have been, and nothing can keep the launch from starting. */
+    void beforeLaunch(boolean written) {
+        isResident = pool.isResident;
         isAhead |= written;
     }
 
-    void afterLaunch() {
-        if (isAhead && !isResident) {
-            scatter(0, pool.count, before);
-            isAhead = false;
-        }
+    /** Returns whether the values have to be scattered. */
+    boolean afterLaunch() {
+        boolean hasChanges = isAhead && !isResident;
+        isAhead &= isResident;
+        return hasChanges;
+    }
+
+    /** Takes columns of one pool, and visits each member once for all of them. */
+    static void gather(List<Column> columns, int first, int end) {
+        Slices.run(columns.get(0).pool, first, end, new Slices.Work() {
+            @Override
+            public boolean doMembers(int from, int to) {
+                for (Column column : columns) {
+                    column.gather(from, to);
+                }
+                return true;
+            }
+        });
+    }
+
+    /** The reverse. False if a change to an atomic could not be reconciled with another thread's. */
+    static boolean scatter(List<Column> columns, int first, int end) {
+        return Slices.run(columns.get(0).pool, first, end, new Slices.Work() {
+            @Override
+            public boolean doMembers(int from, int to) {
+                boolean isReconciled = true;
+                for (Column column : columns) {
+                    isReconciled &= column.scatter(from, to);
+                }
+                return isReconciled;
+            }
+        });
     }
 
     /** Moves a run of members of a resident column. */
     void copy(long instance, boolean toDevice, int from, int to) throws EngineException {
         if (toDevice) {
-            gather(from, to, null);
+            gather(List.of(this), from, to);
         }
         Native.copy(instance, toDevice, values, pool.start(from), pool.start(to) - pool.start(from));
         if (!toDevice) {
-            scatter(from, to, null);
+            scatter(List.of(this), from, to);
         }
         isAhead &= to - from < pool.count;
     }
@@ -66,42 +100,29 @@ final class Column {
         }
     }
 
-    /** `copy` gets the values too, unless it is null. */
-    private void gather(int first, int end, Object copy) {
-        Slices.run(pool, first, end, new Slices.Work() {
-            @Override
-            public void doMembers(int from, int to) {
-                if (shape.field != null) {
-                    shape.field.gather(pool.members, from, to, values);
-                } else {
-                    gatherArrays(from, to);
-                }
-                if (copy != null) {
-                    int start = pool.start(from);
-                    System.arraycopy(values, start, copy, start, pool.start(to) - start);
-                }
-            }
-        });
-    }
-
-    /** Leaves out what is as in `unchanged`, unless that is null. */
-    private void scatter(int first, int end, Object unchanged) {
-        Slices.run(pool, first, end, new Slices.Work() {
-            @Override
-            public void doMembers(int from, int to) {
-                if (shape.field != null) {
-                    shape.field.scatter(pool.members, from, to, values, unchanged);
-                } else {
-                    scatterArrays(from, to, unchanged);
-                }
-            }
-        });
-    }
-
-    private void gatherArrays(int from, int to) {
-        for (int member = from; member < to; member++) {
+    private void gather(int from, int to) {
+        if (shape.field != null) {
+            shape.field.gather(pool.members, from, to, values);
+        }
+        for (int member = from; shape.field == null && member < to; member++) {
             System.arraycopy(pool.members[member], 0, values, pool.start(member), pool.length(member));
         }
+        if (changes != 0) {
+            System.arraycopy(values, pool.start(from), before, pool.start(from), pool.start(to) - pool.start(from));
+        }
+    }
+
+    private boolean scatter(int from, int to) {
+        Object unchanged = isResident ? null : before;
+        if (shape.field != null && shape.field.isAtomic()) {
+            return AtomicMerge.scatter(pool.members, from, to, values, unchanged, changes);
+        }
+        if (shape.field != null) {
+            shape.field.scatter(pool.members, from, to, values, unchanged);
+        } else {
+            scatterArrays(from, to, unchanged);
+        }
+        return true;
     }
 
     private void scatterArrays(int from, int to, Object unchanged) {

@@ -15,11 +15,13 @@ public final class EngineDevice {
 
     final long handle;
     final boolean isAuto;
+    final boolean isCpu;
 
     EngineDevice(long handle, String id, String name, boolean isGpu, int computeUnits, long memoryBytes) {
         this.handle = handle;
         this.id = id;
         this.isAuto = "auto".equals(id);
+        this.isCpu = "cpu".equals(id);
         this.name = name;
         this.isGpu = isGpu;
         this.computeUnits = computeUnits;

@@ -27,6 +27,12 @@ public final class EngineException extends Exception {
         this.reason = reason;
     }
 
+    /** A fault. */
+    EngineException(String message, Throwable cause) {
+        super(message, cause);
+        reason = Reason.FAULT;
+    }
+
     /** For the native library. */
     EngineException(int reason, byte[] message, Throwable cause) {
         super(new String(message, StandardCharsets.UTF_8), cause);

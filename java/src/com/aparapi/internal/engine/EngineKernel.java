@@ -63,6 +63,7 @@ public final class EngineKernel {
     private EngineDevice device;
     /** The same, unless that is {@code auto}. */
     private volatile EngineDevice used;
+    private long avoidableNanos;
 
     /** Loads the native library if need be. Null if it is usable, and otherwise why it is not. */
     public static String unavailableReason() {
@@ -114,19 +115,23 @@ public final class EngineKernel {
     /** Translates the {@code void name()} of the kernel, unless that is done already. */
     public synchronized Needs compile(Object kernel, String name) throws EngineException {
         select(kernel, name);
+        // With pools of its own, this leaves the kernel's data alone.
+        Pools own = new Pools(kernelClass, instance);
+        if (device != null) {
+            own.rows.prepareFor(device);
+        }
         for (int attempt = 0;; attempt++) {
             int version = kernelClass.schema.version();
-            // With pools of its own, this leaves the kernel's data alone.
-            Pools own = new Pools(kernelClass.schema, instance);
+            boolean rowsInPlace = own.rows.isInPlace();
             try {
-                Needs needs = Native.describe(entry, version, kernel, own);
+                Needs needs = Native.describe(entry, version, rowsInPlace, kernel, own);
                 if (needs != null) {
                     return needs;
                 }
             } finally {
                 own.afterLaunch();
             }
-            translate(kernel, version, attempt);
+            translate(kernel, own, version, rowsInPlace, attempt);
         }
     }
 
@@ -147,24 +152,45 @@ public final class EngineKernel {
             used = device.isAuto ? cpu() : device;
         }
         takePuts();
-        long translating = 0;
+        pools.rows.prepareFor(device);
+        long compiling;
+        boolean hasPools;
         try {
-            for (int attempt = 0;; attempt++) {
-                int version = kernelClass.schema.version();
-                long compiling = Native.launch(instance, entry, version, kernel, pools, device.handle, sizes[0],
-                        sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], passes, explicit, attempt > 0);
-                if (compiling != Native.NOT_RUN) {
-                    if (device.isAuto && Native.lastDevice() != used.handle) {
-                        used = Native.deviceOf(Native.lastDevice());
-                    }
-                    return translating + compiling;
-                }
-                long start = System.nanoTime();
-                translate(kernel, version, attempt);
-                translating += System.nanoTime() - start;
-            }
+            compiling = launch(kernel, sizes, passes, explicit);
         } finally {
-            pools.afterLaunch();
+            hasPools = pools.afterLaunch();
+        }
+        if (device.isAuto && Native.lastDevice() != used.handle) {
+            used = Native.deviceOf(Native.lastDevice());
+        }
+        if (hasPools && device.isAuto && compiling == 0) {
+            pools.rows.afterAutomaticLaunch(System.nanoTime() - pools.boundAt - pools.nanos);
+        }
+        avoidableNanos = hasPools && pools.isLikeBytecode && (device.isAuto || device.isCpu) ? pools.nanos : 0;
+        return compiling;
+    }
+
+    /**
+     * What the last execute spent on gathering and scattering, if Java threads would have given the same result and
+     * the program has not asked for another device than the CPU; otherwise 0.
+     */
+    public long avoidableNanos() {
+        return avoidableNanos;
+    }
+
+    private long launch(Object kernel, int[] sizes, int passes, boolean explicit) throws EngineException {
+        long translating = 0;
+        for (int attempt = 0;; attempt++) {
+            int version = kernelClass.schema.version();
+            boolean rowsInPlace = pools.rows.isInPlace();
+            long compiling = Native.launch(instance, entry, version, rowsInPlace, kernel, pools, device.handle,
+                    sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], passes, explicit, attempt > 0);
+            if (compiling != Native.NOT_RUN) {
+                return translating + compiling;
+            }
+            long start = System.nanoTime();
+            boolean hasTranslated = translate(kernel, pools, version, rowsInPlace, attempt);
+            translating += hasTranslated ? System.nanoTime() - start : 0;
         }
     }
 
@@ -172,7 +198,7 @@ public final class EngineKernel {
         if (pools == null) {
             requireLibrary();
             kernelClass = KernelClass.of(kernel);
-            pools = new Pools(kernelClass.schema, instance);
+            pools = new Pools(kernelClass, instance);
         }
         if (!name.equals(entryName)) {
             entry = kernelClass.entry(name);
@@ -180,14 +206,18 @@ public final class EngineKernel {
         }
     }
 
-    private void translate(Object kernel, int version, int attempt) throws EngineException {
+    /** Unless the attempt found that another version or placement is needed, which may have a program already. */
+    private boolean translate(Object kernel, Pools bound, int version, boolean rowsInPlace, int attempt)
+            throws EngineException {
         if (attempt == MAX_TRANSLATIONS) {
             throw new EngineException(EngineException.Reason.REFUSED,
                     "the objects that " + kernel.getClass().getName() + " holds keep changing their kinds");
         }
-        if (kernelClass.schema.version() == version) {
-            Native.translate(entry, entryName, kernelClass.schema, version, kernel);
+        boolean isMissing = kernelClass.schema.version() == version && bound.rows.isInPlace() == rowsInPlace;
+        if (isMissing) {
+            Native.translate(entry, entryName, kernelClass.schema, version, rowsInPlace, kernel);
         }
+        return isMissing;
     }
 
     /** The id of the device that the last execute ran on, or null. */

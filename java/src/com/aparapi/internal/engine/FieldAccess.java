@@ -5,14 +5,22 @@ import java.lang.reflect.Modifier;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Reads and writes one field in many objects, with a number as its bits. Reflection is faster than JNI at it. */
-final class FieldAccess {
+/**
+ * Reads and writes one field in many objects, with a number as its bits. Reflection is faster than JNI at it, and
+ * {@link DirectLoops} faster still, once they have been made.
+ */
+final class FieldAccess implements FieldLoops {
+    /** Reflection takes about as long for these as it takes to make direct loops. */
+    private static final int VISITS_WORTH_DIRECT_LOOPS = 1 << 20;
+
     private enum Way { REFLECTION, NATIVE, ATOMIC_INTEGER, ATOMIC_LONG }
 
     final Field field;
     private final char type;
     private final boolean isStatic;
     private final Way way;
+    private final AtomicLong visits = new AtomicLong();
+    private volatile FieldLoops direct;
 
     FieldAccess(Field field) {
         this.field = field;
@@ -38,8 +46,28 @@ final class FieldAccess {
         }
     }
 
-    /** Copies the field of each holder in a range to the same place in an array. */
-    void gather(Object[] holders, int from, int to, Object values) {
+    /** Of an AtomicInteger or an AtomicLong, which {@link AtomicMerge} writes. */
+    boolean isAtomic() {
+        return way == Way.ATOMIC_INTEGER || way == Way.ATOMIC_LONG;
+    }
+
+    /** Null while there are none. */
+    private FieldLoops directLoops(int count) {
+        if (direct == null && way == Way.REFLECTION && !isStatic) {
+            long earlier = visits.getAndAdd(count);
+            if (earlier < VISITS_WORTH_DIRECT_LOOPS && earlier + count >= VISITS_WORTH_DIRECT_LOOPS) {
+                direct = DirectLoopsLoader.loopsFor(field);
+            }
+        }
+        return direct;
+    }
+
+    @Override
+    public void gather(Object[] holders, int from, int to, Object values) {
+        if (directLoops(to - from) != null) {
+            direct.gather(holders, from, to, values);
+            return;
+        }
         try {
             for (int i = from; i < to; i++) {
                 PrimitiveArrays.set(values, type, i, read(holders[i]));
@@ -49,8 +77,12 @@ final class FieldAccess {
         }
     }
 
-    /** The reverse, but for the values that are as in `before`, which may be null. */
-    void scatter(Object[] holders, int from, int to, Object values, Object before) {
+    @Override
+    public void scatter(Object[] holders, int from, int to, Object values, Object before) {
+        if (directLoops(to - from) != null) {
+            direct.scatter(holders, from, to, values, before);
+            return;
+        }
         try {
             for (int i = from; i < to; i++) {
                 long bits = PrimitiveArrays.get(values, type, i);
@@ -61,6 +93,18 @@ final class FieldAccess {
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    @Override
+    public boolean holds(Object[] holders, int from, int to, Object[] references) {
+        if (directLoops(to - from) != null) {
+            return direct.holds(holders, from, to, references);
+        }
+        int i = from;
+        while (i < to && readReference(holders[i]) == references[i]) {
+            i++;
+        }
+        return i == to;
     }
 
     private long read(Object holder) throws IllegalAccessException {
@@ -79,18 +123,10 @@ final class FieldAccess {
     }
 
     private void write(Object holder, long bits) throws IllegalAccessException {
-        if (way == Way.ATOMIC_INTEGER) {
-            ((AtomicInteger) holder).lazySet((int) bits);
-        } else if (way == Way.ATOMIC_LONG) {
-            ((AtomicLong) holder).lazySet(bits);
-        } else if (way == Way.NATIVE) {
+        if (way == Way.NATIVE) {
             Native.writeNumber(field, type, isStatic, holder, bits);
-        } else {
-            reflect(holder, bits);
+            return;
         }
-    }
-
-    private void reflect(Object holder, long bits) throws IllegalAccessException {
         switch (type) {
             case 'Z':
                 field.setBoolean(holder, bits != 0);

@@ -73,6 +73,7 @@ final class Graph {
         }
     }
 
+    List<Pool> pools() { return pools; }
     Pool pool(int id) { return (Pool) parts.get(id); }
     Link link(int id) { return (Link) parts.get(id); }
 
@@ -87,14 +88,18 @@ final class Graph {
         return column;
     }
 
-    boolean isCurrent(Map<RootShape, Object> wanted) {
-        if (hasChanged || version != schema.version() || linkCount != schema.linkCount()) {
-            return false;
-        }
+    boolean hasRoots(Map<RootShape, Object> wanted) {
         for (Map.Entry<RootShape, Object> root : wanted.entrySet()) {
             if (roots.get(root.getKey()) != root.getValue()) {
                 return false;
             }
+        }
+        return true;
+    }
+
+    boolean isCurrent(Map<RootShape, Object> wanted) {
+        if (hasChanged || version != schema.version() || linkCount != schema.linkCount() || !hasRoots(wanted)) {
+            return false;
         }
         for (Link link : links) {
             if (!link.pool.isResident && !link.isCurrent()) {
@@ -129,6 +134,15 @@ final class Graph {
     }
 
     // ---- Explicit mode ----
+
+    boolean hasResidents() {
+        for (Pool pool : pools) {
+            if (pool.isResident) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     /** Of the rows or atomics under a root. */
     void makeResident(Pool pool) {
@@ -198,12 +212,19 @@ final class Graph {
         }
     }
 
-    void afterLaunch() {
+    /** False if a change to an atomic could not be reconciled with another thread's. */
+    boolean afterLaunch() {
+        boolean isReconciled = true;
         for (Pool pool : pools) {
+            List<Column> changed = new ArrayList<>();
             for (Column column : pool.columns) {
-                column.afterLaunch();
+                if (column.afterLaunch()) {
+                    changed.add(column);
+                }
             }
+            isReconciled &= changed.isEmpty() || Column.scatter(changed, 0, pool.count);
         }
+        return isReconciled;
     }
 
     /** Fetches what the members lack, and frees the engine's copies. */

@@ -13,6 +13,7 @@ final class KernelClass {
     };
 
     final Schema schema = new Schema();
+    final RowPlacement.Habits rowHabits = new RowPlacement.Habits();
     private final Map<String, Long> entries = new HashMap<>();
 
     static KernelClass of(Object kernel) {

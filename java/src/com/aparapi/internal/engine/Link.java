@@ -20,7 +20,7 @@ final class Link {
     private final int[][] tables = new int[Table.values().length][];
 
     /** In the order of the needs that ask for them. */
-    enum Table { INDEXES, LENGTHS, CHOICES }
+    enum Table { INDEXES, NUMBERS, LENGTHS, CHOICES }
 
     Link(LinkShape shape, Pool pool) {
         this.shape = shape;
@@ -87,8 +87,8 @@ final class Link {
         Pool target = targets.get(0);
         int stride = stride();
         for (int position = 0, end = pool.start(pool.count); position < end; position++) {
-            if (references[position] != null && (target.start(numbers[position]) != (long) position * stride
-                    || target.length(numbers[position]) != stride)) {
+            if (references[position] != null && (numbers[position] != position
+                    || target.start(position) != (long) position * stride || target.length(position) != stride)) {
                 return false;
             }
         }
@@ -97,14 +97,20 @@ final class Link {
 
     /** Whether the members still refer to the same objects. */
     boolean isCurrent() {
-        for (int member = 0; member < pool.count; member++) {
-            Object holder = pool.members[member];
-            if (shape.field == null ? !hasElements((Object[]) holder, pool.start(member))
-                    : shape.field.readReference(holder) != references[member]) {
-                return false;
+        return Slices.run(pool, 0, pool.count, new Slices.Work() {
+            @Override
+            public boolean doMembers(int from, int to) {
+                if (shape.field != null) {
+                    return shape.field.holds(pool.members, from, to, references);
+                }
+                for (int member = from; member < to; member++) {
+                    if (!hasElements((Object[]) pool.members[member], pool.start(member))) {
+                        return false;
+                    }
+                }
+                return true;
             }
-        }
-        return true;
+        });
     }
 
     private boolean hasElements(Object[] array, int start) {
@@ -134,7 +140,7 @@ final class Link {
                     Pool target = targets.get(choice);
                     int number = numbers[position];
                     table[position] = kind == Table.CHOICES ? choice + 1
-                            : kind == Table.INDEXES ? target.start(number) : target.length(number);
+                            : kind == Table.LENGTHS ? target.length(number) : target.index(number, kind == Table.NUMBERS);
                 }
             }
             tables[kind.ordinal()] = table;

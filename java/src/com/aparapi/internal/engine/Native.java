@@ -49,26 +49,29 @@ final class Native {
     /** What ran this thread's latest launch. */
     static native long lastDevice();
     static native EngineDevice deviceOf(long handle);
+    /** Tells {@code auto} of a launch that was kept on the CPU, and returns whether it knows of GPUs. */
+    static native boolean offerToGpus(long nanoseconds);
     static native int deviceCount();
     static native long compilations();
 
-    // An entry holds the programs of one entry point of one class. Each is for one version of the class's schema.
+    // An entry holds the programs of one entry point of one class. Each is for one version of the class's schema,
+    // and for rows that are either in place or copied. Rows in place make it run on the CPU.
 
     private static native long createEntry();
     private static native void freeEntry(long entry);
 
     /** Adds a program, or a refusal, for the kernel object as it is now. */
-    static native void translate(long entry, String name, Schema schema, int version, Object kernel)
-            throws EngineException;
+    static native void translate(long entry, String name, Schema schema, int version, boolean rowsInPlace,
+            Object kernel) throws EngineException;
 
     /** Null if there is no program for the kernel object as it is. */
-    static native EngineKernel.Needs describe(long entry, int version, Object kernel, Pools pools)
-            throws EngineException;
+    static native EngineKernel.Needs describe(long entry, int version, boolean rowsInPlace, Object kernel,
+            Pools pools) throws EngineException;
 
     /** Returns the nanoseconds that went into compiling. Unless it is a retry, an earlier cancel is dropped. */
-    static native long launch(long instance, long entry, int version, Object kernel, Pools pools, long device,
-            int x, int y, int z, int groupX, int groupY, int groupZ, int passes, boolean explicit, boolean isRetry)
-            throws EngineException;
+    static native long launch(long instance, long entry, int version, boolean rowsInPlace, Object kernel, Pools pools,
+            long device, int x, int y, int z, int groupX, int groupY, int groupZ, int passes, boolean explicit,
+            boolean isRetry) throws EngineException;
 
     // An instance holds the progress and the resident arrays of one kernel object. Arrays are of primitives.
 

@@ -15,6 +15,8 @@ final class Pool {
 
     final PoolShape shape;
     final boolean holdsArrays;
+    /** Arrays of numbers. */
+    final boolean holdsRows;
     final List<Link> links = new ArrayList<>();
     final List<Column> columns = new ArrayList<>();
     Object[] members = new Object[2];
@@ -32,11 +34,17 @@ final class Pool {
     Pool(PoolShape shape) {
         this.shape = shape;
         holdsArrays = shape.type.isArray();
+        holdsRows = holdsArrays && shape.type.getComponentType().isPrimitive();
     }
 
     /** The first position of a member, or the number of positions if given the count. */
     int start(int number) {
         return holdsArrays ? starts[number] : number;
+    }
+
+    /** What a kernel knows a member by. */
+    int index(int number, boolean rowsInPlace) {
+        return holdsRows && rowsInPlace ? number : start(number);
     }
 
     int length(int number) {

@@ -1,8 +1,14 @@
 package com.aparapi.internal.engine;
 
+import com.aparapi.internal.engine.Schema.ColumnShape;
 import com.aparapi.internal.engine.Schema.RootShape;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.ConcurrentModificationException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -15,17 +21,26 @@ import java.util.concurrent.atomic.AtomicInteger;
  * in explicit mode, so there an array of arrays or of atomics is resident only from its first put or get.
  */
 final class Pools {
-    // The kinds of need, as in src/front/jvm/program.h. A plan has a kind, an id and a flag for each need.
+    // The kinds of need, as in src/front/jvm/program.h. A plan has a kind, an id and changes for each need.
     private static final int ROOT = 0;
     private static final int COLUMN = 1;
-    private static final int INDEXES = 2;
-    private static final int STRIDE = 5;
-    private static final int IDENTITY = 6;
-    private static final int APART = 7;
+    private static final int ROWS = 2;
+    private static final int OFFSETS = 3;
+    private static final int INDEXES = 4;
+    private static final int STRIDE = 8;
+    private static final int IDENTITY = 9;
+    private static final int APART = 10;
     private static final int NEED_SIZE = 3;
 
     /** More atomics than this are resident in explicit mode from the start. */
     private static final int MANY_ATOMICS = 65536;
+
+    final RowPlacement rows;
+    /** Of the latest launch that bound any: when that began, and the time that went into the pools. */
+    long boundAt;
+    long nanos;
+    /** Whether Java threads could have stood in for that launch. */
+    boolean isLikeBytecode;
 
     private final Schema schema;
     private final long instance;
@@ -34,18 +49,26 @@ final class Pools {
     private final AtomicClaims claims = new AtomicClaims();
     private Set<Object> movedByProgram;
     private Graph graph;
+    /** The graph before that, for programs that swap two arrays between launches. */
+    private Reference<Graph> spare = new WeakReference<>(null);
+    private boolean isBound;
 
-    Pools(Schema schema, long instance) {
-        this.schema = schema;
+    Pools(KernelClass kernelClass, long instance) {
+        rows = new RowPlacement(kernelClass.rowHabits);
+        schema = kernelClass.schema;
         this.instance = instance;
     }
 
     /**
      * Called by the native library before a launch. Takes the objects of the needs that have one, and replaces them by
-     * the needs' arrays. Returns each need's number, which for an array is 1 if it is resident; or null if the program
-     * is not for these objects after all, and the schema has a new version.
+     * the needs' arrays. Returns each need's number, which for rows is their count, and for another array 1 if it is
+     * resident; or null if the program is not for these objects after all, and the schema has a new version or the
+     * rows another placement.
      */
-    int[] bind(int version, int[] plan, Object[] objects, boolean explicit) throws EngineException {
+    int[] bind(int version, int[] plan, Object[] objects, boolean explicit, boolean differsFromBytecode)
+            throws EngineException {
+        boundAt = System.nanoTime();
+        isBound = true;
         claims.release();
         if (graph != null && graph.version != version) {
             retire();
@@ -56,8 +79,7 @@ final class Pools {
             }
         }
         if (graph == null || !graph.isCurrent(roots)) {
-            retireGraph();
-            graph = new Graph(schema, roots);
+            replaceGraph();
         }
         if (schema.version() == version) {
             requireIdentities(plan, objects);
@@ -71,20 +93,56 @@ final class Pools {
                 graph.makeResident(graph.pool(root.getKey().pool.id));
             }
         }
+        if (rows.adaptTo(graph.pools())) {
+            return null;
+        }
         claimAtomics(plan);
+        gatherColumns(plan);
         int[] numbers = new int[objects.length];
         for (int i = 0; i < objects.length; i++) {
             numbers[i] = provide(plan, i, objects, explicit);
         }
+        isLikeBytecode = !differsFromBytecode && !explicit;
+        nanos = System.nanoTime() - boundAt;
         return numbers;
+    }
+
+    private void replaceGraph() throws EngineException {
+        Graph other = spare.get();
+        Graph old = graph == null || graph.hasResidents() || graph.hasRoots(roots) ? null : graph;
+        retireGraph();
+        spare = new WeakReference<>(old);
+        graph = other != null && other.isCurrent(roots) ? other : new Graph(schema, roots);
+    }
+
+    /** The pool whose members a need changes, or null. */
+    private Pool changedPool(int[] plan, int at) {
+        if (plan[at + 2] == 0 || plan[at] != COLUMN && plan[at] != ROWS) {
+            return null;
+        }
+        return graph.pool(plan[at] == ROWS ? plan[at + 1] : schema.shape(plan[at + 1], ColumnShape.class).pool.id);
+    }
+
+    private void gatherColumns(int[] plan) {
+        for (Pool pool : graph.pools()) {
+            List<Column> stale = new ArrayList<>();
+            for (int at = 0; at < plan.length; at += NEED_SIZE) {
+                Column column = plan[at] == COLUMN ? graph.column(plan[at + 1]) : null;
+                if (column != null && column.shape.pool == pool.shape && column.prepare(plan[at + 2])) {
+                    stale.add(column);
+                }
+            }
+            if (!stale.isEmpty()) {
+                Column.gather(stale, 0, pool.count);
+            }
+        }
     }
 
     private void requireIdentities(int[] plan, Object[] objects) {
         for (int at = 0; at < plan.length; at += NEED_SIZE) {
-            if (plan[at] == IDENTITY) {
-                graph.requireIdentity(graph.pool(plan[at + 1]));
-            } else if (plan[at] == COLUMN && plan[at + 2] != 0) {
-                graph.requireIdentity(graph.pool(graph.column(plan[at + 1]).shape.pool.id));
+            Pool pool = plan[at] == IDENTITY ? graph.pool(plan[at + 1]) : changedPool(plan, at);
+            if (pool != null) {
+                graph.requireIdentity(pool);
             }
         }
         for (int at = 0; at < plan.length; at += NEED_SIZE) {
@@ -96,8 +154,9 @@ final class Pools {
 
     private void claimAtomics(int[] plan) {
         for (int at = 0; at < plan.length; at += NEED_SIZE) {
-            if (plan[at] == COLUMN && plan[at + 2] != 0) {
-                claims.add(graph.pool(graph.column(plan[at + 1]).shape.pool.id));
+            Pool pool = changedPool(plan, at);
+            if (pool != null) {
+                claims.add(pool);
             }
         }
         claims.take();
@@ -114,12 +173,16 @@ final class Pools {
         switch (kind) {
             case ROOT:
                 Pool pool = graph.pool(schema.shape(id, RootShape.class).pool.id);
-                return pool.start(pool.numberOf(objects[need]));
+                return pool.index(pool.numberOf(objects[need]), rows.isInPlace());
             case COLUMN:
                 Column column = graph.column(id);
                 column.beforeLaunch(plan[NEED_SIZE * need + 2] != 0);
                 objects[need] = column.values;
                 return column.isResident ? 1 : 0;
+            case ROWS:
+            case OFFSETS:
+                objects[need] = graph.pool(id).members;
+                return graph.pool(id).count;
             case STRIDE:
                 return graph.link(id).stride();
             case IDENTITY:
@@ -131,15 +194,25 @@ final class Pools {
         }
     }
 
-    /** Must follow every bind. */
-    void afterLaunch() {
+    /** Must follow every launch. Returns whether it bound any pools. */
+    boolean afterLaunch() throws EngineException {
+        if (!isBound) {
+            return false;
+        }
+        isBound = false;
+        long start = System.nanoTime();
         try {
-            if (graph != null) {
-                graph.afterLaunch();
+            if (graph != null && !graph.afterLaunch()) {
+                String problem = "another thread changed an atomic while the kernel exchanged it, or changed it in "
+                        + "several ways. It has kept that thread's value. An AtomicIntegerArray can be shared so on "
+                        + "the CPU, and any atomic in mode JTP";
+                throw new EngineException(problem, new ConcurrentModificationException(problem));
             }
         } finally {
             claims.release();
         }
+        nanos += System.nanoTime() - start;
+        return true;
     }
 
     /** A put or a get, of an array of any kind. */
@@ -159,6 +232,7 @@ final class Pools {
     /** Brings the objects up to date, and lets go of them. */
     void retire() throws EngineException {
         retireGraph();
+        spare.clear();
         roots.clear();
     }
 

@@ -6,18 +6,22 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Arrays of any primitive type, which is named by its descriptor's letter. An element travels as its bits. */
-final class PrimitiveArrays {
+public final class PrimitiveArrays {
     private static final List<Class<?>> TYPES = List.of(
             boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class);
 
     private PrimitiveArrays() { }
 
     /** L for a reference. */
-    static char letterOf(Class<?> type) {
+    public static char letterOf(Class<?> type) {
         return "LZBCSIJFD".charAt(TYPES.indexOf(type) + 1);
     }
 
-    static long get(Object array, char type, int index) {
+    static int sizeOf(Class<?> type) {
+        return "11224848".charAt(TYPES.indexOf(type)) - '0';
+    }
+
+    public static long get(Object array, char type, int index) {
         switch (type) {
             case 'Z': return ((boolean[]) array)[index] ? 1 : 0;
             case 'B': return ((byte[]) array)[index];

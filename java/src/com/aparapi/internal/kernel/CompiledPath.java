@@ -3,6 +3,7 @@ package com.aparapi.internal.kernel;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.device.Device;
+import com.aparapi.device.JavaDevice;
 import com.aparapi.internal.engine.EngineDevice;
 import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
@@ -11,26 +12,39 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** One kernel's dealings with the engine, and whether the engine or Java threads have its current data. */
 final class CompiledPath {
     final EngineKernel engine = new EngineKernel();
 
     private final Kernel kernel;
+    private final KernelRunner runner;
     private final int[] sizes = new int[6];
     /** Those that have run since the engine took the data over. */
     private final List<String> entries = new ArrayList<>();
     /** Explicit mode can be left at any time, but entered only before the first run. */
     private boolean hasRunImplicitly;
     private volatile boolean keepsArrays;
+    /** The entry points for whose last compiled execute Java threads could have stood in, with its device. */
+    private final Map<String, Device> likeBytecode = new HashMap<>();
 
-    CompiledPath(Kernel kernel) {
+    CompiledPath(Kernel kernel, KernelRunner runner) {
         this.kernel = kernel;
+        this.runner = runner;
     }
 
-    /** Returns the nanoseconds that went into compiling. */
-    long execute(String entry, Range range, int passes, Device device, boolean explicit) throws EngineException {
+    /** Returns the nanoseconds that went into compiling. `start` is when the execute began. */
+    long execute(String entry, Range range, int passes, Device device, boolean explicit, long start)
+            throws EngineException {
+        BytecodeTrial trial = likeBytecode.get(entry) == device ? BytecodeTrial.find(kernel, entry, range, passes) : null;
+        if (trial != null && trial.picksBytecode()) {
+            new JavaPath(kernel, runner).execute(entry, range, passes, JavaDevice.THREAD_POOL);
+            trial.afterBytecode(System.nanoTime() - start);
+            return 0;
+        }
         if (!readSizes(range) && !engine.compile(kernel, entry).usesGroups) {
             sizes[3] = 1;
             sizes[4] = 1;
@@ -47,6 +61,13 @@ final class CompiledPath {
         long compileNanos = launch(entry, passes, device);
         if (!entries.contains(entry)) {
             entries.add(entry);
+        }
+        if (engine.avoidableNanos() == 0) {
+            likeBytecode.remove(entry);
+        } else if (compileNanos == 0) {
+            likeBytecode.put(entry, device);
+            long nanos = System.nanoTime() - start;
+            BytecodeTrial.afterCompiled(kernel, entry, range, passes, nanos, engine.avoidableNanos());
         }
         return compileNanos;
     }
@@ -112,6 +133,7 @@ final class CompiledPath {
         }
         keepsArrays = false;
         entries.clear();
+        likeBytecode.clear();
     }
 
     void cleanUpArrays() {

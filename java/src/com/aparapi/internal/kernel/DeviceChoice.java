@@ -15,11 +15,7 @@ public final class DeviceChoice {
     private static final ClassValue<Boolean> FILTERS_DEVICES = new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-            try {
-                return type.getMethod("isAllowDevice", Device.class).getDeclaringClass() != Kernel.class;
-            } catch (NoSuchMethodException | LinkageError e) {
-                return true; // some other method of the class names a class that is absent
-            }
+            return overrides(type, "isAllowDevice", Device.class);
         }
     };
 
@@ -30,6 +26,15 @@ public final class DeviceChoice {
     DeviceChoice(Kernel kernel, ExecutionModes modes) {
         this.kernel = kernel;
         this.modes = modes;
+    }
+
+    /** Whether a kernel class may override a public method of Kernel. */
+    static boolean overrides(Class<?> type, String method, Class<?>... parameters) {
+        try {
+            return type.getMethod(method, parameters).getDeclaringClass() != Kernel.class;
+        } catch (NoSuchMethodException | LinkageError e) {
+            return true; // some other method of the class names a class that is absent
+        }
     }
 
     /** Where a range without a device would run. */

@@ -150,7 +150,7 @@ public class KernelRunner {
             asJava.scratch.giveTo(path.engine);
             asJava = null;
         }
-        long compiledAt = start + path.execute(entry, range, passes, device, explicit);
+        long compiledAt = start + path.execute(entry, range, passes, device, explicit, start);
         long end = System.nanoTime();
         Device actual = path.lastDevice();
         devices.ranOn(device, actual);
@@ -198,7 +198,7 @@ public class KernelRunner {
     private CompiledPath compiledPath() {
         if (compiled == null) {
             synchronized (this) {
-                compiled = compiled == null ? new CompiledPath(kernel) : compiled;
+                compiled = compiled == null ? new CompiledPath(kernel, this) : compiled;
             }
         }
         return compiled;

@@ -1,12 +1,13 @@
 package com.aparapi.internal.threads;
 
 import com.aparapi.Kernel;
-import com.aparapi.Range;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 
 /** A copy of the kernel with its own ids and private arrays, which runs one work item after another. */
 final class Item {
+    /** The most items between two looks at whether another has failed. */
+    private static final int BATCH = 256;
+
     final Kernel copy;
 
     private final JavaLaunch launch;
@@ -47,7 +48,12 @@ final class Item {
         Kernel.KernelState state = copy.getKernelState();
         place(state, x, y, z);
         try {
-            run(state, launch.range, count);
+            int done = 0;
+            while (done < count && !launch.hasFailed()) {
+                int batch = privateArrays.length == 0 ? Math.min(count - done, Math.min(BATCH, done + 1)) : 1;
+                run(state, batch);
+                done += batch;
+            }
         } catch (InvocationTargetException e) {
             launch.fail(copy, e.getCause());
         } catch (Throwable e) {
@@ -56,26 +62,29 @@ final class Item {
         return !launch.hasFailed();
     }
 
-    private void run(Kernel.KernelState state, Range range, int count) throws ReflectiveOperationException {
+    private void run(Kernel.KernelState state, int count) throws ReflectiveOperationException {
         int[] globalIds = state.getGlobalIds();
         int[] localIds = state.getLocalIds();
         int[] groupIds = state.getGroupIds();
-        int width = range.getLocalSize(0);
-        Method entry = launch.entry;
-        for (int left = count; left > 0 && !launch.hasFailed(); left--) {
-            for (Object array : privateArrays) {
-                ZeroArrays.clear(array);
-            }
-            if (entry == null) {
-                copy.run();
+        int width = launch.range.getLocalSize(0);
+        Kernel kernel = copy;
+        boolean callsRun = launch.entry == null;
+        for (Object array : privateArrays) {
+            ZeroArrays.clear(array);
+        }
+        int local = localIds[0];
+        for (int x = globalIds[0], end = x + count; x < end; x++) {
+            if (callsRun) {
+                kernel.run();
             } else {
-                entry.invoke(copy, (Object[]) null);
+                launch.entry.invoke(kernel, (Object[]) null);
             }
-            globalIds[0]++;
-            if (++localIds[0] == width) {
-                localIds[0] = 0;
+            globalIds[0] = x + 1;
+            if (++local == width) {
+                local = 0;
                 groupIds[0]++;
             }
+            localIds[0] = local;
         }
     }
 }

@@ -1,0 +1,65 @@
+package com.aparapi.internal.engine;
+
+/**
+ * Whether one kernel's rows are used in place, which only the CPU can do, or are copied into one array. Its programs
+ * are translated for one or the other.
+ */
+final class RowPlacement {
+    /** Pinning a row costs about as much as copying this many bytes of it. */
+    private static final int BYTES_WORTH_A_PIN = 128;
+    private static final int FEW_ROWS = 64;
+    /** A GPU cannot make up for the copying in a launch that takes less than this, or a nanosecond for each byte. */
+    private static final long NANOS_WORTH_A_GPU = 200_000;
+
+    /** What the kernels of a class have lately found, which a new one starts from. */
+    static final class Habits {
+        private volatile boolean suitsCopies;
+        private volatile boolean suitsGpus;
+    }
+
+    private final Habits habits;
+    private boolean suitsCopies;
+    private boolean canLeaveCpu;
+    private long bytes;
+
+    RowPlacement(Habits habits) {
+        this.habits = habits;
+        suitsCopies = habits.suitsCopies;
+    }
+
+    boolean isInPlace() {
+        return !suitsCopies && !canLeaveCpu;
+    }
+
+    void prepareFor(EngineDevice device) {
+        canLeaveCpu = device.isAuto ? habits.suitsGpus : !device.isCpu;
+    }
+
+    /** Returns whether that changes the placement. */
+    boolean adaptTo(Iterable<Pool> pools) {
+        long rows = 0;
+        boolean isAnyResident = false;
+        bytes = 0;
+        for (Pool pool : pools) {
+            if (pool.holdsRows) {
+                rows += pool.count;
+                bytes += (long) pool.start(pool.count) * PrimitiveArrays.sizeOf(pool.shape.type.getComponentType());
+                isAnyResident |= pool.isResident;
+            }
+        }
+        boolean wasInPlace = isInPlace();
+        boolean copies = isAnyResident || rows > FEW_ROWS + bytes / BYTES_WORTH_A_PIN;
+        if (rows > 0 && copies != suitsCopies) {
+            suitsCopies = copies;
+            habits.suitsCopies = copies;
+        }
+        return isInPlace() != wasInPlace;
+    }
+
+    /** For a launch that was meant for {@code auto}. */
+    void afterAutomaticLaunch(long nanos) {
+        if (isInPlace() && bytes > 0 && nanos > Math.max(NANOS_WORTH_A_GPU, bytes) && Native.offerToGpus(nanos)) {
+            habits.suitsGpus = true;
+        }
+    }
+}

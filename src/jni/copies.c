@@ -1,0 +1,60 @@
+#include "jni/copies.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "runtime/merge.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64, BYTES_IN_A_HOLD = 8 << 20 };
+
+typedef void copy_step(const struct array_copy *copy, char *array, size_t start, size_t size);
+
+/* Lets the garbage collector in between the parts of a large array. */
+static bool work_through(JNIEnv *env, const struct array_copy *copy, copy_step *step, jint mode) {
+    for (size_t start = 0; start < copy->size; start += BYTES_IN_A_HOLD) {
+        char *array = JNI(GetPrimitiveArrayCritical, copy->array, NULL);
+        if (!array)
+            return false;
+        step(copy, array, start, MIN(BYTES_IN_A_HOLD, copy->size - start));
+        JNI(ReleasePrimitiveArrayCritical, copy->array, array, mode);
+    }
+    return true;
+}
+
+static void read_part(const struct array_copy *copy, char *array, size_t start, size_t size) {
+    memcpy(copy->now + start, array + start, size);
+    if (copy->is_written)
+        memcpy(copy->before + start, copy->now + start, size);
+}
+
+static void write_part(const struct array_copy *copy, char *array, size_t start, size_t size) {
+    (copy->is_added_to ? merge_sums : merge_changes)(
+        array + start, copy->now + start, copy->before + start, size, copy->element_size);
+}
+
+void *copies_make(JNIEnv *env, struct array_copy *copies, size_t count) {
+    size_t bytes = CACHE_LINE;
+    for (size_t i = 0; i < count; i++)
+        bytes += round_up(copies[i].size, CACHE_LINE) * (copies[i].is_written ? 2 : 1);
+    char *block = aligned_alloc(CACHE_LINE, bytes), *next = block;
+    for (struct array_copy *copy = copies; block && copy < copies + count; copy++) {
+        size_t room = round_up(copy->size, CACHE_LINE);
+        copy->now = next;
+        copy->before = copy->is_written ? next + room : NULL;
+        next += copy->is_written ? 2 * room : room;
+        if (!work_through(env, copy, read_part, JNI_ABORT)) {
+            free(block);
+            return NULL;
+        }
+    }
+    return block;
+}
+
+weft_status copies_write_back(JNIEnv *env, const struct array_copy *copies, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (copies[i].is_written && !work_through(env, &copies[i], write_part, 0))
+            return fail_out_of_memory();
+    return WEFT_OK;
+}

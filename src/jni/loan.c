@@ -1,0 +1,230 @@
+#include "jni/loan.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/numbers.h"
+#include "base/os/clock.h"
+#include "jni/copies.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What is copied on mere suspicion. With many items, a long one would be an exception. */
+enum { FEW_ITEMS = 16384, MOST_BYTES_FOR_FEW_ITEMS = 256 << 20, MOST_BYTES = 16 << 20 };
+
+struct loan {
+    JNIEnv *env;
+    const struct binding *binding;
+    bool is_timed;
+    int holds;
+    int64_t held_since;
+    struct hold_times held;
+    bool is_overdue; /* the last hold was long */
+
+    int64_t copying_nanoseconds;
+    void *block; /* null while the arrays themselves are lent */
+    struct array_copy *copies;
+    size_t copy_count;
+    size_t first_copy[MAX_PARAMETERS];
+};
+
+/* Null unless the value is in a Java array, or stands for rows. */
+static void *handle_of(const struct value *value) {
+    return value->kind == VALUE_HOST     ? value->handle
+           : value->kind == VALUE_BUFFER ? buffer_lent_array(value->buffer)
+                                         : NULL;
+}
+
+/* The rows whose memory or offsets have the handle, or null. */
+static struct rows *rows_with(const struct loan *loan, const void *handle) {
+    struct rows *rows = loan->binding->rows;
+    while (rows && rows != handle && rows->offsets != handle)
+        rows = rows->next;
+    return rows;
+}
+
+static size_t parameter_count(const struct loan *loan) {
+    return loan->binding->program->translated.image.parameter_count;
+}
+
+static size_t first_parameter_with(const struct loan *loan, const void *handle) {
+    size_t index = 0;
+    while (index < parameter_count(loan) && handle_of(&loan->binding->values[index]) != handle)
+        index++;
+    return index;
+}
+
+/* ---- Copying ---- */
+
+/* False if the kernel's atomics could tell a copy from an array that other threads use too. */
+static bool describe_use(const struct loan *loan, const void *handle, struct array_copy *model) {
+    const struct jvm_program *program = &loan->binding->program->translated;
+    const struct kernel *kernel = loan->binding->program->kernel;
+    change_set changes = 0;
+    bool shares_atomics = false;
+    for (size_t i = 0; i < parameter_count(loan); i++) {
+        const struct jvm_source *source = &program->sources[i];
+        if (handle_of(&loan->binding->values[i]) != handle)
+            continue;
+        bool is_column =
+            source->kind == SOURCE_NEED && program->needs.items[source->number].kind == NEED_COLUMN;
+        changes |= source->changes;
+        shares_atomics |= bits_has(kernel->prepared.traits.atomic, i) && !is_column;
+    }
+    model->is_written = changes != 0;
+    model->is_added_to = shares_atomics && changes == change_by(ATOMIC_ADD);
+    return !shares_atomics || (!kernel->prepared.traits.orders_atomics &&
+                               (model->is_added_to || !(changes & change_by(ATOMIC_ADD))));
+}
+
+static bool list_copies(struct loan *loan, uint64_t most_bytes) {
+    JNIEnv *env = loan->env;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < parameter_count(loan); i++) {
+        const struct value *value = &loan->binding->values[i];
+        void *handle = handle_of(value);
+        const struct rows *rows = rows_with(loan, handle);
+        if (!handle || first_parameter_with(loan, handle) < i || (rows && rows != handle))
+            continue;
+        struct array_copy copy = {.element_size = (uint32_t)value->element_size};
+        if (!describe_use(loan, handle, &copy))
+            return false;
+        loan->first_copy[i] = loan->copy_count;
+        for (jsize row = 0; row < (rows ? rows->count : 1) && bytes <= most_bytes; row++) {
+            copy.array = rows ? rows->arrays[row] : *(jarray *)handle;
+            copy.size = (size_t)JNI(GetArrayLength, copy.array) * copy.element_size;
+            bytes += copy.size;
+            loan->copies[loan->copy_count++] = copy;
+        }
+    }
+    return bytes <= most_bytes;
+}
+
+/* Nothing is pinned. Where it cannot be done, the arrays themselves serve. */
+static void try_copying(struct loan *loan, uint64_t most_bytes) {
+    int64_t start = clock_nanoseconds();
+    size_t room = parameter_count(loan) + 1;
+    for (const struct rows *rows = loan->binding->rows; rows; rows = rows->next)
+        room += (size_t)rows->count;
+    loan->copies = loan->copies ? loan->copies : malloc(room * sizeof *loan->copies);
+    loan->copy_count = 0;
+    if (loan->copies && list_copies(loan, most_bytes))
+        loan->block = copies_make(loan->env, loan->copies, loan->copy_count);
+    loan->copying_nanoseconds += clock_nanoseconds() - start;
+    if (loan->block)
+        log_line("%s runs on copies of its arrays, since its items may be long",
+                 loan->binding->program->translated.image.name);
+}
+
+/* Copying moves about a byte in a nanosecond, there and back. */
+static uint64_t bytes_copied_in(int64_t nanoseconds) {
+    return (uint64_t)nanoseconds;
+}
+
+/* Null if the array itself is lent, as is one that only fills a buffer's own storage. */
+static const struct array_copy *first_copy_of(const struct loan *loan, const void *handle) {
+    size_t parameter = loan->block ? first_parameter_with(loan, handle) : parameter_count(loan);
+    return parameter < parameter_count(loan) ? &loan->copies[loan->first_copy[parameter]] : NULL;
+}
+
+static void *address_of_copy(const struct array_copy *first, struct rows *rows) {
+    for (jsize row = 0; rows && row < rows->count; row++)
+        rows_place(rows, row, first[row].now);
+    return rows ? ROWS_MEMORY : first->now;
+}
+
+/* ---- What the engine calls ---- */
+
+static void *acquire(void *context, void *handle) {
+    struct loan *loan = context;
+    JNIEnv *env = loan->env;
+    if (loan->is_overdue && !loan->block)
+        try_copying(loan, bytes_copied_in(loan->held.longest));
+    loan->is_overdue = false;
+    struct rows *rows = rows_with(loan, handle);
+    const struct array_copy *copy = first_copy_of(loan, handle);
+    void *address;
+    if (rows && rows != handle)
+        address = rows->offsets;
+    else if (copy)
+        address = address_of_copy(copy, rows);
+    else if (rows)
+        address = rows_pin(env, rows) ? ROWS_MEMORY : NULL;
+    else
+        address = JNI(GetPrimitiveArrayCritical, *(jarray *)handle, NULL);
+    if (address && !loan->holds++ && loan->is_timed)
+        loan->held_since = clock_nanoseconds();
+    return address;
+}
+
+static void end_hold(struct loan *loan) {
+    int64_t nanoseconds = clock_nanoseconds() - loan->held_since;
+    loan->is_overdue = nanoseconds > LONG_ITEM_NANOSECONDS;
+    loan->held.total += nanoseconds;
+    loan->held.longest = MAX(loan->held.longest, nanoseconds);
+}
+
+static void release(void *context, void *handle, void *address, bool written) {
+    struct loan *loan = context;
+    JNIEnv *env = loan->env;
+    const struct rows *rows = rows_with(loan, handle);
+    bool is_pinned = !first_copy_of(loan, handle);
+    if (is_pinned && rows == handle)
+        rows_unpin(env, rows, written);
+    else if (is_pinned && !rows)
+        JNI(ReleasePrimitiveArrayCritical, *(jarray *)handle, address, written ? 0 : JNI_ABORT);
+    if (!--loan->holds && loan->is_timed)
+        end_hold(loan);
+}
+
+/* ---- A launch ---- */
+
+static uint64_t bytes_worth_copying(const weft_range *range) {
+    double items = (double)range->size[0] * (double)range->size[1] * (double)range->size[2];
+    return items <= FEW_ITEMS ? MOST_BYTES_FOR_FEW_ITEMS : MOST_BYTES;
+}
+
+static weft_status write_back(struct loan *loan) {
+    int64_t start = clock_nanoseconds();
+    weft_status status = copies_write_back(loan->env, loan->copies, loan->copy_count);
+    loan->copying_nanoseconds += clock_nanoseconds() - start;
+    return status;
+}
+
+static weft_status run_timed(struct loan *loan, const struct launch_request *request,
+                             struct kernel_fault *fault) {
+    struct item_times *times = &loan->binding->program->item_times;
+    bool is_new = is_beyond_experience(times, request);
+    int64_t allowance = times->allowance;
+    if (is_new || allowance > 0)
+        try_copying(loan, MAX(is_new ? bytes_worth_copying(request->range) : 0,
+                              bytes_copied_in(allowance)));
+    weft_status status = launch_run(request, fault);
+    if (loan->block && write_back(loan) != WEFT_OK)
+        status = WEFT_ERROR_MEMORY;
+    free(loan->block);
+    free(loan->copies);
+
+    if (is_new && status == WEFT_OK)
+        extend_experience(times, request, loan->held);
+    if (loan->held.longest > LONG_ITEM_NANOSECONDS)
+        times->allowance = loan->held.longest;
+    else if (allowance > 0)
+        times->allowance = MAX(0, allowance - loan->copying_nanoseconds - loan->held.total / 16);
+    return status;
+}
+
+weft_status launch_with_loan(struct binding *binding, struct launch_request request,
+                             struct kernel_fault *fault) {
+    struct loan loan;
+    memset(&loan, 0, offsetof(struct loan, first_copy));
+    loan.env = binding->env;
+    loan.binding = binding;
+    /* A device with memory of its own has the arrays only while they are copied there. */
+    const struct backend *backend = request.device->backend;
+    loan.is_timed =
+        request.kernel->prepared.traits.loop_depth && (!backend || backend->shares_host_memory);
+    struct host_access access = {acquire, release, &loan};
+    request.access = &access;
+    return loan.is_timed ? run_timed(&loan, &request, fault) : launch_run(&request, fault);
+}

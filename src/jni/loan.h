@@ -1,0 +1,12 @@
+/* Lends a launch the arrays of a binding.
+ *
+ * They are pinned, which holds up the garbage collector until the engine next lets go of them, and
+ * that is only between work items. So a launch whose items may be long, or turn out to be, is lent
+ * copies instead. */
+#pragma once
+
+#include "jni/binding.h"
+
+/* As launch_run, with the request's access replaced. */
+weft_status launch_with_loan(struct binding *binding, struct launch_request request,
+                             struct kernel_fault *fault);

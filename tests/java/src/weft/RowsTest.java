@@ -1,0 +1,125 @@
+package weft;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeTrue;
+import static weft.support.Checks.assertEach;
+import static weft.support.Checks.assertFaults;
+import static weft.support.Checks.ints;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.internal.engine.EngineKernel;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.junit.Test;
+import weft.support.Checks;
+
+/** The rows of 2D and 3D arrays, which the CPU uses in place unless they are many and short. */
+public class RowsTest {
+    private static final class Adder extends Kernel {
+        int[][] from;
+        int[][] to;
+
+        Adder(int rows, int length) {
+            fill(rows, length);
+        }
+
+        void fill(int rows, int length) {
+            from = IntStream.range(0, rows).mapToObj(y -> ints(length, x -> 1000 * y + x)).toArray(int[][]::new);
+            to = new int[rows][length];
+        }
+
+        @Override public void run() {
+            int x = getGlobalId(0);
+            int y = getGlobalId(1);
+            to[y][x] += from[y][x] + 1;
+        }
+
+        void runAndCheck() {
+            execute(Range.create2D(to[0].length, to.length));
+            for (int y = 0; y < to.length; y++) {
+                int start = 1000 * y + 1;
+                assertEach(to[y], x -> start + x);
+            }
+        }
+    }
+
+    @Test
+    public void theCpuMakesNoCopyOfLongRows() {
+        assumeTrue(Checks.isOnCpu());
+        new Adder(8, 1024).runAndCheck();
+        Adder kernel = new Adder(1024, 1024);
+        Checks.awaitCollections(1);
+        long before = Runtime.getRuntime().freeMemory();
+        kernel.execute(Range.create2D(1024, 1024));
+        assertTrue(before - Runtime.getRuntime().freeMemory() < 4 << 20);
+        assertEach(kernel.to[1023], x -> 1023001 + x);
+    }
+
+    @Test
+    public void rowsMayTurnFromLongToShortAndBackWithoutCompilingAgain() {
+        Adder kernel = new Adder(5000, 64);
+        kernel.runAndCheck();
+        kernel.fill(5000, 2);
+        kernel.runAndCheck();
+        long compilations = EngineKernel.compilations();
+        new Adder(5000, 64).runAndCheck();
+        new Adder(5000, 2).runAndCheck();
+        assertEquals(compilations, EngineKernel.compilations());
+    }
+
+    @Test
+    public void eachRowIsCheckedAgainstItsOwnLength() {
+        Adder kernel = new Adder(40, 100);
+        kernel.to[17] = new int[99];
+        assertEquals("Index 99 out of bounds for length 99", assertFaults(ArrayIndexOutOfBoundsException.class,
+                () -> kernel.execute(Range.create2D(100, 40))).getMessage());
+    }
+
+    @Test
+    public void arraysMayBeSwappedAndChangedBetweenExecutes() {
+        Adder kernel = new Adder(3, 50);
+        Adder expected = new Adder(3, 50);
+        expected.setExecutionMode(Kernel.EXECUTION_MODE.SEQ);
+        for (int step = 0; step < 8; step++) {
+            for (Adder adder : new Adder[] {kernel, expected}) {
+                adder.execute(Range.create2D(50, 3));
+                int[][] from = adder.from;
+                adder.from = adder.to;
+                adder.to = from;
+                if (step % 3 == 2) {
+                    from[1] = new int[50];
+                }
+            }
+        }
+        assertTrue(Arrays.deepEquals(expected.from, kernel.from));
+    }
+
+    @Test
+    public void rowsMayMoveBetweenTheSlicesOfALaunch() throws InterruptedException {
+        int[][] counts = new int[16][256];
+        Kernel kernel = new Kernel() {
+            @Override public void run() {
+                counts[getGlobalId(1)][getGlobalId(0)]++;
+            }
+        };
+        Range range = Range.create2D(256, 16);
+        kernel.execute(range);
+        Arrays.setAll(counts, row -> new int[256]);
+        Thread collector = new Thread(() -> {
+            while (kernel.getCurrentPass() < 1) {
+                Thread.yield();
+            }
+            Checks.awaitCollections(2);
+            kernel.cancelMultiPass();
+        });
+        collector.start();
+        kernel.execute(range, Integer.MAX_VALUE);
+        collector.join();
+        assertTrue(counts[0][0] > 0);
+        for (int[] row : counts) {
+            assertEach(row, x -> counts[0][0]);
+        }
+    }
+}

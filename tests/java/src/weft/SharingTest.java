@@ -1,0 +1,192 @@
+package weft;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeTrue;
+import static weft.support.Checks.assertEach;
+import static weft.support.Checks.assertFaults;
+
+import com.aparapi.Kernel;
+import java.util.Arrays;
+import java.util.ConcurrentModificationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.Timeout;
+import weft.support.Checks;
+
+/** A kernel shares its data, and the garbage collector, with other threads. */
+public class SharingTest {
+    @Rule public final Timeout timeout = Timeout.seconds(120);
+
+    /** Runs passes until the action has been done between two of them. */
+    private static void executeDuring(Kernel kernel, int size, Runnable action) {
+        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> {
+            while (kernel.getCurrentPass() < 1) {
+                Thread.yield();
+            }
+            action.run();
+            kernel.cancelMultiPass();
+        });
+        kernel.execute(size, Integer.MAX_VALUE);
+        other.join();
+    }
+
+    @Test
+    public void updatesOfAtomicsAddUpWithTheHosts() {
+        AtomicInteger sum = new AtomicInteger(5);
+        AtomicLong wide = new AtomicLong(-1);
+        AtomicInteger most = new AtomicInteger();
+        AtomicInteger least = new AtomicInteger();
+        AtomicInteger set = new AtomicInteger();
+        AtomicInteger cleared = new AtomicInteger(-1);
+        AtomicInteger flipped = new AtomicInteger();
+        executeDuring(new Kernel() {
+            @Override public void run() {
+                int i = getGlobalId();
+                if (getPassId() == 0) {
+                    sum.incrementAndGet();
+                    wide.addAndGet(1L << 40);
+                    atomicMax(most, i);
+                    atomicMin(least, -i);
+                    atomicOr(set, 1 << i);
+                    atomicAnd(cleared, ~(1 << i));
+                    atomicXor(flipped, 1 << i);
+                }
+            }
+        }, 8, () -> {
+            sum.addAndGet(Integer.MAX_VALUE);
+            wide.addAndGet(3);
+            most.accumulateAndGet(100, Math::max);
+            least.accumulateAndGet(-2, Math::min);
+            set.updateAndGet(bits -> bits | 0x100);
+            cleared.updateAndGet(bits -> bits & ~0x100);
+            flipped.updateAndGet(bits -> bits ^ 0x101);
+        });
+        assertEquals(Integer.MAX_VALUE + 13, sum.get());
+        assertEquals((8L << 40) + 2, wide.get());
+        assertEquals(100, most.get());
+        assertEquals(-7, least.get());
+        assertEquals(0x1ff, set.get());
+        assertEquals(~0x1ff, cleared.get());
+        assertEquals(0x1fe, flipped.get());
+    }
+
+    @Test
+    public void anExchangeThatMeetsTheHostsUpdateIsReported() {
+        AtomicInteger pending = new AtomicInteger(7);
+        int[] drained = new int[1];
+        Kernel kernel = new Kernel() {
+            @Override public void run() {
+                drained[0] += pending.getAndSet(0);
+            }
+        };
+        assertFaults(ConcurrentModificationException.class, () -> executeDuring(kernel, 1, pending::incrementAndGet));
+        assertEquals(8, pending.get());
+    }
+
+    /** Its one item takes about a nanosecond for each step. */
+    private static final class LongItem extends Kernel {
+        final int[] flat = new int[64];
+        final int[][] rows = new int[2][64];
+        final AtomicIntegerArray sums = new AtomicIntegerArray(1);
+        long steps = 1000;
+
+        @Override public void run() {
+            long state = 1;
+            for (long step = 0; step < steps; step++) {
+                state = (state ^ state >>> 29) * 0x9e3779b97f4a7c15L;
+                flat[2 * (int) (state >>> 59)] = 1;
+            }
+            rows[1][0] = flat[0];
+            sums.addAndGet(0, 10);
+        }
+    }
+
+    @Test
+    public void aLongItemLetsTheCollectorInAndLosesNoOtherThreadsStores() {
+        assumeTrue(Checks.isOnCpu());
+        LongItem kernel = new LongItem();
+        kernel.execute(1);
+        kernel.rows[1][0] = 0;
+        kernel.flat[0] = 0;
+        kernel.steps = 1_000_000_000;
+        CompletableFuture<Void> launch = CompletableFuture.runAsync(() -> kernel.execute(1));
+        while (kernel.getCurrentPass() < 0) {
+            Thread.yield();
+        }
+        Checks.awaitCollections(2);
+        kernel.flat[1] = 2;
+        kernel.rows[1][1] = 2;
+        kernel.sums.incrementAndGet(0);
+        assertTrue(kernel.isExecuting() && kernel.rows[1][0] == 0);
+        launch.join();
+        assertEach(kernel.flat, i -> i == 1 ? 2 : 1 - i % 2);
+        assertEach(kernel.rows[1], i -> i < 2 ? i + 1 : 0);
+        assertEquals(21, kernel.sums.get(0));
+    }
+
+    private static final class Particle {
+        final int step;
+        boolean isOdd;
+        byte small;
+        char letter;
+        short middling;
+        long large;
+        float single;
+        double position;
+        Particle partner = this;
+
+        Particle(int step) {
+            this.step = step;
+        }
+    }
+
+    /** Enough executes for direct loops to be made, and for Java threads to be tried. */
+    @Test
+    public void manyLightExecutesOnObjectsCountEachOnce() {
+        Particle[] particles = new Particle[20000];
+        Arrays.setAll(particles, i -> new Particle(i % 3));
+        class Stepper extends Kernel {
+            @Override public void run() {
+                Particle particle = particles[getGlobalId()];
+                int step = particle.partner.step;
+                particle.isOdd ^= step == 1;
+                particle.small += (byte) step;
+                particle.letter -= (char) step;
+                particle.middling -= (short) step;
+                particle.large += (long) step << 40;
+                particle.single += step;
+                particle.position -= step;
+            }
+        }
+        class Rounding extends Stepper {
+            @Override public void run() {
+                if (exp(getGlobalId() % 2) > 0) {
+                    super.run();
+                }
+            }
+        }
+        int executes = 2 * 61 + 1;
+        Kernel[] kernels = {new Rounding(), new Stepper()};
+        for (int i = 0; i < executes; i++) {
+            kernels[i % 2].execute(particles.length);
+        }
+        particles[0].partner = particles[2];
+        kernels[0].execute(1);
+        for (int i = 0; i < particles.length; i++) {
+            Particle particle = particles[i];
+            int total = i == 0 ? 2 : i % 3 * executes;
+            assertEquals(i % 3 == 1, particle.isOdd);
+            assertEquals((byte) total, particle.small);
+            assertEquals((char) -total, particle.letter);
+            assertEquals(-total, particle.middling);
+            assertEquals((long) total << 40, particle.large);
+            assertEquals(total, particle.single, 0);
+            assertEquals(-total, particle.position, 0);
+        }
+    }
+}
