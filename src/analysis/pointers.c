@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "ir/builtins.h"
 
+#include <string.h>
+
 LLVMValueRef accessed_pointer(LLVMValueRef instruction) {
     if (LLVMIsALoadInst(instruction) || LLVMIsAMemSetInst(instruction))
         return LLVMGetOperand(instruction, 0);
@@ -92,6 +94,10 @@ value_list pointer_roots(struct unit *unit, LLVMValueRef pointer) {
 }
 
 bool points_to_start(struct unit *unit, LLVMValueRef pointer) {
+    if (LLVMIsAFreezeInst(pointer) &&
+        LLVMGetMetadata(pointer, LLVMGetMDKindIDInContext(unit->context, ROW_START,
+                                                          (unsigned)strlen(ROW_START))))
+        return true;
     bool has_offset = false;
     trace(unit, pointer, &has_offset);
     return !has_offset;

@@ -27,5 +27,9 @@ struct address decompose_address(struct unit *unit, LLVMValueRef pointer);
 /* The buffers, tables, allocas and other constants that a pointer may be derived from. */
 value_list pointer_roots(struct unit *unit, LLVMValueRef pointer);
 
-/* Whether a pointer is always a root itself, with no offset. */
+/* The attribute of a parameter that is a buffer of rows, and the metadata of a row's start. */
+#define ROWS_ATTRIBUTE "weft.rows"
+#define ROW_START "weft.row"
+
+/* Whether a pointer is always a root itself, with no offset, or the start of a row. */
 bool points_to_start(struct unit *unit, LLVMValueRef pointer);

@@ -66,10 +66,9 @@ static bool describe_use(const struct loan *loan, const void *handle, struct arr
         const struct jvm_source *source = &program->sources[i];
         if (handle_of(&loan->binding->values[i]) != handle)
             continue;
-        bool is_column =
-            source->kind == SOURCE_NEED && program->needs.items[source->number].kind == NEED_COLUMN;
         changes |= source->changes;
-        shares_atomics |= bits_has(kernel->prepared.traits.atomic, i) && !is_column;
+        shares_atomics |= bits_has(kernel->prepared.traits.atomic, i) &&
+                          !fills_need(program, source, NEED_COLUMN);
     }
     model->is_written = changes != 0;
     model->is_added_to = shares_atomics && changes == change_by(ATOMIC_ADD);

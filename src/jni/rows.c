@@ -50,7 +50,7 @@ void rows_free(JNIEnv *env, struct rows *list) {
 }
 
 struct value rows_memory(struct rows *rows, size_t element_size) {
-    return (struct value){VALUE_HOST, .handle = rows,
+    return (struct value){VALUE_HOST, .has_rows = true, .handle = rows,
                           .count = ADDRESS_SPACE_BYTES / (int64_t)element_size,
                           .element_size = element_size};
 }

@@ -16,6 +16,7 @@ enum value_kind {
 struct value {
     enum value_kind kind;
     bool constant; /* the launch is refused if the kernel may write to it */
+    bool has_rows; /* it is a buffer of rows, for the CPU alone */
     union {
         uint64_t bits; /* of the parameter's type, in the low bytes */
         void *handle;

@@ -69,7 +69,7 @@ static weft_status bind_array(struct plan *plan, size_t index) {
     if (array->written && value->constant)
         return fail(WEFT_ERROR_ARGUMENT, "is constant, but the kernel may write to it");
     slots[0] = NOT_NULL;
-    plan->variant.wide_buffers |= bytes >= NARROW_BUFFER_BYTES;
+    plan->variant.wide_buffers |= bytes >= NARROW_BUFFER_BYTES && !value->has_rows;
     if (array->host.handle)
         return place_host_array(plan, array, bytes);
     array->place = (struct place){array->buffer, 0, bytes};

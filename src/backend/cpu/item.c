@@ -3,6 +3,7 @@
 #include "backend/cpu/axes.h"
 #include "backend/cpu/fold.h"
 #include "backend/cpu/private_memory.h"
+#include "backend/cpu/row_starts.h"
 #include "base/error.h"
 #include "ir/builtins.h"
 #include "ir/values.h"
@@ -123,6 +124,7 @@ LLVMValueRef build_task_field(struct unit *unit, LLVMValueRef task, size_t offse
 weft_status make_item(struct unit *unit, const struct prepared_kernel *kernel,
                       const struct variant *variant, struct item *item) {
     LLVMValueRef original = unit_kernel(unit);
+    mark_row_starts(unit, original);
     *item = (struct item){.kernel = kernel,
                           .variant = variant,
                           .layout = choose_layout(kernel, variant),

@@ -136,3 +136,8 @@ struct jvm_program {
     bool differs_from_bytecode; /* Java threads could give other bits, or do other things */
     bool has_rows;              /* without them, it is the same whether or not they are in place */
 };
+
+static inline bool fills_need(const struct jvm_program *program, const struct jvm_source *source,
+                              enum jvm_need_kind kind) {
+    return source->kind == SOURCE_NEED && program->needs.items[source->number].kind == kind;
+}

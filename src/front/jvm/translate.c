@@ -1,6 +1,7 @@
 /* Runs the rounds, and turns the last one into a kernel image. */
 #include "front/jvm/translator.h"
 
+#include "analysis/pointers.h"
 #include "base/error.h"
 #include "ir/limits.h"
 
@@ -95,6 +96,18 @@ static void allow_fast_math(LLVMValueRef kernel) {
                                          LLVMFastMathNoSignedZeros);
 }
 
+static void mark_rows(const struct translator *t, LLVMValueRef kernel) {
+    LLVMAttributeRef rows = LLVMCreateStringAttribute(t->unit->context, ROWS_ATTRIBUTE,
+                                                      (unsigned)strlen(ROWS_ATTRIBUTE), "", 0);
+    unsigned slot = 0;
+    for (size_t i = 0; i < t->round.inputs.count; i++) {
+        const struct input *input = t->round.inputs.items[i];
+        if (fills_need(t->program, &input->source, NEED_ROWS))
+            LLVMAddAttributeAtIndex(kernel, slot + 1, rows);
+        slot += parameter_slot_count(&input->parameter);
+    }
+}
+
 static void build_kernel(struct translator *t) {
     value_list placeholders = {0};
     for (size_t i = 0; i < t->round.inputs.count; i++) {
@@ -111,6 +124,7 @@ static void build_kernel(struct translator *t) {
         LLVMFunctionType(t->unit->void_type, types, (unsigned)placeholders.count, false));
     add_function_attribute(kernel, "nounwind");
     add_function_attribute(kernel, "null_pointer_is_valid");
+    mark_rows(t, kernel);
     move_body(t->round.function, kernel);
     LLVMDeleteFunction(t->round.function);
     for (unsigned i = 0; i < placeholders.count; i++)

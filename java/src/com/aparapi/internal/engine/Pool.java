@@ -21,6 +21,7 @@ final class Pool {
     final List<Column> columns = new ArrayList<>();
     Object[] members = new Object[2];
     int count;
+    int longest;
     /** Its objects are written or compared, so they may be in no other pool. */
     boolean needsIdentity;
     /** Its contents move only by put and get. */
@@ -68,6 +69,7 @@ final class Pool {
                             "the rows of a " + shape.type.getSimpleName() + "[] have 2^31 elements or more in all");
                 }
                 starts[count + 1] = (int) end;
+                longest = Math.max(longest, length(count));
             }
             table[slot] = ++count;
         }

@@ -8,6 +8,8 @@ final class RowPlacement {
     /** Pinning a row costs about as much as copying this many bytes of it. */
     private static final int BYTES_WORTH_A_PIN = 128;
     private static final int FEW_ROWS = 64;
+    /** The engine takes a row to have at most 2^30 bytes. */
+    private static final int LONGEST_ROW = 1 << 27;
     /** A GPU cannot make up for the copying in a launch that takes less than this, or a nanosecond for each byte. */
     private static final long NANOS_WORTH_A_GPU = 200_000;
 
@@ -38,17 +40,17 @@ final class RowPlacement {
     /** Returns whether that changes the placement. */
     boolean adaptTo(Iterable<Pool> pools) {
         long rows = 0;
-        boolean isAnyResident = false;
+        boolean needsCopies = false;
         bytes = 0;
         for (Pool pool : pools) {
             if (pool.holdsRows) {
                 rows += pool.count;
                 bytes += (long) pool.start(pool.count) * PrimitiveArrays.sizeOf(pool.shape.type.getComponentType());
-                isAnyResident |= pool.isResident;
+                needsCopies |= pool.isResident || pool.longest > LONGEST_ROW;
             }
         }
         boolean wasInPlace = isInPlace();
-        boolean copies = isAnyResident || rows > FEW_ROWS + bytes / BYTES_WORTH_A_PIN;
+        boolean copies = needsCopies || rows > FEW_ROWS + bytes / BYTES_WORTH_A_PIN;
         if (rows > 0 && copies != suitsCopies) {
             suitsCopies = copies;
             habits.suitsCopies = copies;
