@@ -2,198 +2,293 @@
  *
  *   PROGRAM GPU [WORKLOAD...]
  *
- * Each must give the CPU's output, bit for bit. */
+ * Each must give the CPU's output, bit for bit. A ratio of two devices comes from rounds in which
+ * they take turns on the same arrays. The better device takes two turns in each, and the ratio of
+ * those shows how far the measurement can be trusted. */
 #include "harness.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_SIZES = 5, BATCHES = 9, LEAST_RUNS = 3, BALANCING_ATTEMPTS = 3, MOST_ROUNDS = 2000 };
-enum { CPU, GPU, SPLIT, AUTO, COLUMN_COUNT };
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+enum { CPU, GPU, SPLIT, AUTO, DEVICE_COUNT };
+enum { FIRST_ROUNDS = 3, LEAST_ROUNDS = 5, USUAL_ROUNDS = 15, MOST_ROUNDS = 61 };
 
 /* A device has settled after this many runs and this long, or else after the longer time. */
-static const int SETTLING_RUNS[COLUMN_COUNT] = {3, 3, 16, 40};
-static const double SETTLING_SECONDS = 0.02, MOST_SETTLING_SECONDS[] = {0.1, 0.1, 0.3, 0.8};
-static const double BATCH_SECONDS = 0.006;
+static const int SETTLING_RUNS[DEVICE_COUNT] = {2, 2, 10, 40};
+static const double SETTLING_SECONDS[DEVICE_COUNT] = {0.012, 0.012, 0.005, 0.04};
+static const double MOST_SETTLING_SECONDS[DEVICE_COUNT] = {0.03, 0.03, 0.1, 0.8};
+
+static const double TURN_SECONDS = 0.0015, USUAL_SECONDS = 0.15, MOST_SECONDS = 0.4;
+/* Rounds go on, within their limits, while a device differs from itself by more. */
+static const double STEADY = 0.02;
 /* Two devices are about equally fast if neither takes this many times as long as the other. */
 static const double ABOUT_EQUAL = 1.5;
 
-/* The first makes `auto` look for GPUs. Two-dimensional ranges are the square of their size. */
-static const struct sweep {
+/* Beside a workload's own sizes, one of about 10^3 items, and for some one of 10^8. */
+enum { USUAL_TINY_SIZE = 1024 };
+static const struct extremes {
     const char *workload;
-    int sizes[MOST_SIZES];
-} SWEEPS[] = {
-    {"nbody", {32768, 8192, 1024}},
-    {"mandelbrot", {32, 256, 1024, 4096, 10240}},
-    {"black_scholes", {1 << 10, 1 << 14, 1 << 17, 1 << 20, 1 << 24}},
-    {"saxpy", {1 << 10, 1 << 16, 1 << 20, 1 << 24, 3 << 25}},
-    {"stencil", {32, 256, 1024, 4096}},
-    {"naive_product", {32, 128, 384, 1024}},
-    {"tiled_product", {32, 128, 384, 1024}},
-    {"group_sum", {1 << 10, 1 << 16, 1 << 20, 1 << 24}},
-    {"histogram", {1 << 10, 1 << 16, 1 << 20, 1 << 24}},
-    {"gather", {1 << 10, 1 << 16, 1 << 20, 1 << 24}},
-    {"sparse_rows", {1 << 10, 1 << 14, 1 << 17, 1 << 20}},
+    int tiny, vast;
+} EXTREMES[] = {
+    {"bitonic_sort", 4, 0}, {"blur", 43, 0},           {"grid", 26, 0},
+    {"life", 32, 0},        {"mandelbrot", 32, 10240}, {"naive_product", 32, 0},
+    {"scan", 4, 0},         {"saxpy", 1024, 3 << 25},  {"sobel", 37, 0},
+    {"stencil", 32, 0},     {"tiled_product", 32, 0},
 };
 
-static const char *devices[COLUMN_COUNT] = {[CPU] = "cpu", [AUTO] = "auto"};
+static const char *devices[DEVICE_COUNT] = {[CPU] = "cpu", [AUTO] = "auto"};
+static const char *ran_on[DEVICE_COUNT]; /* most recently */
 
 static struct {
-    int rows, close_rows;
-    double worst_ratio, best_gain;
+    int rows, close_rows, steady_rows;
+    double worst_ratio;
 } totals;
 
-static int compare_times(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+/* ---- Timing ---- */
+
+static void run_on(int device) {
+    launch_device = devices[device];
+    current_workload->run();
+    ran_on[device] = weft_last_device();
 }
 
-static void settle(void (*run)(void), int column) {
-    run(); /* compiles */
+static void settle(int device) {
+    run_on(device); /* compiles */
     double start = now(), spent = 0;
-    for (int runs = 1; (runs < SETTLING_RUNS[column] || spent < SETTLING_SECONDS) &&
-                       (runs < LEAST_RUNS || spent < MOST_SETTLING_SECONDS[column]);
+    for (int runs = 1; (runs < SETTLING_RUNS[device] || spent < SETTLING_SECONDS[device]) &&
+                       spent < MOST_SETTLING_SECONDS[device];
          runs++) {
-        run();
+        run_on(device);
         spent = now() - start;
     }
 }
 
-/* The median of some batches' means. */
-static double typical_time(void (*run)(void)) {
-    double times[BATCHES];
-    for (int b = 0; b < BATCHES; b++) {
-        double start = now(), spent = 0;
-        int runs = 0;
-        while (spent < BATCH_SECONDS) {
-            for (int more = 1 + runs / 8; more; more--, runs++)
-                run();
-            spent = now() - start;
-        }
-        times[b] = spent / runs;
+/* The mean time of a run. What another device left cold, or took away, is first brought back. */
+static double take_turn(int device) {
+    if (ran_on[device] != weft_last_device())
+        run_on(device);
+    double start = now(), spent = 0;
+    int runs = 0;
+    while (spent < TURN_SECONDS) {
+        for (int more = 1 + runs / 4; more; more--, runs++)
+            run_on(device);
+        await(output);
+        spent = now() - start;
     }
-    qsort(times, BATCHES, sizeof *times, compare_times);
-    return times[BATCHES / 2];
+    return spent / runs;
 }
 
-static double time_on(void (*run)(void), int column) {
-    launch_device = devices[column];
-    settle(run, column);
-    return typical_time(run);
+static int compare_numbers(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
 }
 
-static void print_row(const char *name, int size, const double *times, const char *chosen) {
-    double best = fmin(times[CPU], times[GPU]), ratio = times[AUTO] / best;
-    printf("%-14s %9d", name, size);
-    for (int column = 0; column < COLUMN_COUNT; column++)
-        printf(" %11.1f", times[column] * 1e6);
-    printf("  %-10s %9.2f", chosen, ratio);
-    if (fmax(times[CPU], times[GPU]) < ABOUT_EQUAL * best) {
-        printf(" %10.2f", best / times[SPLIT]);
-        totals.best_gain = fmax(totals.best_gain, best / times[SPLIT]);
+/* Sorts them. */
+static double median(double *numbers, int count) {
+    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    return (numbers[(count - 1) / 2] + numbers[count / 2]) / 2;
+}
+
+static double time_alone(int device) {
+    settle(device);
+    double times[FIRST_ROUNDS];
+    for (int round = 0; round < FIRST_ROUNDS; round++)
+        times[round] = take_turn(device);
+    return median(times, FIRST_ROUNDS);
+}
+
+/* Medians over the rounds. */
+struct duel {
+    double time;  /* of the standard */
+    double ratio; /* of the rival's time to that */
+    double noise; /* the same for the standard's second turn */
+};
+
+static bool needs_more_rounds(int rounds, double seconds, double noise) {
+    return rounds < LEAST_ROUNDS || (rounds < USUAL_ROUNDS && seconds < USUAL_SECONDS) ||
+           (rounds < MOST_ROUNDS && seconds < MOST_SECONDS && fabs(noise - 1) > STEADY);
+}
+
+static struct duel hold_duel(int standard, int rival) {
+    const int turns[] = {standard, rival, standard};
+    double own[MOST_ROUNDS], ratios[MOST_ROUNDS], noises[MOST_ROUNDS], start = now();
+    struct duel duel = {0};
+    for (int rounds = 0; needs_more_rounds(rounds, now() - start, duel.noise); rounds++) {
+        double times[COUNT(turns)];
+        for (int turn = rounds; turn < rounds + COUNT(turns); turn++)
+            times[turn % COUNT(turns)] = take_turn(turns[turn % COUNT(turns)]);
+        own[rounds] = times[0];
+        ratios[rounds] = times[1] / times[0];
+        noises[rounds] = times[2] / times[0];
+        duel = (struct duel){median(own, rounds + 1), median(ratios, rounds + 1),
+                             median(noises, rounds + 1)};
     }
-    printf("\n");
+    return duel;
+}
+
+/* ---- A row ---- */
+
+static size_t output_bytes(void) {
+    return output->count * output->element_size;
+}
+
+static void run_from(const void *start, int device) {
+    memcpy(output->host, start, output_bytes());
+    upload(output);
+    run_on(device);
+    download(output);
+}
+
+static void check(int device, const void *start, const void *expected) {
+    run_from(start, device);
+    if (memcmp(expected, output->host, output_bytes()) != 0)
+        give_up("the output is wrong");
+}
+
+static void time_and_print(int size, const void *start, const void *expected) {
+    double times[DEVICE_COUNT];
+    for (int device = CPU; device <= SPLIT; device++) {
+        times[device] = time_alone(device);
+        check(device, start, expected);
+    }
+    int best = times[CPU] < times[GPU] ? CPU : GPU, other = CPU + GPU - best;
+    double gain = 0;
+    if (times[other] < ABOUT_EQUAL * times[best]) {
+        struct duel duel = hold_duel(best, other);
+        times[best] = duel.time;
+        times[other] = duel.time * duel.ratio;
+        best = duel.ratio < 1 ? other : best;
+        gain = 1 / hold_duel(best, SPLIT).ratio;
+        times[SPLIT] = times[best] / gain;
+    }
+    settle(AUTO);
+    struct duel duel = hold_duel(best, AUTO);
+    printf("%-16s %9d %10.2f %10.2f %10.2f  %-12s %9.2f %9.2f", current_workload->name, size,
+           times[CPU] * 1e6, times[GPU] * 1e6, times[SPLIT] * 1e6, ran_on[AUTO], duel.ratio,
+           duel.noise);
+    printf(gain > 0 ? " %10.2f\n" : "\n", gain);
     (void)fflush(stdout);
+    check(AUTO, start, expected);
     totals.rows++;
-    totals.close_rows += ratio <= 1.1;
-    totals.worst_ratio = fmax(totals.worst_ratio, ratio);
+    totals.close_rows += duel.ratio <= 1.1;
+    totals.steady_rows += fabs(duel.noise - 1) <= 0.03;
+    totals.worst_ratio = fmax(totals.worst_ratio, duel.ratio);
 }
 
-static void measure(const struct workload *workload, int size) {
-    workload->set_up(size);
+static void *copy_of_output(void) {
+    return memcpy(allocate(output_bytes()), output->host, output_bytes());
+}
+
+static void upload_all(void) {
     for (int i = 0; i < array_count; i++)
         upload(&arrays[i]);
-    size_t bytes = output->count * output->element_size;
-    void *start = memcpy(allocate(bytes), output->host, bytes), *expected = allocate(bytes);
-    double times[COLUMN_COUNT];
-    const char *chosen = NULL;
-    for (int column = 0; column < COLUMN_COUNT; column++) {
-        times[column] = time_on(workload->run, column);
-        chosen = weft_last_device();
+}
 
-        memcpy(output->host, start, bytes);
-        upload(output);
-        workload->run();
-        download(output);
-        if (column == CPU)
-            memcpy(expected, output->host, bytes);
-        else if (memcmp(expected, output->host, bytes) != 0)
-            give_up("the output is wrong");
-    }
-    print_row(workload->name, size, times, chosen);
+static void measure(int size) {
+    restart_random();
+    current_workload->set_up(size);
+    upload_all();
+    void *start = copy_of_output();
+    run_from(start, CPU);
+    void *expected = copy_of_output();
+    time_and_print(size, start, expected);
     release(start);
     release(expected);
     for (; array_count; array_count--) {
-        weft_buffer_free(arrays[array_count - 1].resident);
+        evict(&arrays[array_count - 1]);
         release(arrays[array_count - 1].host);
     }
 }
 
+static void measure_each_size(void) {
+    struct extremes extremes = {.tiny = USUAL_TINY_SIZE};
+    for (int i = 0; i < COUNT(EXTREMES); i++)
+        if (strcmp(EXTREMES[i].workload, current_workload->name) == 0)
+            extremes = EXTREMES[i];
+    if (2 * extremes.tiny < current_workload->sizes[SMALL])
+        measure(extremes.tiny);
+    for (int size = 0; size < SIZE_COUNT; size++)
+        measure(current_workload->sizes[size]);
+    if (extremes.vast)
+        measure(extremes.vast);
+}
+
 /* ---- A kernel whose arithmetic is adjusted until the two devices are equally fast ---- */
 
-WEFT_KERNEL void balanced(int rounds, const float *seeds, float *orbits) {
+enum { BALANCING_ATTEMPTS = 4, MOST_STEPS = 2000 };
+
+WEFT_KERNEL void balanced(int steps, const float *seeds, float *orbits) {
     int i = weft_global_id(0);
     float x = seeds[i];
-    for (int round = 0; round < rounds; round++)
+    for (int step = 0; step < steps; step++)
         x = 3.7F * x * (1 - x);
     orbits[i] = x;
 }
 
-static int item_count, round_count;
+static int item_count, step_count;
 static float *seeds, *orbits;
 
 static void run_balanced(void) {
-    LAUNCH(balanced, weft_range(item_count), round_count, DATA(seeds), DATA(orbits));
+    LAUNCH(balanced, weft_range(item_count), step_count, DATA(seeds), DATA(orbits));
 }
 
 static void set_up_balanced(int size) {
     item_count = size;
     seeds = random_floats(size, 0, 1);
     orbits = new_float_output(size);
-    for (int i = 0; i < array_count; i++)
-        upload(&arrays[i]);
-    round_count = 100;
-    for (int attempt = 0; attempt < BALANCING_ATTEMPTS; attempt++) {
-        double ratio = time_on(run_balanced, GPU) / time_on(run_balanced, CPU);
-        round_count = (int)fmin(fmax(round_count * ratio, 1), MOST_ROUNDS);
-    }
+    upload_all();
+    step_count = 100;
+    for (int attempt = 0; attempt < BALANCING_ATTEMPTS; attempt++)
+        step_count = (int)fmin(fmax(step_count * time_alone(GPU) / time_alone(CPU), 1), MOST_STEPS);
 }
 
-static void measure_balanced(void) {
-    const struct workload workload = {
-        .name = "balanced", .set_up = set_up_balanced, .run = run_balanced};
-    for (int size = 1 << 22; size <= 1 << 26; size *= 4)
-        measure(&workload, size);
+static const struct workload BALANCED = {.name = "balanced",
+                                         .set_up = set_up_balanced,
+                                         .run = run_balanced,
+                                         .sizes = {1 << 22, 1 << 24, 1 << 26}};
+
+/* ---- The program ---- */
+
+/* `auto` looks for GPUs only once a program has spent long enough to be worth it. */
+static void let_auto_find_gpus(void) {
+    enum { ITEMS = 1 << 20 };
+    static float numbers[ITEMS];
+    weft_device_count();
+    for (double start = now(); now() - start < 0.5;)
+        require(weft_run(balanced, weft_on(weft_range(ITEMS), "auto"), MOST_STEPS,
+                         weft_array(numbers, ITEMS), weft_array(numbers, ITEMS)));
 }
 
-static bool is_wanted(const char *name, int count, char **names) {
-    for (int i = 0; i < count; i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return !count;
+static void measure_named(const char *name) {
+    bool is_balanced = strcmp(name, BALANCED.name) == 0;
+    current_workload = is_balanced ? &BALANCED : workload_named(name);
+    for (int size = 0; is_balanced && size < SIZE_COUNT; size++)
+        measure(BALANCED.sizes[size]);
+    if (!is_balanced)
+        measure_each_size();
 }
 
 int main(int argc, char **argv) {
     if (argc < 2)
         give_up("expected: GPU [WORKLOAD...]");
-    char split[64];
+    static char split[64];
     (void)snprintf(split, sizeof split, "cpu+%s", argv[1]);
     devices[GPU] = argv[1];
     devices[SPLIT] = split;
-    printf("Microseconds for each launch, with the data as in %s\n", PEER);
-    printf("%-14s %9s %11s %11s %11s %11s  %-10s %9s %10s\n", "workload", "size", "cpu", argv[1],
-           split, "auto", "chosen", "auto/best", "best/split");
-    for (const struct sweep *s = SWEEPS; s < SWEEPS + sizeof SWEEPS / sizeof *SWEEPS; s++)
-        for (int i = 0; i < MOST_SIZES && s->sizes[i]; i++)
-            if (is_wanted(s->workload, argc - 2, argv + 2))
-                measure(workload_named(s->workload), s->sizes[i]);
-    if (is_wanted("balanced", argc - 2, argv + 2))
-        measure_balanced();
-    if (!totals.rows)
-        give_up("no such workload");
-    printf(
-        "auto is within 10%% of the best device in %d of %d rows, and at worst takes %.2f times "
-        "as long.\nWhere the devices are about equal, the split is up to %.2f times as fast.\n\n",
-        totals.close_rows, totals.rows, totals.worst_ratio, totals.best_gain);
+    let_auto_find_gpus();
+    printf("Microseconds for each run, with the data as in %s\n", PEER);
+    printf("%-16s %9s %10s %10s %10s  %-12s %9s %9s %10s\n", "workload", "size", "cpu", argv[1],
+           split, "auto chose", "auto/best", "best/best", "best/split");
+    for (int i = 2; i < argc; i++)
+        measure_named(argv[i]);
+    if (argc == 2)
+        measure_named(BALANCED.name);
+    for (int i = 0; argc == 2 && workload_at(i); i++)
+        measure_named(workload_at(i)->name);
+    printf("auto is within 10%% of the best device in %d of %d rows, and at worst takes %.2f times "
+           "as long.\nThat device is within 3%% of itself in %d rows.\n\n",
+           totals.close_rows, totals.rows, totals.worst_ratio, totals.steady_rows);
     return EXIT_SUCCESS;
 }

@@ -153,3 +153,7 @@ const struct workload *workload_named(const char *name) {
             return workloads[i];
     give_up("no such workload");
 }
+
+const struct workload *workload_at(int index) {
+    return index < workload_count ? workloads[index] : NULL;
+}

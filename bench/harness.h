@@ -11,6 +11,8 @@ extern int array_count;
 extern enum number output_number;
 
 const struct workload *workload_named(const char *name);
+/* Null after the last. */
+const struct workload *workload_at(int index);
 
 /* So that a set_up makes the same inputs whatever ran before it. */
 void restart_random(void);

@@ -24,7 +24,8 @@ struct weft_buffer {
     pthread_rwlock_t lock;
     size_t copy_count;
     struct block copies[MAX_COPIES];
-    bool shares_array; /* while it has no copy */
+    bool shares_array;                      /* while it has no copy */
+    _Atomic(const struct device *) seen_on; /* if not null, has a copy; needs no lock */
     _Atomic float pulls[MAX_OPTIONS];
 };
 
@@ -93,6 +94,7 @@ static weft_status add_copy(weft_buffer *buffer, struct device *device,
         block_free(block);
         return status;
     }
+    buffer->seen_on = device;
     buffer->copies[buffer->copy_count++] = block;
     return WEFT_OK;
 }
@@ -108,6 +110,7 @@ static void keep_only(weft_buffer *buffer, struct block kept) {
     for (size_t i = 0; i < buffer->copy_count; i++)
         if (buffer->copies[i].device != kept.device)
             block_free(buffer->copies[i]);
+    buffer->seen_on = kept.device;
     buffer->copies[0] = kept;
     buffer->copy_count = 1;
 }
@@ -220,7 +223,11 @@ weft_status buffer_hold(weft_buffer *buffer, struct device *const *devices, size
 }
 
 uint64_t buffer_bytes_to_bring(weft_buffer *buffer, const struct device *device) {
+    if (atomic_load_explicit(&buffer->seen_on, memory_order_relaxed) == device)
+        return 0;
     pthread_rwlock_rdlock(&buffer->lock);
+    if (is_on(buffer, device))
+        buffer->seen_on = device;
     bool is_zeros = buffer->origin == BUFFER_SCRATCH && !buffer->copy_count;
     uint64_t bytes = is_zeros || is_on(buffer, device) ? 0 : buffer->bytes;
     buffer_release(buffer);

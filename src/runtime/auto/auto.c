@@ -12,11 +12,13 @@
 #include "runtime/transfers.h"
 #include "runtime/variants.h"
 
-/* Deciding and timing take a microsecond or two, so of short launches only one in this many is. */
-enum { SHORT_LAUNCHES_IN_A_SAMPLE = 32 };
+/* Deciding and timing take a microsecond or two, so of short launches only one in a sample is. A
+ * sample doubles while the choice stands, for as long as it takes less than SAMPLE_TIME. */
+enum { FIRST_SAMPLE_LAUNCHES = 32, MOST_SAMPLE_LAUNCHES = 1024 };
 
 /* In nanoseconds. */
 static const float SHORT_LAUNCH = 100e3F;
+static const float SAMPLE_TIME = 1e6F;
 static const float TELLING_LAUNCH = 1e6F; /* its time says something about other sizes */
 static const float LONG_LAUNCH = 500e6F;  /* more than a driver's start and a compilation */
 
@@ -26,7 +28,7 @@ struct experience {
     _Atomic(struct device *) favourite; /* the latest incumbent */
     _Atomic int untimed;                /* launches that may still go straight there */
     _Atomic bool has_begun;
-    bool is_sampled;
+    int sample_launches; /* that the next timed one stands for; 0 if each is timed */
     bool has_failed[MAX_OPTIONS];
     struct policy policy;
 };
@@ -153,20 +155,29 @@ static void note_choice(const struct attempt *attempt, bool is_incumbent) {
         experience->favourite = device;
 }
 
+static int next_sample_launches(int launches, float nanoseconds) {
+    if (nanoseconds >= SHORT_LAUNCH)
+        return 0;
+    int most = MIN(2 * launches, MOST_SAMPLE_LAUNCHES);
+    return MAX((int)MIN(SAMPLE_TIME / nanoseconds, (float)most), FIRST_SAMPLE_LAUNCHES);
+}
+
 static void learn(const struct attempt *attempt, float nanoseconds) {
     struct experience *experience = attempt->experience;
     struct policy *policy = &experience->policy;
     size_t option = attempt->decision.option;
     lock_take(&experience->record.lock);
-    float weight = experience->is_sampled ? SHORT_LAUNCHES_IN_A_SAMPLE : 1;
+    float weight = (float)MAX(experience->sample_launches - experience->untimed, 1);
     bool is_incumbent =
         policy_learn(policy, attempt->decision, plan_work(attempt->plan), nanoseconds, weight);
     if (is_incumbent)
         update_pulls(attempt->plan, policy, option, attempt->prospects, attempt->count, weight);
     note_choice(attempt, is_incumbent);
-    experience->is_sampled =
-        is_incumbent && !attempt->prospects[option].is_split && nanoseconds < SHORT_LAUNCH;
-    experience->untimed = experience->is_sampled ? SHORT_LAUNCHES_IN_A_SAMPLE - 1 : 0;
+    experience->sample_launches =
+        is_incumbent && !attempt->prospects[option].is_split
+            ? next_sample_launches(experience->sample_launches, nanoseconds)
+            : 0;
+    experience->untimed = MAX(experience->sample_launches - 1, 0);
     float typical = policy->estimates[option].typical * plan_work(attempt->plan);
     lock_release(&experience->record.lock);
     /* A short launch that the system interrupts is no reason to start a driver. */
@@ -271,13 +282,20 @@ static weft_status run_in_pieces(struct attempt *attempt, int count, struct faul
     return WEFT_OK;
 }
 
+static bool buffers_lie_on(const struct plan *plan, struct device *device) {
+    for (const struct bound_array *a = plan->arrays; a < plan->arrays + plan->array_count; a++)
+        if (a->buffer && buffer_bytes_to_bring(a->buffer, device))
+            return false;
+    return true;
+}
+
 /* The favourite, if a short launch can go there with no further thought, and otherwise null. */
 static struct device *take_short_cut(const struct automatic *automatic,
                                      struct experience *experience, const struct plan *plan) {
     int untimed = atomic_load_explicit(&experience->untimed, memory_order_acquire);
     struct device *device = experience->favourite;
     if (!untimed || composite_of(device) ||
-        (automatic->candidates.count && bytes_to_hold(plan, &device, 1)) ||
+        (automatic->candidates.count && !buffers_lie_on(plan, device)) ||
         (device != automatic->composite.cpu &&
          variant_request(plan->request->kernel, device, &plan->variant) != CODE_READY))
         return NULL;
