@@ -16,15 +16,17 @@ enum { CPU, GPU, SPLIT, AUTO, DEVICE_COUNT };
 enum { FIRST_ROUNDS = 3, LEAST_ROUNDS = 5, USUAL_ROUNDS = 15, MOST_ROUNDS = 61 };
 
 /* A device has settled after this many runs and this long, or else after the longer time. */
-static const int SETTLING_RUNS[DEVICE_COUNT] = {2, 2, 10, 40};
+static const int SETTLING_RUNS[DEVICE_COUNT] = {2, 2, 10, 30};
 static const double SETTLING_SECONDS[DEVICE_COUNT] = {0.012, 0.012, 0.005, 0.04};
-static const double MOST_SETTLING_SECONDS[DEVICE_COUNT] = {0.03, 0.03, 0.1, 0.8};
+static const double MOST_SETTLING_SECONDS[DEVICE_COUNT] = {0.03, 0.03, 0.15, 0.6};
 
-static const double TURN_SECONDS = 0.0015, USUAL_SECONDS = 0.15, MOST_SECONDS = 0.4;
+static const double TURN_SECONDS = 0.0015, USUAL_SECONDS = 0.1, MOST_SECONDS = 0.3;
 /* Rounds go on, within their limits, while a device differs from itself by more. */
 static const double STEADY = 0.02;
 /* Two devices are about equally fast if neither takes this many times as long as the other. */
 static const double ABOUT_EQUAL = 1.5;
+/* A few turns are enough to tell apart devices that differ by more. */
+static const double WORTH_A_DUEL = 2;
 
 /* Beside a workload's own sizes, one of about 10^3 items, and for some one of 10^8. */
 enum { USUAL_TINY_SIZE = 1024 };
@@ -147,28 +149,29 @@ static void check(int device, const void *start, const void *expected) {
         give_up("the output is wrong");
 }
 
+/* How many times as fast as the better device the split is. */
+static double gain_of_split(int best, double best_time) {
+    double first_guess = best_time / time_alone(SPLIT);
+    return first_guess * WORTH_A_DUEL < 1 ? first_guess : 1 / hold_duel(best, SPLIT).ratio;
+}
+
 static void time_and_print(int size, const void *start, const void *expected) {
-    double times[DEVICE_COUNT];
-    for (int device = CPU; device <= SPLIT; device++) {
-        times[device] = time_alone(device);
-        check(device, start, expected);
+    double times[] = {[CPU] = time_alone(CPU), [GPU] = time_alone(GPU)};
+    check(GPU, start, expected);
+    if (fmax(times[CPU], times[GPU]) < WORTH_A_DUEL * fmin(times[CPU], times[GPU])) {
+        struct duel duel = hold_duel(CPU, GPU);
+        times[CPU] = duel.time;
+        times[GPU] = duel.time * duel.ratio;
     }
-    int best = times[CPU] < times[GPU] ? CPU : GPU, other = CPU + GPU - best;
-    double gain = 0;
-    if (times[other] < ABOUT_EQUAL * times[best]) {
-        struct duel duel = hold_duel(best, other);
-        times[best] = duel.time;
-        times[other] = duel.time * duel.ratio;
-        best = duel.ratio < 1 ? other : best;
-        gain = 1 / hold_duel(best, SPLIT).ratio;
-        times[SPLIT] = times[best] / gain;
-    }
+    int best = times[CPU] < times[GPU] ? CPU : GPU;
+    bool are_equal = fmax(times[CPU], times[GPU]) < ABOUT_EQUAL * times[best];
+    double gain = are_equal ? gain_of_split(best, times[best]) : 0;
+    check(SPLIT, start, expected);
     settle(AUTO);
     struct duel duel = hold_duel(best, AUTO);
-    printf("%-16s %9d %10.2f %10.2f %10.2f  %-12s %9.2f %9.2f", current_workload->name, size,
-           times[CPU] * 1e6, times[GPU] * 1e6, times[SPLIT] * 1e6, ran_on[AUTO], duel.ratio,
-           duel.noise);
-    printf(gain > 0 ? " %10.2f\n" : "\n", gain);
+    printf("%-16s %9d %10.2f %10.2f  %-12s %9.2f %9.2f", current_workload->name, size,
+           times[CPU] * 1e6, times[GPU] * 1e6, ran_on[AUTO], duel.ratio, duel.noise);
+    printf(are_equal ? " %10.2f\n" : "\n", gain);
     (void)fflush(stdout);
     check(AUTO, start, expected);
     totals.rows++;
@@ -251,14 +254,18 @@ static const struct workload BALANCED = {.name = "balanced",
 
 /* ---- The program ---- */
 
+WEFT_KERNEL void churn(float *numbers) {
+    for (int step = 0; step < MOST_STEPS; step++)
+        numbers[weft_global_id(0)] = sqrtf(numbers[weft_global_id(0)] + 1);
+}
+
 /* `auto` looks for GPUs only once a program has spent long enough to be worth it. */
 static void let_auto_find_gpus(void) {
-    enum { ITEMS = 1 << 20 };
+    enum { ITEMS = 1 << 18 };
     static float numbers[ITEMS];
     weft_device_count();
     for (double start = now(); now() - start < 0.5;)
-        require(weft_run(balanced, weft_on(weft_range(ITEMS), "auto"), MOST_STEPS,
-                         weft_array(numbers, ITEMS), weft_array(numbers, ITEMS)));
+        require(weft_run(churn, weft_on(weft_range(ITEMS), "auto"), weft_array(numbers, ITEMS)));
 }
 
 static void measure_named(const char *name) {
@@ -279,8 +286,8 @@ int main(int argc, char **argv) {
     devices[SPLIT] = split;
     let_auto_find_gpus();
     printf("Microseconds for each run, with the data as in %s\n", PEER);
-    printf("%-16s %9s %10s %10s %10s  %-12s %9s %9s %10s\n", "workload", "size", "cpu", argv[1],
-           split, "auto chose", "auto/best", "best/best", "best/split");
+    printf("%-16s %9s %10s %10s  %-12s %9s %9s %10s\n", "workload", "size", "cpu", argv[1],
+           "auto chose", "auto/best", "best/best", "best/split");
     for (int i = 2; i < argc; i++)
         measure_named(argv[i]);
     if (argc == 2)

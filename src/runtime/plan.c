@@ -197,10 +197,11 @@ static struct footprint_query query_of(const struct plan *plan, int32_t passes) 
     return (struct footprint_query){&plan->launch.geometry, plan->launch.box, passes, plan->slots};
 }
 
-void plan_find_uses(const struct plan *plan, struct buffer_use *uses) {
+void plan_find_uses_of(const struct plan *plan, struct box box, struct buffer_use *uses) {
     const struct launch *launch = &plan->launch;
     uint64_t proved[BITS_WORDS(MAX_CLAIMS)];
     struct footprint_query query = query_of(plan, launch->first_pass + launch->pass_count);
+    query.box = box;
     const struct footprint *footprint = plan->request->kernel->prepared.footprint;
     footprint_evaluate(footprint, &query, proved, uses);
     if (!launch->first_pass && (!launch->progress || launch->pass_count == 1))

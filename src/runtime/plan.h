@@ -40,8 +40,12 @@ static inline float plan_work(const struct plan *plan) {
     return (float)box_items(&plan->launch.box) * (float)plan->launch.pass_count;
 }
 
-/* The footprint of its box and passes, for each parameter. */
-void plan_find_uses(const struct plan *plan, struct buffer_use *uses);
+/* The footprint of its passes over a box, for each parameter. */
+void plan_find_uses_of(const struct plan *plan, struct box box, struct buffer_use *uses);
+
+static inline void plan_find_uses(const struct plan *plan, struct buffer_use *uses) {
+    plan_find_uses_of(plan, plan->launch.box, uses);
+}
 
 /* Turns the marks of local arrays into their offsets. */
 void plan_place_local_arrays(struct plan *plan);

@@ -22,6 +22,7 @@ static struct world {
     /* A launch's time: for each N items and pass, and once. */
     double time[DEVICE_COUNT], overhead[DEVICE_COUNT];
     double split_overhead; /* for a share that does not start the range */
+    int clock_readings;
     int64_t now, busy[DEVICE_COUNT], items[DEVICE_COUNT];
 } world;
 
@@ -37,6 +38,7 @@ static int64_t thread_clock(void) {
 
 /* The devices have worked side by side since the last reading. */
 static int64_t launch_clock(void) {
+    world.clock_readings++;
     world.now += MAX(world.busy[CPU], MAX(world.busy[GPU], world.busy[SECOND_GPU]));
     memset(world.busy, 0, sizeof world.busy);
     return world.now;
@@ -195,6 +197,35 @@ TEST(equal_devices_share_the_work) {
     world.time[SECOND_GPU] = 2 * MILLISECOND;
     assert_settles_near(host_move(N), 1.01 * MILLISECOND);
     assert_each(i, N, out[i], i + 1);
+}
+
+TEST(passes_that_must_exchange_results_are_not_tried_on_a_split) {
+    start_driver();
+    set_times(20 * MICROSECOND, 20 * MICROSECOND);
+    struct move move = host_move(N);
+    move.range.passes = 50;
+    move.out = move.in = host_ints(in, 2 * N);
+    for (int shift = 0; shift <= 1; shift++) {
+        free_move_kernel(NULL);
+        create_move_kernel(NULL);
+        move.from = shift * N;
+        move.step = shift;
+        bool was_split = false;
+        for (int i = 0; i < 30; i++) {
+            repeat(move, 1);
+            was_split |= strchr(weft_last_device(), '+') != NULL;
+        }
+        assert_int_equal(was_split, !shift);
+    }
+}
+
+TEST(a_settled_choice_seldom_reads_the_clock) {
+    start_driver();
+    set_times(0.5 * MICROSECOND, 0);
+    repeat(host_move(N), 3000);
+    world.clock_readings = 0;
+    repeat(host_move(N), 10000);
+    assert_in_range(world.clock_readings, 4, 30);
 }
 
 TEST(the_choice_follows_a_change_of_load) {
@@ -370,6 +401,8 @@ int main(void) {
         CASE(a_slower_gpu_costs_little),
         CASE(each_size_has_its_own_choice),
         CASE(equal_devices_share_the_work),
+        CASE(passes_that_must_exchange_results_are_not_tried_on_a_split),
+        CASE(a_settled_choice_seldom_reads_the_clock),
         CASE(the_choice_follows_a_change_of_load),
         CASE(one_long_launch_moves_to_the_gpu_on_its_way),
         CASE(many_passes_move_to_the_gpu_on_their_way),

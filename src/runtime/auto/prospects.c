@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "runtime/holds.h"
+#include "runtime/split/deal.h"
 #include "runtime/split/split.h"
 
 #include <math.h>
@@ -35,6 +36,30 @@ float least_time_on_gpu(const struct plan *plan) {
            (float)bytes / BEST_BUS_SPEED;
 }
 
+static uint64_t length_in_both(struct extent a, struct extent b) {
+    return length_of((struct extent){MAX(a.begin, b.begin), MIN(a.end, b.end)});
+}
+
+/* Between passes, a split's devices exchange what one may have written and another may touch. */
+static float least_time_of_exchanges(const struct plan *plan) {
+    const struct launch *launch = &plan->launch;
+    if (launch->pass_count == 1)
+        return 0;
+    struct buffer_use halves[2][MAX_PARAMETERS];
+    for (int i = 0; i < 2; i++)
+        plan_find_uses_of(plan, slice_box(&launch->geometry, &launch->box, i, i + 1, 2), halves[i]);
+    uint64_t bytes = 0;
+    for (const struct bound_array *a = plan->arrays; a < plan->arrays + plan->array_count; a++)
+        for (int i = 0; i < 2; i++) {
+            struct extent written = halves[i][a->parameter].may_write;
+            const struct buffer_use *other = &halves[1 - i][a->parameter];
+            bytes += MAX(length_in_both(written, other->may_read),
+                         length_in_both(written, other->may_write));
+        }
+    float each = bytes ? 2 * LAUNCH_TIME + (float)bytes / BEST_BUS_SPEED : 0;
+    return each * (float)(launch->pass_count - 1);
+}
+
 /* Infinite until every member has been timed. */
 static float least_time_on_split(const struct plan *plan, const struct policy *policy,
                                  size_t member_count) {
@@ -44,7 +69,7 @@ static float least_time_on_split(const struct plan *plan, const struct policy *p
             return INFINITY;
         speed += 1 / policy->estimates[i].typical;
     }
-    return SPLIT_TIME + plan_work(plan) / speed / SPLIT_EFFICIENCY;
+    return SPLIT_TIME + plan_work(plan) / speed / SPLIT_EFFICIENCY + least_time_of_exchanges(plan);
 }
 
 /* The largest buffer keeps the pulls for all of a launch's. Null if there is none. */
@@ -74,7 +99,7 @@ void assess(const struct plan *plan, struct device *const *devices, size_t count
             .move = bytes ? MOVE_TIME + (float)bytes / MOVE_SPEED : 0,
             .pull = pulls ? atomic_load_explicit(&pulls[i], memory_order_relaxed) : 0,
         };
-        if (split)
+        if (split && prospects[i].is_open)
             prospects[i].least = least_time_on_split(plan, policy, split->member_count);
     }
 }

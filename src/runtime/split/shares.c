@@ -21,9 +21,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { REASON_BYTES = 1024, MANY_BYTES = 1 << 20 };
+enum { REASON_BYTES = 1024, MANY_BYTES = 4 << 20 };
 
-static const double MOST_COPYING = 0.4, SHARE_FOR_MOST_COPYING = 0.35;
+static const double MOST_COPYING = 0.25, SHARE_FOR_MOST_COPYING = 0.35;
 
 struct lane {
     struct share *share;

@@ -16,7 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ID_BYTES = 32 * MAX_MEMBERS };
+enum { ID_BYTES = 32 * MAX_MEMBERS, MOST_BORROWED_IMBALANCE = 16 };
 
 struct split {
     struct composite composite;
@@ -54,6 +54,18 @@ static void write_balance(struct balance *balance, const double *weights) {
     balance->is_known = true;
     memcpy(balance->weights, weights, sizeof balance->weights);
     lock_release(&balance->record.lock);
+}
+
+/* A device that was useless at another size may not be at this one, and would take many launches
+ * to climb back from nothing. */
+static void borrow_balance(const struct plan *plan, const struct balance *balance, size_t count,
+                           double *weights) {
+    read_balance((struct balance *)history_nearest(plan, &balance->record), weights);
+    double heaviest = 0;
+    for (size_t i = 0; i < count; i++)
+        heaviest = MAX(heaviest, weights[i]);
+    for (size_t i = 0; i < count; i++)
+        weights[i] = MAX(weights[i], heaviest / MOST_BORROWED_IMBALANCE);
 }
 
 /* Known shares go only half way, since one launch's times are noisy and items may differ in cost.
@@ -143,7 +155,7 @@ static weft_status run(struct composite *composite, struct plan *plan, struct fa
     struct balance *balance = split->is_fixed ? NULL : find_balance(composite, plan);
     bool is_known = read_balance(balance, weights);
     if (balance && !is_known)
-        read_balance((struct balance *)history_nearest(plan, &balance->record), weights);
+        borrow_balance(plan, balance, composite->member_count, weights);
 
     struct share shares[MAX_MEMBERS];
     size_t count = deal_shares(split, plan, weights, shares);
