@@ -18,6 +18,8 @@ HELPER float stage(int number, float value, int x, int y, int width, const float
         value = logf(1 + value) * expf(-value);
     else
         value = sinf(value) / sqrtf((float)number - value);
+    double angle = (double)value * number;
+    value += (float)atan2(sin(angle), cos(angle + x));
     return value + taps[(int)fabsf(value * 100) % tap_count];
 }
 
