@@ -166,8 +166,7 @@ bool is_guess(const struct divergence *divergence, LLVMValueRef value) {
 /* Lane 0's value can be worked out only from operands that have exact bits. */
 static struct shape guess_shape(struct analysis *analysis, LLVMValueRef instruction,
                                 struct shape proved) {
-    bool likely = proved.kind == SHAPE_LINEAR && !proved.exact_bits;
-    if (!likely && !(proved.kind == SHAPE_VARYING && LLVMIsAICmpInst(instruction)))
+    if (proved.kind != SHAPE_LINEAR || proved.exact_bits)
         return proved;
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++)
         if (!shape_of(analysis->result, LLVMGetOperand(instruction, i)).exact_bits)

@@ -31,8 +31,8 @@ struct divergence {
  * parameter of the function, which goes up by one from each lane to the next. */
 struct divergence *analyze_divergence(struct unit *unit, LLVMValueRef function,
                                       LLVMValueRef lane_index);
-/* The same, but where `may_guess` allows, a likely shape is taken as certain, and a comparison of
- * linear values as uniform. Whoever runs the lanes must test each guess. */
+/* The same, but where `may_guess` allows, a likely shape is taken as certain. Whoever runs the
+ * lanes must test each guess. */
 struct divergence *analyze_divergence_guessing(struct unit *unit, LLVMValueRef function,
                                                LLVMValueRef lane_index,
                                                const struct map *may_guess);

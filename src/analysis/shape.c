@@ -160,7 +160,9 @@ struct shape shape_of_operation(LLVMValueRef instruction, const struct shape *op
         return UNIFORM_SHAPE;
     if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
         return VARYING_SHAPE;
-    if (likely_uniform)
+    /* An index crosses a bound in few gangs. */
+    if (likely_uniform || (LLVMIsAICmpInst(instruction) && operands[0].kind != SHAPE_VARYING &&
+                           operands[1].kind != SHAPE_VARYING))
         return linear(0, 0);
     unsigned width = LLVMGetIntTypeWidth(type);
     if (width < 32 || width > 64)

@@ -150,6 +150,16 @@ LLVMValueRef build_byte_offset(struct unit *unit, LLVMValueRef pointer, LLVMValu
     return LLVMBuildGEP2(unit->builder, unit->i8, pointer, &offset, 1, "");
 }
 
+LLVMValueRef build_shuffle(struct unit *unit, LLVMValueRef first, LLVMValueRef second,
+                           const int *sources, unsigned count) {
+    LLVMValueRef *lanes = ARENA_NEW(unit->arena, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        lanes[i] = sources[i] < 0 ? LLVMGetPoison(unit->i32) : const_i32(unit, sources[i]);
+    return LLVMBuildShuffleVector(unit->builder, first,
+                                  second ? second : LLVMGetPoison(LLVMTypeOf(first)),
+                                  LLVMConstVector(lanes, count), "");
+}
+
 void build_cold_branch(struct unit *unit, LLVMValueRef condition, LLVMBasicBlockRef cold,
                        LLVMBasicBlockRef hot) {
     LLVMMetadataRef weights[] = {

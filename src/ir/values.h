@@ -77,6 +77,10 @@ LLVMValueRef build_intrinsic(struct unit *unit, const char *name, LLVMTypeRef *o
 /* For an intrinsic that is overloaded on the type of its first argument alone. */
 LLVMValueRef build_simple_intrinsic(struct unit *unit, const char *name, LLVMValueRef *arguments);
 LLVMValueRef build_byte_offset(struct unit *unit, LLVMValueRef pointer, LLVMValueRef offset);
+/* Lanes of two vectors, numbered on through the second. That may be null, and a number below 0 is
+ * a lane that does not matter. */
+LLVMValueRef build_shuffle(struct unit *unit, LLVMValueRef first, LLVMValueRef second,
+                           const int *sources, unsigned count);
 /* A conditional branch that rarely takes `cold`, which it does when the condition holds. */
 void build_cold_branch(struct unit *unit, LLVMValueRef condition, LLVMBasicBlockRef cold,
                        LLVMBasicBlockRef hot);

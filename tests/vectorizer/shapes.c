@@ -307,6 +307,26 @@ static void barriers_keep_vectors_and_save_no_ids(void **target) {
     assert_int_equal(census.header.private_bytes, 0);
 }
 
+WEFT_KERNEL static void tree_sum(const float *in, float *out) {
+    WEFT_LOCAL float partial[SIDE];
+    int i = weft_local_id(0);
+    partial[i] = in[weft_global_id(0)];
+    for (int gap = 1; gap < SIDE; gap *= 2) {
+        weft_barrier();
+        if (2 * gap * i < SIDE)
+            partial[2 * gap * i] += partial[2 * gap * i + gap];
+    }
+    if (i == 0)
+        out[weft_group_id(0)] = partial[0];
+}
+
+static void a_tree_sum_stays_in_registers(void **target) {
+    struct census census = CENSUS(tree_sum);
+    assert_int_equal(census.loads, parts_in(&census));
+    assert_int_equal(census.stores + census.masked_loads + census.masked_stores + census.gathers,
+                     0);
+}
+
 WEFT_KERNEL static void total(const int *in, int *sum) {
     WEFT_LOCAL int bins[4];
     weft_atomic_inc(&bins[in[weft_global_id(0)] & 3]);
@@ -366,6 +386,7 @@ int main(void) {
         FOR_EACH_SET(math_casts_and_division_stay_in_vectors),
         FOR_EACH_SET(long_division_needs_avx2_to_stay_in_vectors),
         FOR_EACH_SET(barriers_keep_vectors_and_save_no_ids),
+        FOR_EACH_SET(a_tree_sum_stays_in_registers),
         FOR_EACH_SET(only_global_atomics_are_locked),
         FOR_EACH_SET(only_one_blind_operation_makes_a_tally),
         FOR_EACH_SET(a_spin_lock_runs_one_item_at_a_time),

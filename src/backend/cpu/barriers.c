@@ -172,12 +172,13 @@ static LLVMValueRef split_blocks(struct unit *unit, LLVMValueRef gang, value_lis
 }
 
 weft_status cut_at_barriers(struct unit *unit, const struct item *item, LLVMValueRef gang,
-                            uint32_t *saved_bytes) {
+                            struct cuts *cuts) {
     /* With exit phis, what a loop computes is saved after it and not in each round. */
     TRY(unit_run_passes(unit, "function(mem2reg,instsimplify,adce,simplifycfg,lcssa)", NULL));
     value_list barriers = {0};
     LLVMValueRef entry_jump = split_blocks(unit, gang, &barriers);
-    *saved_bytes =
+    cuts->count = (unsigned)barriers.count;
+    cuts->saved_bytes =
         (uint32_t)round_up(carry_live_values(unit, item, gang, barriers), SCRATCH_ALIGNMENT);
 
     LLVMPositionBuilderBefore(unit->builder, entry_jump);

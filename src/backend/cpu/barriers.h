@@ -6,6 +6,10 @@
 
 #include "backend/cpu/item.h"
 
-/* Gives the bytes that a gang needs at ITEM_SAVED, a multiple of SCRATCH_ALIGNMENT. */
+struct cuts {
+    unsigned count;
+    uint32_t saved_bytes; /* that a gang needs at ITEM_SAVED, a multiple of SCRATCH_ALIGNMENT */
+};
+
 weft_status cut_at_barriers(struct unit *unit, const struct item *item, LLVMValueRef gang,
-                            uint32_t *saved_bytes);
+                            struct cuts *cuts);

@@ -4,6 +4,7 @@
 #include "backend/cpu/barriers.h"
 #include "backend/cpu/driver.h"
 #include "backend/cpu/jam.h"
+#include "backend/cpu/local_registers.h"
 #include "backend/cpu/speculation.h"
 #include "backend/cpu/traversal.h"
 #include "base/error.h"
@@ -28,6 +29,9 @@ enum { LARGE_KERNEL = 3000 };
 /* From here on, so do the code generator's own. */
 enum { HUGE_KERNEL = 10000 };
 static const char OPTIMIZE_LARGE[] = INLINE_GANGS "function(sroa,early-cse,simplifycfg,adce)";
+
+static const char FOLD_CONSTANTS[] =
+    "function(mem2reg,sccp,instsimplify,simplifycfg,instsimplify,adce)";
 
 enum { REGISTERS_FOR_ROW = 8 };
 
@@ -60,8 +64,15 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
     mute_remarks(unit, false);
     gangs->main = vectorize_item(unit, item, divergence, target, gangs->plan.main);
     TRY(unit_check_well_formed(unit));
-    if (item->kernel->traits.has_barriers)
-        TRY(cut_at_barriers(unit, item, gangs->main, &gangs->saved_bytes));
+    gangs->uses_local_memory = variant_has_local_memory(item->variant);
+    if (gangs->plan.main.is_group) {
+        remark_on_kernel(unit, "a whole group runs in step, so its barriers cost nothing");
+        TRY(unit_run_passes(unit, FOLD_CONSTANTS, NULL));
+        gangs->uses_local_memory =
+            keep_locals_in_registers(unit, item, gangs->main, gangs->plan.main.lanes);
+    } else if (item->kernel->traits.has_barriers) {
+        TRY(cut_at_barriers(unit, item, gangs->main, &gangs->cuts));
+    }
     return WEFT_OK;
 }
 
@@ -75,7 +86,7 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
     const struct divergence *divergence = analyze_divergence(unit, item.function, lane_of(&item));
     struct traversal traversal = plan_traversal(unit, &item, divergence, target);
     if (traversal.columns_first)
-        jam_rows(unit, &item, divergence->cfg, target->register_count / REGISTERS_FOR_ROW);
+        jam_rows(unit, &item, divergence, target->register_count / REGISTERS_FOR_ROW);
     if (item.rows > 1)
         divergence = analyze_divergence(unit, item.function, lane_of(&item));
     struct gangs gangs;

@@ -275,7 +275,7 @@ static uint32_t gang_private_bytes(const struct driver *driver) {
 }
 
 static uint32_t gang_bytes(const struct driver *driver) {
-    return gang_private_bytes(driver) + driver->gangs->saved_bytes;
+    return gang_private_bytes(driver) + driver->gangs->cuts.saved_bytes;
 }
 
 static LLVMValueRef call_numbered_gang(const struct driver *driver, LLVMValueRef number) {
@@ -292,22 +292,16 @@ static LLVMValueRef call_numbered_gang(const struct driver *driver, LLVMValueRef
                      const_i32(unit, group_row_length(driver->item)));
 }
 
-/* In each round every gang runs up to its next barrier, which must be the same one for all. */
-static void run_group_in_rounds(const struct driver *driver) {
+/* Every gang runs on to its next barrier, which must be the same one for all. */
+static void run_round(const struct driver *driver, LLVMValueRef resume, LLVMValueRef reached) {
     struct unit *unit = driver->unit;
     LLVMBuilderRef builder = driver->builder;
-    LLVMValueRef zero = const_i32(unit, 0), reached = build_variable(unit, unit->i32);
-    LLVMBuildStore(builder, zero, reached);
-    LLVMBasicBlockRef round = append_block(unit, "round");
-    LLVMBuildBr(builder, round);
-
-    LLVMPositionBuilderAtEnd(builder, round);
-    driver->extra[ITEM_RESUME] = LLVMBuildLoad2(builder, unit->i32, reached, "");
+    LLVMValueRef zero = const_i32(unit, 0), memory = driver->extra[ITEM_PRIVATE];
+    driver->extra[ITEM_RESUME] = resume;
     struct counted_loop gang =
         begin_counted_loop(unit, zero, const_i32(unit, gangs_in_group(driver)), 1);
-    driver->extra[ITEM_PRIVATE] =
-        LLVMBuildGEP2(builder, LLVMArrayType2(unit->i8, gang_bytes(driver)),
-                      driver->extra[ITEM_PRIVATE], &gang.counter, 1, "");
+    driver->extra[ITEM_PRIVATE] = LLVMBuildGEP2(
+        builder, LLVMArrayType2(unit->i8, gang_bytes(driver)), memory, &gang.counter, 1, "");
     driver->extra[ITEM_SAVED] = build_byte_offset(unit, driver->extra[ITEM_PRIVATE],
                                                   const_i64(unit, gang_private_bytes(driver)));
     LLVMValueRef outcome = call_numbered_gang(driver, gang.counter);
@@ -318,22 +312,47 @@ static void run_group_in_rounds(const struct driver *driver) {
             zero);
     LLVMBuildStore(builder, outcome, reached);
     end_counted_loop(unit, &gang);
+    driver->extra[ITEM_PRIVATE] = memory;
+}
 
-    LLVMBasicBlockRef finished = append_block(unit, "");
-    LLVMValueRef returned =
-        LLVMBuildIsNull(builder, LLVMBuildLoad2(builder, unit->i32, reached, ""), "");
-    LLVMBuildCondBr(builder, returned, finished, round);
+/* With a loop of its own for each barrier, what its gangs have in common is done once. Code that
+ * follows several barriers is then repeated, which limits their number. */
+static void run_group_in_rounds(const struct driver *driver) {
+    enum { MOST_OWN_LOOPS = 6 };
+    struct unit *unit = driver->unit;
+    LLVMBuilderRef builder = driver->builder;
+    unsigned count = driver->gangs->cuts.count, own_loops = count <= MOST_OWN_LOOPS ? count : 0;
+    LLVMValueRef reached = build_variable(unit, unit->i32);
+    LLVMBuildStore(builder, const_i32(unit, 0), reached);
+    LLVMBasicBlockRef round = append_block(unit, "round"), finished = append_block(unit, "");
+    LLVMBuildBr(builder, round);
+
+    LLVMPositionBuilderAtEnd(builder, round);
+    LLVMValueRef resume = LLVMBuildLoad2(builder, unit->i32, reached, "");
+    LLVMValueRef choice = NULL;
+    for (unsigned number = 0; number <= own_loops; number++) {
+        LLVMBasicBlockRef start = append_block(unit, "");
+        if (number)
+            LLVMAddCase(choice, const_i32(unit, number), start);
+        else
+            choice = LLVMBuildSwitch(builder, resume, start, own_loops);
+        LLVMPositionBuilderAtEnd(builder, start);
+        run_round(driver, own_loops ? const_i32(unit, number) : resume, reached);
+        LLVMBuildCondBr(
+            builder, LLVMBuildIsNull(builder, LLVMBuildLoad2(builder, unit->i32, reached, ""), ""),
+            finished, round);
+    }
     LLVMPositionBuilderAtEnd(builder, finished);
 }
 
 static void run_group(const struct driver *driver) {
     struct unit *unit = driver->unit;
-    if (variant_has_local_memory(driver->item->variant))
+    if (driver->gangs->uses_local_memory)
         LLVMBuildMemSet(
             driver->builder, load_field(driver, unit->pointer, offsetof(struct task, local_memory)),
             const_int(unit->i8, 0),
             load_field(driver, unit->i32, offsetof(struct task, local_bytes)), SCRATCH_ALIGNMENT);
-    if (driver->item->kernel->traits.has_barriers) {
+    if (driver->gangs->cuts.count) {
         run_group_in_rounds(driver);
         return;
     }
@@ -398,7 +417,7 @@ struct code_header build_driver(struct unit *unit, const struct item *item,
         run_groups(&driver);
         for (size_t d = 0; d < 3; d++)
             header.cell[d] = item->variant->group[d];
-        if (item->kernel->traits.has_barriers)
+        if (gangs->cuts.count)
             header.private_bytes *= gangs_in_group(&driver);
     }
     LLVMBuildRet(driver.builder, const_i32(unit, 0));

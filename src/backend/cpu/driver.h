@@ -1,13 +1,15 @@
 /* The entry function (task.h): loops that take gangs through a box of items. */
 #pragma once
 
+#include "backend/cpu/barriers.h"
 #include "backend/cpu/task.h"
 #include "backend/cpu/width.h"
 
 struct gangs {
     struct gang_plan plan;
     LLVMValueRef main, tail, scalar;
-    uint32_t saved_bytes; /* see barriers.h */
+    struct cuts cuts;
+    bool uses_local_memory;
 };
 
 struct code_header build_driver(struct unit *unit, const struct item *item,

@@ -26,15 +26,16 @@ static bool is_bounds_test(const struct map *by_row, LLVMValueRef value, int dep
 }
 
 /* The instructions that depend on the row, in order, or none if they cannot be repeated. */
-static value_list find_repeated(struct unit *unit, const struct item *item, const struct cfg *cfg) {
+static value_list find_repeated(struct unit *unit, const struct item *item,
+                                const struct divergence *divergence) {
+    const struct cfg *cfg = divergence->cfg;
     struct map by_row = dependents_of(unit, item_row(item));
-    LLVMValueRef last_chance = point_of_no_return(unit, item, cfg);
-    bool can_give_up = true;
+    struct map early = find_early_instructions(unit, item, divergence);
     value_list repeated = {0};
     for (size_t b = 0; b < cfg->blocks.count; b++) {
         const struct block *block = cfg->blocks.items[b];
         FOR_EACH_INSTRUCTION (instruction, block->ref) {
-            can_give_up &= instruction != last_chance;
+            bool can_give_up = map_get(&early, instruction);
             if (builtin_called(instruction) == BUILTIN_ATOMIC)
                 return (value_list){0};
             if (!map_get(&by_row, instruction))
@@ -97,10 +98,11 @@ static void repeat_for_row(struct unit *unit, const struct item *item, value_lis
     }
 }
 
-void jam_rows(struct unit *unit, struct item *item, const struct cfg *cfg, unsigned rows) {
+void jam_rows(struct unit *unit, struct item *item, const struct divergence *divergence,
+              unsigned rows) {
     if (item->private_bytes || list_instructions(unit, item->function).count > LARGEST_ITEM)
         return;
-    value_list repeated = find_repeated(unit, item, cfg);
+    value_list repeated = find_repeated(unit, item, divergence);
     if (!repeated.count)
         return;
     remark_on_kernel(unit, "%u rows run together and share their loads", rows);

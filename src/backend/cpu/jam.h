@@ -3,11 +3,12 @@
  *
  * Whatever depends on the row is repeated for each. If ITEM_ROWS is fewer, the last row is run more
  * than once, which does no harm since its copies go in step. Where the rows would branch apart, or
- * any but the first would fault, the gang gives up before it has stored anything. */
+ * any but the first would fault, the gang gives up while it still can (speculation.h). */
 #pragma once
 
-#include "analysis/cfg.h"
+#include "analysis/divergence.h"
 #include "backend/cpu/item.h"
 
 /* Sets the item's `rows`, unless the kernel does not allow it. */
-void jam_rows(struct unit *unit, struct item *item, const struct cfg *cfg, unsigned rows);
+void jam_rows(struct unit *unit, struct item *item, const struct divergence *divergence,
+              unsigned rows);

@@ -1,28 +1,63 @@
 #include "backend/cpu/speculation.h"
 
 #include "analysis/pointers.h"
+#include "base/numbers.h"
 #include "ir/builtins.h"
+#include "passes/aliasing.h"
 
-/* Private memory does not count, since an item starts it afresh. */
+/* An item starts its private memory afresh, and repeats what it stored where nothing is read. */
 static bool has_lasting_effect(struct unit *unit, const struct item *item,
                                LLVMValueRef instruction) {
     if (builtin_called(instruction) == BUILTIN_ATOMIC)
         return true;
-    return access_writes(instruction) &&
-           decompose_address(unit, accessed_pointer(instruction)).base !=
-               item_parameter(item, item->function, ITEM_PRIVATE);
+    if (!access_writes(instruction))
+        return false;
+    struct buffer_set set = buffers_of(unit, item->kernel->image, accessed_pointer(instruction));
+    for (size_t w = 0; w < COUNT_OF(set.members); w++)
+        if (set.members[w] & (item->kernel->traits.read[w] | item->variant->aliased[w]))
+            return true;
+    return false;
 }
 
-LLVMValueRef point_of_no_return(struct unit *unit, const struct item *item, const struct cfg *cfg) {
-    for (size_t b = 0; b < cfg->blocks.count; b++) {
-        FOR_EACH_INSTRUCTION (instruction, cfg->blocks.items[b]->ref) {
-            if (!has_lasting_effect(unit, item, instruction))
-                continue;
-            const struct loop *loop = outermost_loop(cfg->blocks.items[b]->loop);
-            return loop ? LLVMGetFirstInstruction(loop->header->ref) : instruction;
+static void mark_late(struct unit *unit, bool *is_late, const struct divergence *divergence,
+                      const struct block *from) {
+    block_list pending = {0};
+    for (;; from = pending.items[--pending.count]) {
+        const block_list *lists[] = {&from->successors, &divergence->flow[from->index].frontier};
+        for (size_t l = 0; l < COUNT_OF(lists); l++) {
+            for (size_t i = 0; i < lists[l]->count; i++) {
+                struct block *next = lists[l]->items[i];
+                if (!is_late[next->index])
+                    LIST_PUSH(unit->arena, pending, next);
+                is_late[next->index] = true;
+            }
+        }
+        if (!pending.count)
+            return;
+    }
+}
+
+struct map find_early_instructions(struct unit *unit, const struct item *item,
+                                   const struct divergence *divergence) {
+    const block_list *blocks = &divergence->cfg->blocks;
+    bool *is_late = ARENA_NEW(unit->arena, bool, blocks->count);
+    LLVMValueRef *first_effect = ARENA_NEW(unit->arena, LLVMValueRef, blocks->count);
+    for (size_t b = 0; b < blocks->count; b++) {
+        FOR_EACH_INSTRUCTION (instruction, blocks->items[b]->ref)
+            if (!is_late[b] && !first_effect[b] && has_lasting_effect(unit, item, instruction))
+                first_effect[b] = instruction;
+        if (first_effect[b])
+            mark_late(unit, is_late, divergence, blocks->items[b]);
+    }
+    struct map early = {0};
+    for (size_t b = 0; b < blocks->count; b++) {
+        FOR_EACH_INSTRUCTION (instruction, blocks->items[b]->ref) {
+            if (is_late[b] || instruction == first_effect[b])
+                break;
+            map_put(unit->arena, &early, instruction, instruction);
         }
     }
-    return NULL;
+    return early;
 }
 
 /* Looks through as many as `depth` logical operations. */
@@ -65,13 +100,13 @@ static bool stays_right_in_loop(const struct divergence *proved, const struct lo
 struct map find_safe_guesses(struct unit *unit, const struct item *item,
                              const struct divergence *proved) {
     const struct cfg *cfg = proved->cfg;
-    LLVMValueRef end = point_of_no_return(unit, item, cfg);
+    struct map early = find_early_instructions(unit, item, proved);
     struct map safe = {0};
     for (size_t b = 0; b < cfg->blocks.count; b++) {
         const struct loop *loop = cfg->blocks.items[b]->loop;
         FOR_EACH_INSTRUCTION (instruction, cfg->blocks.items[b]->ref) {
-            if (instruction == end)
-                return safe;
+            if (!map_get(&early, instruction))
+                break;
             bool computes = LLVMIsABinaryOperator(instruction) || LLVMIsAICmpInst(instruction) ||
                             LLVMIsASelectInst(instruction) || is_clamp(instruction);
             if (computes && (!loop || stays_right_in_loop(proved, loop, instruction)))

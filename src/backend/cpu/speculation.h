@@ -6,9 +6,10 @@
 #include "analysis/divergence.h"
 #include "backend/cpu/item.h"
 
-/* The first instruction, in the order that a gang runs them, that may follow a lasting effect. */
-LLVMValueRef point_of_no_return(struct unit *unit, const struct item *item, const struct cfg *cfg);
+/* The instructions at which a gang has done nothing yet that its items could not do again. */
+struct map find_early_instructions(struct unit *unit, const struct item *item,
+                                   const struct divergence *divergence);
 
-/* The instructions at which a gang can still give up, and would rarely have to. */
+/* The instructions among those at which a gang would rarely have to give up. */
 struct map find_safe_guesses(struct unit *unit, const struct item *item,
                              const struct divergence *proved);

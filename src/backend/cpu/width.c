@@ -10,6 +10,7 @@
 enum {
     /* Bounds the vector instructions in a kernel's gangs, and so its compile time. */
     CODE_BUDGET = 2000,
+    GROUP_CODE_BUDGET = 3200, /* more, since much of it folds away */
     /* The processor overlaps successive gangs by itself if they are shorter than this. */
     SHORT_KERNEL = 24,
     LIKELY_ACCESS_COST = 16,
@@ -21,6 +22,7 @@ struct survey {
     unsigned cost;          /* vector instructions for one part */
     unsigned carried_words; /* the most varying 32-bit words that one loop carries */
     bool has_loop;
+    bool has_atomic_by_lane;
     bool may_lose;     /* to scalar code, since some of its work is not truly done in vectors */
     bool goes_by_lane; /* has an atomic, or a gather or scatter in a loop that lanes leave */
 };
@@ -56,7 +58,7 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
                 continue;
             LLVMValueRef pointer = accessed_pointer(instruction);
             if (builtin_called(instruction) == BUILTIN_ATOMIC)
-                survey.goes_by_lane |=
+                survey.has_atomic_by_lane |=
                     !is_uniform(divergence, pointer) || LLVMGetFirstUse(instruction);
             else if (pointer)
                 survey_access(&survey, plan_access(unit, item, divergence, target, instruction),
@@ -72,6 +74,7 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
         }
         survey.carried_words = MAX(survey.carried_words, carried);
     }
+    survey.goes_by_lane |= survey.has_atomic_by_lane;
     survey.may_lose |= survey.goes_by_lane;
     return survey;
 }
@@ -98,6 +101,26 @@ unsigned group_row_length(const struct item *item) {
     return item->layout == LAYOUT_GROUP_FLAT ? (unsigned)group[0] * group[1] * group[2] : group[0];
 }
 
+static bool every_loop_has_barrier(struct unit *unit, const struct cfg *cfg) {
+    struct map with_barrier = {0};
+    for (size_t b = 0; b < cfg->blocks.count; b++)
+        FOR_EACH_INSTRUCTION (instruction, cfg->blocks.items[b]->ref)
+            if (builtin_called(instruction) == BUILTIN_BARRIER)
+                for (struct loop *loop = cfg->blocks.items[b]->loop; loop; loop = loop->parent)
+                    map_put(unit->arena, &with_barrier, loop, loop);
+    return with_barrier.count == cfg->loops.count;
+}
+
+/* A loop between two barriers is better off with few enough lanes to stay in registers. */
+static bool group_can_be_one_gang(struct unit *unit, const struct item *item, const struct cfg *cfg,
+                                  const struct survey *survey, unsigned lanes) {
+    unsigned items = group_items(item->variant), parts = items / lanes;
+    return item->kernel->traits.has_barriers && items == group_row_length(item) && parts &&
+           !(items & (items - 1)) && parts <= MAX_GROUP_PARTS &&
+           survey->cost * parts <= GROUP_CODE_BUDGET && !survey->has_atomic_by_lane &&
+           (parts <= MAX_PARTS || every_loop_has_barrier(unit, cfg));
+}
+
 static struct gang_form fit_to_row(struct gang_form form, unsigned length) {
     while (form.parts > 1 && length % gang_width(form))
         form.parts /= 2;
@@ -117,7 +140,11 @@ struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
 
     struct survey survey = survey_item(unit, item, divergence, target);
     struct gang_form form = widest_useful_form(&survey, target);
-    struct gang_form tail = {form.lanes, 1, true};
+    struct gang_form tail = {.lanes = form.lanes, .parts = 1, .masked = true};
+    if (group_can_be_one_gang(unit, item, divergence->cfg, &survey, form.lanes))
+        return (struct gang_plan){.main = {.lanes = form.lanes,
+                                           .parts = group_items(item->variant) / form.lanes,
+                                           .is_group = true}};
     if (item->layout != LAYOUT_RANGE_ROWS)
         return (struct gang_plan){.main = fit_to_row(form, group_row_length(item))};
     if (2 * survey.cost > CODE_BUDGET)

@@ -3,7 +3,7 @@
 
 #include "backend/cpu/gang/vectorize.h"
 
-static const struct gang_form SCALAR_FORM = {1, 1, false};
+static const struct gang_form SCALAR_FORM = {.lanes = 1, .parts = 1};
 
 struct gang_plan {
     struct gang_form main;

@@ -175,13 +175,15 @@ static struct vectors perform_by_lane(const struct gang *gang, LLVMValueRef call
     for (unsigned operand = ATOMIC_ADDRESS; operand <= ATOMIC_EXPECTED; operand++)
         if (!is_uniform(gang->divergence, LLVMGetOperand(call, operand)))
             spill(gang, operand - ATOMIC_ADDRESS, vectors_of(gang, LLVMGetOperand(call, operand)));
-    LLVMValueRef waiting = build_variable(unit, unit->i64);
-    LLVMBuildStore(builder, mask_bits(gang, gang->mask), waiting);
+    LLVMValueRef all = mask_bits(gang, gang->mask);
+    LLVMTypeRef set = LLVMTypeOf(all);
+    LLVMValueRef waiting = build_variable(unit, set);
+    LLVMBuildStore(builder, all, waiting);
     LLVMBasicBlockRef body = append_block(unit, "lane"), done = append_block(unit, "");
     LLVMBuildBr(builder, body);
 
     LLVMPositionBuilderAtEnd(builder, body);
-    LLVMValueRef bits = LLVMBuildLoad2(builder, unit->i64, waiting, "");
+    LLVMValueRef bits = LLVMBuildLoad2(builder, set, waiting, "");
     LLVMValueRef lane = lowest_lane(gang, bits);
     atomic->address = lane_operand(gang, call, ATOMIC_ADDRESS, lane);
     atomic->value = lane_operand(gang, call, ATOMIC_VALUE, lane);
@@ -189,7 +191,7 @@ static struct vectors perform_by_lane(const struct gang *gang, LLVMValueRef call
     LLVMValueRef old = perform(gang, atomic);
     if (LLVMGetFirstUse(call))
         LLVMBuildStore(builder, old, spilled_lane(gang, SPILL_RESULT, atomic->type, lane));
-    bits = LLVMBuildAnd(builder, bits, LLVMBuildAdd(builder, bits, const_i64(unit, -1), ""), "");
+    bits = LLVMBuildAnd(builder, bits, LLVMBuildAdd(builder, bits, LLVMConstAllOnes(set), ""), "");
     LLVMBuildStore(builder, bits, waiting);
     LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, bits, ""), done, body);
 

@@ -112,7 +112,8 @@ void emit_barrier(struct gang *gang, LLVMValueRef call) {
         LLVMBasicBlockRef rest = begin_stop(gang, any_lane(gang, missing));
         end_stop(gang, lowest_lane(gang, mask_bits(gang, missing)), rest);
     }
-    emit_scalar(gang, call);
+    if (!gang->is_group)
+        emit_scalar(gang, call);
 }
 
 void emit_poll(struct gang *gang) {

@@ -14,7 +14,7 @@
 #include "ir/values.h"
 
 struct vectors {
-    LLVMValueRef part[MAX_PARTS];
+    LLVMValueRef part[MAX_GROUP_PARTS];
 };
 
 struct gang_value {
@@ -31,6 +31,7 @@ struct gang {
     const struct divergence *divergence;
     const struct cpu_target *target;
     unsigned lanes, parts;
+    bool is_group;
     LLVMValueRef function;
     struct map values;    /* from the item's values */
     struct map divisions; /* see division.c */
@@ -68,7 +69,7 @@ bool mask_is_full(LLVMValueRef mask);
 LLVMValueRef mask_and(const struct gang *gang, LLVMValueRef mask, LLVMValueRef condition);
 LLVMValueRef any_in_part(const struct gang *gang, LLVMValueRef mask);
 LLVMValueRef any_lane(const struct gang *gang, struct vectors mask);
-/* An i64 with a bit for each lane, and the number of the lowest that is set. */
+/* At least an i64, with a bit for each lane; and the number of the lowest that is set. */
 LLVMValueRef mask_bits(const struct gang *gang, struct vectors mask);
 LLVMValueRef lowest_lane(const struct gang *gang, LLVMValueRef bits);
 

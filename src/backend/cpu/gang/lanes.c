@@ -1,5 +1,6 @@
 /* The forms that values take in a gang, and the arithmetic of masks. */
 #include "backend/cpu/gang/gang.h"
+#include "base/numbers.h"
 
 bool has_scalar(const struct gang *gang, LLVMValueRef value) {
     return is_uniform(gang->divergence, value) || shape_of(gang->divergence, value).exact_bits;
@@ -121,19 +122,22 @@ LLVMValueRef any_lane(const struct gang *gang, struct vectors mask) {
 }
 
 LLVMValueRef mask_bits(const struct gang *gang, struct vectors mask) {
-    LLVMValueRef all = const_i64(gang->unit, 0);
+    LLVMTypeRef type =
+        LLVMIntTypeInContext(gang->unit->context, MAX(64, gang->lanes * gang->parts));
+    LLVMValueRef all = const_int(type, 0);
     FOR_EACH_PART (part, gang) {
         LLVMValueRef bits =
-            LLVMBuildZExt(gang->builder, part_bits(gang, mask.part[part]), gang->unit->i64, "");
-        bits = LLVMBuildShl(gang->builder, bits, const_i64(gang->unit, part * gang->lanes), "");
+            LLVMBuildZExt(gang->builder, part_bits(gang, mask.part[part]), type, "");
+        bits = LLVMBuildShl(gang->builder, bits, const_int(type, part * gang->lanes), "");
         all = LLVMBuildOr(gang->builder, all, bits, "");
     }
     return all;
 }
 
 LLVMValueRef lowest_lane(const struct gang *gang, LLVMValueRef bits) {
-    return build_simple_intrinsic(gang->unit, "llvm.cttz",
-                                  (LLVMValueRef[]){bits, const_int(gang->unit->i1, true)});
+    LLVMValueRef lane = build_simple_intrinsic(
+        gang->unit, "llvm.cttz", (LLVMValueRef[]){bits, const_int(gang->unit->i1, true)});
+    return LLVMBuildTruncOrBitCast(gang->builder, lane, gang->unit->i64, "");
 }
 
 void spill(const struct gang *gang, enum spill_slot slot, struct vectors vectors) {

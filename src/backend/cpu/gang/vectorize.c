@@ -273,6 +273,9 @@ static void begin_gang(struct gang *gang, struct gang_form form) {
         const_i32(unit, 0);
     define_value(gang, item_parameter(item, item->function, ITEM_WIDTH))->scalar =
         const_i32(unit, gang_width(form));
+    for (unsigned d = 0; form.is_group && d < 3; d++)
+        define_value(gang, item_parameter(item, item->function, ITEM_INDEX + d))->scalar =
+            const_i32(unit, 0);
     for (size_t slot = 0; slot < SPILL_SLOT_COUNT; slot++)
         gang->spills[slot] = build_variable(unit, LLVMArrayType2(unit->i64, gang_width(form)));
 
@@ -293,7 +296,8 @@ LLVMValueRef vectorize_item(struct unit *unit, const struct item *item,
                         .divergence = divergence,
                         .target = target,
                         .lanes = form.lanes,
-                        .parts = form.parts};
+                        .parts = form.parts,
+                        .is_group = form.is_group};
     begin_gang(&gang, form);
 
     const block_list *blocks = &divergence->cfg->blocks;

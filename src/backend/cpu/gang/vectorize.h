@@ -6,13 +6,18 @@
 #include "backend/cpu/item.h"
 #include "backend/cpu/target.h"
 
-enum { MAX_PARTS = 4, MAX_PART_LANES = 16 };
+enum {
+    MAX_PARTS = 4,
+    MAX_GROUP_PARTS = 32, /* where one gang is a whole group */
+    MAX_PART_LANES = 16,
+};
 
 /* A gang is several registers wide, so that the parts hide each other's latency. */
 struct gang_form {
     unsigned lanes; /* in a part: a power of two, and 1 only if nothing is varying */
     unsigned parts;
-    bool masked; /* only the first ITEM_ACTIVE lanes have items */
+    bool masked;   /* only the first ITEM_ACTIVE lanes have items */
+    bool is_group; /* a whole one, whose lanes go in step and so need no barriers */
 };
 
 static inline unsigned gang_width(struct gang_form form) {
