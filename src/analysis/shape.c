@@ -118,7 +118,7 @@ bool is_clamp(LLVMValueRef call) {
 
 static struct shape integer_shape(LLVMValueRef instruction, const struct shape *operands) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    if (opcode == LLVMOr && LLVMGetIsDisjoint(instruction))
+    if (is_addition(instruction))
         opcode = LLVMAdd;
     switch (opcode) {
     case LLVMAdd: return shape_sum(operands[0], operands[1]);

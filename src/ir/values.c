@@ -42,6 +42,11 @@ bool is_pointer(LLVMValueRef value) {
     return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
 }
 
+bool is_addition(LLVMValueRef value) {
+    return LLVMIsAInstruction(value) && (opcode_of(value) == LLVMAdd ||
+                                         (opcode_of(value) == LLVMOr && LLVMGetIsDisjoint(value)));
+}
+
 bool is_integer_division(LLVMValueRef value) {
     LLVMOpcode opcode = opcode_of(value);
     return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
@@ -180,6 +185,18 @@ LLVMValueRef build_variable(struct unit *unit, LLVMTypeRef type) {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
     LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
     LLVMValueRef variable = LLVMBuildAlloca(builder, type, "");
+    LLVMDisposeBuilder(builder);
+    return variable;
+}
+
+LLVMValueRef build_initialized_variable(struct unit *unit, LLVMValueRef constant) {
+    LLVMValueRef variable = build_variable(unit, LLVMTypeOf(constant));
+    LLVMValueRef after = variable;
+    while (LLVMIsAAllocaInst(after))
+        after = LLVMGetNextInstruction(after);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
+    LLVMPositionBuilder(builder, LLVMGetInstructionParent(variable), after);
+    LLVMBuildStore(builder, constant, variable);
     LLVMDisposeBuilder(builder);
     return variable;
 }

@@ -40,6 +40,8 @@ bool is_constant_int(LLVMValueRef value, int64_t *constant);
 /* The opcode of an instruction or a constant expression, or 0 for any other value. */
 LLVMOpcode opcode_of(LLVMValueRef value);
 bool is_pointer(LLVMValueRef value);
+/* Also an `or` of operands that have no bit in common. */
+bool is_addition(LLVMValueRef value);
 bool is_integer_division(LLVMValueRef value);
 const char *value_name(LLVMValueRef value);
 /* The bytes from one element of an array of this type to the next. */
@@ -86,6 +88,8 @@ void build_cold_branch(struct unit *unit, LLVMValueRef condition, LLVMBasicBlock
                        LLVMBasicBlockRef hot);
 /* An alloca at the start of the builder's function. The builder stays where it is. */
 LLVMValueRef build_variable(struct unit *unit, LLVMTypeRef type);
+/* The same, holding the constant from there on. */
+LLVMValueRef build_initialized_variable(struct unit *unit, LLVMValueRef constant);
 /* A new block at the end of the builder's function. */
 LLVMBasicBlockRef append_block(struct unit *unit, const char *name);
 

@@ -73,9 +73,23 @@ void set_alias_region(struct unit *unit, LLVMValueRef access, const char *region
     set_metadata(unit, access, "tbaa", LLVMMDNodeInContext2(unit->context, tag, COUNT_OF(tag)));
 }
 
+static unsigned metadata_kind(const struct unit *unit, const char *name) {
+    return LLVMGetMDKindIDInContext(unit->context, name, (unsigned)strlen(name));
+}
+
 void copy_alias_region(struct unit *unit, LLVMValueRef from, LLVMValueRef to) {
-    unsigned kind = LLVMGetMDKindIDInContext(unit->context, "tbaa", (unsigned)strlen("tbaa"));
+    unsigned kind = metadata_kind(unit, "tbaa");
     LLVMSetMetadata(to, kind, LLVMGetMetadata(from, kind));
+}
+
+bool regions_differ(const struct unit *unit, LLVMValueRef a, LLVMValueRef b) {
+    unsigned kind = metadata_kind(unit, "tbaa");
+    LLVMValueRef first = LLVMGetMetadata(a, kind), second = LLVMGetMetadata(b, kind);
+    return first && second && first != second;
+}
+
+bool is_invariant_load(const struct unit *unit, LLVMValueRef load) {
+    return LLVMGetMetadata(load, metadata_kind(unit, "invariant.load"));
 }
 
 /* Null unless the access stays in one buffer, or in buffers that may overlap each other. */

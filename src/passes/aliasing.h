@@ -15,6 +15,9 @@ void describe_aliasing(struct unit *unit, const struct prepared_kernel *kernel,
 /* Accesses whose regions have different names do not alias. */
 void set_alias_region(struct unit *unit, LLVMValueRef access, const char *region);
 void copy_alias_region(struct unit *unit, LLVMValueRef from, LLVMValueRef to);
+bool regions_differ(const struct unit *unit, LLVMValueRef a, LLVMValueRef b);
+/* Whether describe_aliasing found that nothing writes what the load reads. */
+bool is_invariant_load(const struct unit *unit, LLVMValueRef load);
 
 /* The parameters whose buffers a pointer may be in, and whether it may point anywhere else. */
 struct buffer_set {

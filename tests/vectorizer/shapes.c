@@ -28,6 +28,7 @@ struct census {
     unsigned float_lanes;      /* in the widest arithmetic on floats */
     unsigned vector_divisions; /* of integers, which x86 would take apart */
     unsigned locked_operations;
+    unsigned own_calls; /* of the functions that fill tiles */
 };
 
 static bool is_vector(LLVMValueRef value) {
@@ -46,6 +47,8 @@ static void count_instruction(struct unit *unit, struct census *census, LLVMValu
     census->broadcast_loads += opcode == LLVMLoad && type == unit->f32;
     census->mask_tests += opcode == LLVMBitCast && !is_vector(instruction) &&
                           is_vector(LLVMGetOperand(instruction, 0));
+    census->own_calls +=
+        called_function(instruction) && !LLVMIsDeclaration(called_function(instruction));
     census->lane_moves += opcode == LLVMExtractElement;
     census->vector_divisions += is_integer_division(instruction) && is_vector(instruction);
     census->locked_operations += opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
@@ -234,6 +237,34 @@ static void only_the_data_dependent_load_is_a_gather(void **target) {
     assert_true(census.header.has_scalar_code);
 }
 
+WEFT_KERNEL static void row_sums(int n, const float *matrix, float *sums) {
+    int row = weft_global_id(0);
+    float sum = 0;
+    for (int k = 0; k < n; k++)
+        sum += matrix[row * n + k];
+    sums[row] = sum;
+}
+
+static void rows_of_their_own_are_transposed(void **target) {
+    struct census census = CENSUS(row_sums);
+    assert_int_equal(census.own_calls > 0, census.target->set != ISA_SSE2);
+}
+
+WEFT_KERNEL static void swap_pairs(const float *in, float *out) {
+    int i = weft_global_id(0);
+    float first = in[2 * i], second = in[2 * i + 1];
+    out[2 * i] = second;
+    out[2 * i + 1] = first * 2;
+}
+
+static void the_fields_of_a_record_move_together(void **target) {
+    struct census census = CENSUS(swap_pairs);
+    if (census.target->set == ISA_SSE2) /* which has no masks for the end of a row */
+        assert_true(census.scatters > 0);
+    else
+        assert_int_equal(census.stores, parts_in(&census));
+}
+
 WEFT_KERNEL static void clamped(const float *in, float *out) {
     int i = weft_global_id(0);
     out[i] = in[i > 0 ? i - 1 : 0];
@@ -311,10 +342,10 @@ WEFT_KERNEL static void tree_sum(const float *in, float *out) {
     WEFT_LOCAL float partial[SIDE];
     int i = weft_local_id(0);
     partial[i] = in[weft_global_id(0)];
-    for (int gap = 1; gap < SIDE; gap *= 2) {
+    for (int gap = SIDE / 2; gap; gap /= 2) {
         weft_barrier();
-        if (2 * gap * i < SIDE)
-            partial[2 * gap * i] += partial[2 * gap * i + gap];
+        if (i < gap)
+            partial[i] += partial[i + gap];
     }
     if (i == 0)
         out[weft_group_id(0)] = partial[0];
@@ -387,6 +418,8 @@ int main(void) {
         FOR_EACH_SET(long_division_needs_avx2_to_stay_in_vectors),
         FOR_EACH_SET(barriers_keep_vectors_and_save_no_ids),
         FOR_EACH_SET(a_tree_sum_stays_in_registers),
+        FOR_EACH_SET(rows_of_their_own_are_transposed),
+        FOR_EACH_SET(the_fields_of_a_record_move_together),
         FOR_EACH_SET(only_global_atomics_are_locked),
         FOR_EACH_SET(only_one_blind_operation_makes_a_tally),
         FOR_EACH_SET(a_spin_lock_runs_one_item_at_a_time),

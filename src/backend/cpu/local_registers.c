@@ -106,15 +106,9 @@ static bool find_moves(struct array *array, LLVMValueRef pointer) {
 
 static LLVMValueRef register_at(struct array *array, int64_t number) {
     LLVMValueRef *variable = &array->registers[number];
-    if (!*variable) {
-        struct unit *unit = array->unit;
-        LLVMTypeRef type = LLVMVectorType(array->element, array->lanes);
-        *variable = build_variable(unit, type);
-        LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
-        LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(*variable));
-        LLVMBuildStore(builder, LLVMConstNull(type), *variable);
-        LLVMDisposeBuilder(builder);
-    }
+    if (!*variable)
+        *variable = build_initialized_variable(
+            array->unit, LLVMConstNull(LLVMVectorType(array->element, array->lanes)));
     return *variable;
 }
 

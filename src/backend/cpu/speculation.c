@@ -109,6 +109,8 @@ struct map find_safe_guesses(struct unit *unit, const struct item *item,
                 break;
             bool computes = LLVMIsABinaryOperator(instruction) || LLVMIsAICmpInst(instruction) ||
                             LLVMIsASelectInst(instruction) || is_clamp(instruction);
+            if (opcode_of(instruction) == LLVMXor) /* see ACCESS_EXCHANGED */
+                computes = LLVMIsAConstant(LLVMGetOperand(instruction, 1));
             if (computes && (!loop || stays_right_in_loop(proved, loop, instruction)))
                 map_put(unit->arena, &safe, instruction, instruction);
         }

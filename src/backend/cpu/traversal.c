@@ -31,6 +31,8 @@ static LLVMValueRef busiest_stream(struct unit *unit, const struct item *item,
             unsigned weight =
                 2 * (block->loop ? block->loop->depth : 0) + access_writes(access) + 1;
             struct access_plan plan = plan_access(unit, item, divergence, target, access);
+            if (plan.pattern == ACCESS_EXCHANGED) /* which needs gangs that start at round ids */
+                return NULL;
             if (weight > best && plan.step == 1 && LLVMIsAArgument(plan.address.base) &&
                 plan.address.base != item_parameter(item, item->function, ITEM_PRIVATE)) {
                 best = weight;

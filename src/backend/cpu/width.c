@@ -13,7 +13,7 @@ enum {
     GROUP_CODE_BUDGET = 3200, /* more, since much of it folds away */
     /* The processor overlaps successive gangs by itself if they are shorter than this. */
     SHORT_KERNEL = 24,
-    LIKELY_ACCESS_COST = 16,
+    TESTED_ACCESS_COST = 16,
     SCATTERED_ACCESS_COST = 8,
 };
 
@@ -22,6 +22,7 @@ struct survey {
     unsigned cost;          /* vector instructions for one part */
     unsigned carried_words; /* the most varying 32-bit words that one loop carries */
     bool has_loop;
+    bool has_tiles; /* and so reads as many streams as it has lanes */
     bool has_atomic_by_lane;
     bool may_lose;     /* to scalar code, since some of its work is not truly done in vectors */
     bool goes_by_lane; /* has an atomic, or a gather or scatter in a loop that lanes leave */
@@ -37,9 +38,10 @@ static bool is_index_arithmetic(LLVMValueRef instruction) {
 }
 
 static void survey_access(struct survey *survey, struct access_plan plan, bool lanes_leave) {
-    survey->cost += plan.pattern == ACCESS_LIKELY      ? LIKELY_ACCESS_COST
-                    : plan.pattern == ACCESS_SCATTERED ? SCATTERED_ACCESS_COST
-                                                       : 0;
+    survey->cost += plan.pattern == ACCESS_SCATTERED ? SCATTERED_ACCESS_COST
+                    : plan.pattern > ACCESS_REGULAR  ? TESTED_ACCESS_COST
+                                                     : 0;
+    survey->has_tiles |= plan.pattern == ACCESS_TILED;
     survey->may_lose |= plan.pattern != ACCESS_REGULAR || llabs(plan.step) > 1;
     survey->goes_by_lane |= plan.pattern == ACCESS_SCATTERED && lanes_leave;
 }
@@ -85,7 +87,7 @@ static struct gang_form widest_useful_form(const struct survey *survey,
     struct gang_form form = {.lanes = register_words, .parts = MAX_PARTS};
     if (survey->wide > survey->narrow)
         form.lanes /= 2;
-    if (survey->goes_by_lane)
+    if (survey->goes_by_lane || survey->has_tiles)
         form.parts = 1;
     else if (!survey->has_loop && survey->narrow + survey->wide < SHORT_KERNEL)
         form.parts = 2;

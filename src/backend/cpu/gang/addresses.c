@@ -1,8 +1,10 @@
 #include "backend/cpu/gang/addresses.h"
 
+#include "passes/aliasing.h"
+
 #include <stdlib.h>
 
-enum { LONGEST_STEP = 8 };
+enum { DEEPEST_INDEX = 8 };
 
 struct shape offset_shape(const struct divergence *divergence, const struct address *address) {
     struct shape shape = shape_of(divergence, address->base);
@@ -13,6 +15,97 @@ struct shape offset_shape(const struct divergence *divergence, const struct addr
     return shape;
 }
 
+/* Whether the value is a rising index with some bits flipped, perhaps extended or moved along. */
+static bool is_exchange(const struct divergence *divergence, LLVMValueRef value) {
+    if (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value))
+        return is_exchange(divergence, LLVMGetOperand(value, 0));
+    if (opcode_of(value) != LLVMXor && !is_addition(value))
+        return false;
+    unsigned first_is_uniform = is_uniform(divergence, LLVMGetOperand(value, 0));
+    LLVMValueRef index = LLVMGetOperand(value, first_is_uniform);
+    if (!is_uniform(divergence, LLVMGetOperand(value, !first_is_uniform)))
+        return false;
+    return is_addition(value) ? is_exchange(divergence, index)
+                              : shape_of(divergence, index).stride == 1;
+}
+
+static bool has_exchange(const struct divergence *divergence, const struct address *address,
+                         int64_t size) {
+    for (size_t t = 0; t < address->terms.count; t++)
+        if (address->terms.items[t].scale == size &&
+            is_exchange(divergence, address->terms.items[t].index))
+            return true;
+    return false;
+}
+
+/* The index is likely to change by the result's stride in each round of the loop. */
+static struct shape shape_over_rounds(const struct cfg *cfg, const struct loop *loop,
+                                      LLVMValueRef index, int depth) {
+    const struct block *block = cfg_block_of(cfg, index);
+    if (!loop_contains(loop, block))
+        return UNIFORM_SHAPE;
+    if (LLVMIsAPHINode(index) && block == loop->header) {
+        LLVMValueRef next = phi_value_from(index, loop->latch->ref);
+        int64_t step;
+        bool counts = is_addition(next) && LLVMGetOperand(next, 0) == index &&
+                      is_constant_int(LLVMGetOperand(next, 1), &step) && step == (int16_t)step;
+        return counts ? (struct shape){SHAPE_LINEAR, 32, step} : VARYING_SHAPE;
+    }
+    if (!depth || !(LLVMIsABinaryOperator(index) || LLVMIsACastInst(index)))
+        return VARYING_SHAPE;
+    struct shape operands[2];
+    unsigned count = (unsigned)LLVMGetNumOperands(index);
+    for (unsigned i = 0; i < count; i++)
+        operands[i] = shape_over_rounds(cfg, loop, LLVMGetOperand(index, i), depth - 1);
+    return shape_of_operation(index, operands, count);
+}
+
+static bool walks_along_row(const struct cfg *cfg, LLVMValueRef load, const struct address *address,
+                            int64_t size) {
+    const struct block *block = cfg_block_of(cfg, load);
+    if (!block->loop || !block_dominates(block, block->loop->latch))
+        return false;
+    struct shape shape = UNIFORM_SHAPE;
+    for (size_t t = 0; t < address->terms.count; t++) {
+        struct address_term term = address->terms.items[t];
+        if (term.scale % size)
+            return false;
+        shape = shape_sum(
+            shape, shape_scaled(shape_over_rounds(cfg, block->loop, term.index, DEEPEST_INDEX),
+                                term.scale));
+    }
+    return shape.stride == size && address->constant % size == 0;
+}
+
+/* Reading ahead needs a buffer that does not change and is readable to its end. Barriers would let
+ * other gangs use the tile in between. */
+static bool can_tile(struct unit *unit, const struct item *item, const struct cpu_target *target,
+                     LLVMValueRef access, const struct access_plan *plan) {
+    return target->set != ISA_SSE2 && plan->narrow && LLVMIsAArgument(plan->address.base) &&
+           type_size(unit, accessed_type(access)) >= sizeof(int32_t) &&
+           is_invariant_load(unit, access) && !item->kernel->traits.has_barriers;
+}
+
+/* A lane that is on has an index from 0 to INT32_MAX, so a rising one cannot wrap between them. */
+static bool drop_harmless_extension(const struct divergence *divergence, struct address *address) {
+    struct address_term *moving = NULL;
+    for (size_t t = 0; t < address->terms.count; t++) {
+        if (is_uniform(divergence, address->terms.items[t].index))
+            continue;
+        if (moving)
+            return false;
+        moving = &address->terms.items[t];
+    }
+    if (!moving || !LLVMIsAZExtInst(moving->index) || !LLVMGetNNeg(moving->index))
+        return false;
+    LLVMValueRef index = LLVMGetOperand(moving->index, 0);
+    struct shape shape = shape_of(divergence, index);
+    if (shape.stride <= 0 || shape.exact_bits != 32 || LLVMGetIntTypeWidth(LLVMTypeOf(index)) != 32)
+        return false;
+    moving->index = index;
+    return true;
+}
+
 struct access_plan plan_access(struct unit *unit, const struct item *item,
                                const struct divergence *divergence, const struct cpu_target *target,
                                LLVMValueRef load_or_store) {
@@ -21,18 +114,25 @@ struct access_plan plan_access(struct unit *unit, const struct item *item,
         return (struct access_plan){.pattern = ACCESS_UNIFORM};
 
     struct access_plan plan = {ACCESS_SCATTERED, 0, decompose_address(unit, pointer), false};
-    plan.narrow = !item->variant->wide_buffers && is_uniform(divergence, plan.address.base) &&
-                  points_to_start(unit, plan.address.base);
+    bool has_one_base = is_uniform(divergence, plan.address.base);
+    plan.narrow =
+        !item->variant->wide_buffers && has_one_base && points_to_start(unit, plan.address.base);
     struct shape shape = offset_shape(divergence, &plan.address);
     int64_t size = (int64_t)type_size(unit, accessed_type(load_or_store));
-    if (shape.kind != SHAPE_LINEAR || shape.stride % size)
-        return plan;
-
-    plan.step = shape.stride / size;
+    int64_t step = shape.stride / size;
     int64_t longest = size >= target->least_masked_bytes ? LONGEST_STEP : 1;
-    if (llabs(plan.step) > longest || (!plan.step && LLVMIsAStoreInst(load_or_store)))
-        return plan;
-    bool exact = plan.step && shape.exact_bits >= (plan.narrow ? 32 : 64);
-    plan.pattern = exact ? ACCESS_REGULAR : ACCESS_LIKELY;
+    if (shape.kind == SHAPE_LINEAR && shape.stride % size == 0 && llabs(step) <= longest &&
+        (step || LLVMIsALoadInst(load_or_store))) {
+        bool exact = step && (shape.exact_bits >= (plan.narrow ? 32 : 64) ||
+                              drop_harmless_extension(divergence, &plan.address));
+        plan.pattern = exact ? ACCESS_REGULAR : ACCESS_LIKELY;
+        plan.step = step;
+    }
+    if (plan.pattern != ACCESS_REGULAR && plan.step >= 0 && has_one_base &&
+        has_exchange(divergence, &plan.address, size))
+        plan.pattern = ACCESS_EXCHANGED;
+    if (plan.pattern == ACCESS_SCATTERED && can_tile(unit, item, target, load_or_store, &plan) &&
+        walks_along_row(divergence->cfg, load_or_store, &plan.address, size))
+        plan.pattern = ACCESS_TILED;
     return plan;
 }

@@ -6,10 +6,14 @@
 #include "backend/cpu/item.h"
 #include "backend/cpu/target.h"
 
+enum { LONGEST_STEP = 8 };
+
 enum access_pattern {
     ACCESS_UNIFORM,   /* one address */
     ACCESS_REGULAR,   /* a vector access covers the lanes, `step` elements apart */
     ACCESS_LIKELY,    /* usually so, or usually uniform if `step` is 0 */
+    ACCESS_EXCHANGED, /* usually side by side but in another order, as with `id ^ gap` */
+    ACCESS_TILED,     /* a load by which each lane walks along a row of its own */
     ACCESS_SCATTERED, /* a gather or scatter */
 };
 

@@ -35,6 +35,7 @@ struct gang {
     LLVMValueRef function;
     struct map values;    /* from the item's values */
     struct map divisions; /* see division.c */
+    struct map bundles;   /* from accesses that go together: see strided.c */
     LLVMValueRef spills[SPILL_SLOT_COUNT];
     struct vectors entry_mask;
 

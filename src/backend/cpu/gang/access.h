@@ -1,0 +1,60 @@
+/* What the files that write loads and stores share. */
+#pragma once
+
+#include "backend/cpu/gang/addresses.h"
+#include "backend/cpu/gang/gang.h"
+
+/* One part of a load or store. */
+struct access {
+    LLVMValueRef original;
+    const struct access_plan *plan;
+    LLVMTypeRef type;
+    int64_t size;
+    unsigned part;
+    LLVMValueRef mask;
+    LLVMValueRef stored; /* null for a load */
+};
+
+/* Every lane's address, as base + index * scale. */
+struct indexed_address {
+    LLVMValueRef base, index;
+    int64_t scale;
+};
+
+/* ---- memory.c ---- */
+
+struct access access_for_part(const struct gang *gang, LLVMValueRef load_or_store,
+                              const struct access_plan *plan, unsigned part);
+/* Says that an instruction may alias what the access does, and returns it. */
+LLVMValueRef tagged(const struct gang *gang, const struct access *access, LLVMValueRef instruction);
+/* Calls one of LLVM's llvm.masked intrinsics. */
+LLVMValueRef masked_access(const struct gang *gang, const struct access *access,
+                           const char *intrinsic, LLVMTypeRef type, LLVMValueRef address,
+                           LLVMValueRef mask, LLVMValueRef stored);
+/* As many elements as the mask has. */
+LLVMValueRef contiguous_access(const struct gang *gang, const struct access *access,
+                               LLVMValueRef start, LLVMValueRef mask, LLVMValueRef stored);
+/* Where the first lane of the access's part would go, even if it is off. */
+LLVMValueRef first_lane_address(const struct gang *gang, const struct access *access);
+
+/* ---- strided.c ---- */
+
+LLVMValueRef regular_access(const struct gang *gang, const struct access *access,
+                            LLVMValueRef first_lane);
+/* For ACCESS_REGULAR with a step above 1. It may take neighbouring accesses with it. */
+void emit_strided(struct gang *gang, LLVMValueRef load_or_store, const struct access_plan *plan);
+
+/* ---- gathers.c ---- */
+
+/* The lanes' offsets from the base, in units of `scale` bytes, which divides them all. */
+LLVMValueRef sum_offsets(const struct gang *gang, const struct address *address, unsigned part,
+                         LLVMTypeRef type, int64_t scale);
+struct indexed_address index_lanes(const struct gang *gang, const struct access *access);
+LLVMValueRef scattered_access(const struct gang *gang, const struct access *access,
+                              struct indexed_address address);
+/* For ACCESS_LIKELY and ACCESS_EXCHANGED. */
+LLVMValueRef tested_access(const struct gang *gang, const struct access *access);
+
+/* ---- tiles.c ---- */
+
+LLVMValueRef tiled_load(const struct gang *gang, const struct access *access);
