@@ -208,29 +208,64 @@ FAILING(EnqueueNDRangeKernel,
          const size_t *l, EVENTS),
         (q, k, d, o, g, l, n, after, event))
 
+static cl_int failing_WaitForEvents(cl_uint count, const cl_event *events) {
+    return fails_now() ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                       : real.WaitForEvents(count, events);
+}
+
 // clang-format off
 #define FAILING_FUNCTIONS(X)                                                                       \
     X(CreateBuffer) X(CreateProgramWithSource) X(CreateKernel) X(CreateCommandQueue)               \
     X(ReleaseMemObject) X(ReleaseProgram) X(ReleaseKernel) X(ReleaseCommandQueue) X(BuildProgram)  \
-    X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueNDRangeKernel)
+    X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueNDRangeKernel)      \
+    X(WaitForEvents)
 // clang-format on
 
-/* Each has a command queue and a buffer. */
-static int objects_in_idle_queues(const struct opencl_device *device) {
-    int count = 0;
-    for (const struct queue *queue = device->idle_queues; queue; queue = queue->next_idle)
-        count += 2;
-    return count;
+static size_t latest_row;
+
+static cl_int note_row(cl_command_queue q, cl_kernel k, cl_uint d, const size_t *o, const size_t *g,
+                       const size_t *group, EVENTS) {
+    latest_row = group[0];
+    return real.EnqueueNDRangeKernel(q, k, d, o, g, group, n, after, event);
+}
+
+static cl_int allow_few_items(cl_kernel k, cl_device_id d, cl_kernel_work_group_info what,
+                              size_t size, void *value, size_t *written) {
+    cl_int result = real.GetKernelWorkGroupInfo(k, d, what, size, value, written);
+    if (what == CL_KERNEL_WORK_GROUP_SIZE)
+        *(size_t *)value = ITEMS / 4;
+    return result;
+}
+
+TEST(work_groups_keep_to_the_kernels_own_limit) {
+    struct kernel *kernel;
+    assert_ok(kernel_create(&kernels[PLAIN]->image, &kernel));
+    real = cl;
+    cl.EnqueueNDRangeKernel = note_row;
+    cl.GetKernelWorkGroupInfo = allow_few_items;
+    assert_ok(run(kernel));
+    cl = real;
+    assert_int_equal(latest_row, ITEMS / 4);
+    assert_int_equal(cells[ITEMS - 3], 9);
+    kernel_free(kernel);
+}
+
+/* So that each round makes the same calls. A queue that may hold a fault is not kept. */
+static void release_all_that_is_kept(struct opencl_device *device) {
+    release_spare_blocks(&device->device);
+    for (struct queue *queue; device->idle_queues; opencl_queue_close(queue)) {
+        assert_ok(opencl_queue_open(&device->device, &queue));
+        queue->may_fault = true;
+    }
 }
 
 TEST(each_call_may_fail_with_no_leak) {
     struct opencl_device *device = first_device();
-    release_spare_blocks(&device->device);
-    live_objects = objects_in_idle_queues(device);
+    release_all_that_is_kept(device);
     real = cl;
 #define REPLACE(name) cl.name = failing_##name;
     FAILING_FUNCTIONS(REPLACE)
-    int errors = 0;
+    int errors = 0, kernels_broken_off = 0;
     for (int call = 1; calls_until_failure <= 0; call++) {
         struct kernel *kernel;
         assert_ok(kernel_create(&kernels[PLAIN]->image, &kernel));
@@ -241,13 +276,15 @@ TEST(each_call_may_fail_with_no_leak) {
             assert_true(strstr(weft_last_error(), "OpenCL cannot") ||
                         strstr(weft_last_error(), "out of memory on opencl"));
             errors++;
+            kernels_broken_off += strstr(weft_last_error(), "broke off") != NULL;
         }
         kernel_free(kernel);
-        release_spare_blocks(&device->device);
-        assert_int_equal(live_objects, objects_in_idle_queues(device));
+        release_all_that_is_kept(device);
+        assert_int_equal(live_objects, 0);
     }
     cl = real;
     assert_in_range(errors, 9, 20);
+    assert_int_equal(kernels_broken_off, 1);
 }
 
 int main(void) {
@@ -257,6 +294,7 @@ int main(void) {
         cmocka_unit_test(no_name_of_the_users_is_in_the_source),
         cmocka_unit_test(a_device_refuses_only_what_it_lacks),
         cmocka_unit_test(a_device_refuses_groups_that_do_not_fit),
+        cmocka_unit_test(work_groups_keep_to_the_kernels_own_limit),
         cmocka_unit_test(each_call_may_fail_with_no_leak),
     };
     return cmocka_run_group_tests(tests, create_kernels, free_kernels);

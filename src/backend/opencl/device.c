@@ -16,7 +16,8 @@
 enum {
     MAX_PLATFORMS = 16,
     MAX_DEVICES = 64,
-    VOLTA = 7, /* the first of NVIDIA's GPUs whose items make progress on their own */
+    MAX_DIMENSIONS = 16, /* that a driver may give limits for */
+    VOLTA = 7,           /* the first of NVIDIA's GPUs whose items make progress on their own */
     /* A CPU driver keeps a whole group's private memory, and more, on one thread's stack. */
     DRIVER_STACK_BYTES = 4 * MAX_GROUP_SIZE * MAX_PRIVATE_BYTES,
 };
@@ -45,10 +46,11 @@ static bool has_extension(cl_device_id handle, const char *name) {
 }
 
 static bool is_usable(cl_device_id handle) {
+    const cl_device_fp_config needed = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
     return number_of(handle, CL_DEVICE_AVAILABLE) &&
            number_of(handle, CL_DEVICE_COMPILER_AVAILABLE) &&
            number_of(handle, CL_DEVICE_ENDIAN_LITTLE) &&
-           number_of(handle, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_INF_NAN &&
+           (number_of(handle, CL_DEVICE_SINGLE_FP_CONFIG) & needed) == needed &&
            (text_has(handle, CL_DEVICE_PROFILE, "FULL") ||
             has_extension(handle, "cles_khr_int64")) &&
            !text_has(handle, CL_DEVICE_VERSION, "OpenCL 1.0") &&
@@ -72,9 +74,26 @@ static unsigned find_features(const struct opencl_device *device) {
            (is_independent ? FEATURE_INDEPENDENT_ITEMS : 0);
 }
 
-static void add_device(cl_device_id handle, bool is_gpu) {
+static void find_group_limits(struct opencl_device *device) {
+    size_t extents[MAX_DIMENSIONS] = {1, 1, 1};
+    cl.GetDeviceInfo(device->handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof extents, extents, NULL);
+    memcpy(device->max_group_extents, extents, sizeof device->max_group_extents);
+    size_t items = number_of(device->handle, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    device->max_group_items = MIN(items, extents[0]);
+}
+
+/* A device may be of several types at once. */
+static bool is_listed(cl_device_id handle) {
+    for (int i = 0; i < device_count; i++)
+        if (devices[i].handle == handle)
+            return true;
+    return false;
+}
+
+static void add_device(cl_platform_id platform, cl_device_id handle) {
+    bool is_gpu = !(number_of(handle, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU);
     struct opencl_device *device = &devices[device_count];
-    *device = (struct opencl_device){.handle = handle, .name = "unnamed"};
+    *device = (struct opencl_device){.platform = platform, .handle = handle, .name = "unnamed"};
     cl.GetDeviceInfo(handle, CL_DEVICE_NAME, sizeof device->name - 1, device->name, NULL);
     if (!is_usable(handle)) {
         log_line("leaving out %s, which lacks OpenCL 1.2's full profile", device->name);
@@ -95,7 +114,7 @@ static void add_device(cl_device_id handle, bool is_gpu) {
                      NULL);
     device->takes_ptx = has_extension(handle, "cl_nv_compiler_options");
     device->features = find_features(device);
-    device->max_group_items = number_of(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    find_group_limits(device);
     device->local_bytes = number_of(handle, CL_DEVICE_LOCAL_MEM_SIZE);
     pthread_mutex_init(&device->lock, NULL);
 }
@@ -106,7 +125,8 @@ static void add_devices(cl_platform_id platform, cl_device_type type) {
     if (cl.GetDeviceIDs(platform, type, MAX_DEVICES, handles, &count) != CL_SUCCESS)
         return;
     for (cl_uint i = 0; i < MIN(count, MAX_DEVICES) && device_count < MAX_DEVICES; i++)
-        add_device(handles[i], type != CL_DEVICE_TYPE_CPU);
+        if (!is_listed(handles[i]))
+            add_device(platform, handles[i]);
 }
 
 static void list_devices(void) {
@@ -152,7 +172,9 @@ struct start {
 static void create_context(void *argument) {
     struct start *start = argument;
     struct opencl_device *device = start->device;
-    device->context = cl.CreateContext(NULL, 1, &device->handle, NULL, NULL, &start->result);
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)device->platform, 0};
+    device->context = cl.CreateContext(properties, 1, &device->handle, NULL, NULL, &start->result);
 }
 
 /* A context may cost hundreds of milliseconds and megabytes, so listing a device makes none. */

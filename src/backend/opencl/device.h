@@ -8,11 +8,13 @@
 
 struct opencl_device {
     struct device device;
+    cl_platform_id platform;
     cl_device_id handle;
     char id[24], name[256];
-    unsigned features; /* see enum opencl_feature */
-    bool takes_ptx;    /* inline, in its source */
-    size_t max_group_items;
+    unsigned features;      /* see enum opencl_feature */
+    bool takes_ptx;         /* inline, in its source */
+    size_t max_group_items; /* in a row along x */
+    size_t max_group_extents[3];
     cl_ulong local_bytes;
     pthread_mutex_t lock;
     _Atomic(cl_context) context; /* from its first use on */

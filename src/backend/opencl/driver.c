@@ -29,6 +29,7 @@ static const char *describe(cl_int result) {
     case CL_MEM_OBJECT_ALLOCATION_FAILURE: return "out of device memory";
     case CL_OUT_OF_HOST_MEMORY: return "out of host memory";
     case CL_OUT_OF_RESOURCES: return "the device is out of resources";
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: return "the device broke off the kernel";
     case CL_BUILD_PROGRAM_FAILURE: return "the source does not compile";
     case CL_INVALID_KERNEL_NAME: return "the source has no kernel of that name";
     case CL_INVALID_ARG_INDEX:

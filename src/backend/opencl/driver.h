@@ -13,7 +13,8 @@
     X(CreateBuffer) X(ReleaseMemObject)                                                            \
     X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer)                                \
     X(CreateProgramWithSource) X(BuildProgram) X(GetProgramBuildInfo) X(ReleaseProgram)            \
-    X(CreateKernel) X(GetKernelArgInfo) X(SetKernelArg) X(EnqueueNDRangeKernel) X(ReleaseKernel)
+    X(CreateKernel) X(GetKernelArgInfo) X(SetKernelArg) X(EnqueueNDRangeKernel) X(ReleaseKernel)\
+    X(GetKernelWorkGroupInfo) X(WaitForEvents) X(ReleaseEvent)
 // clang-format on
 
 #define CL_MEMBER(name) __typeof__(cl##name) *name;

@@ -59,7 +59,7 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index,
                            argument->kind == HANDWRITTEN_SCALAR ? &argument->value : NULL);
 }
 
-static weft_status run_kernel(cl_kernel kernel, const struct queue *queue,
+static weft_status run_kernel(cl_kernel kernel, struct queue *queue,
                               const struct handwritten_call *call) {
     uint64_t local_bytes = 0;
     for (cl_uint i = 0; i < call->argument_count; i++) {
@@ -69,7 +69,10 @@ static weft_status run_kernel(cl_kernel kernel, const struct queue *queue,
             return fail(status, "argument %u: %s", i + 1, weft_last_error());
         local_bytes += argument->kind == HANDWRITTEN_LOCAL ? argument->size : 0;
     }
-    TRY(opencl_check_local_memory(queue->device, local_bytes));
+    cl_ulong with_own_arrays = 0;
+    cl.GetKernelWorkGroupInfo(kernel, queue->device->handle, CL_KERNEL_LOCAL_MEM_SIZE,
+                              sizeof with_own_arrays, &with_own_arrays, NULL);
+    TRY(opencl_check_local_memory(queue->device, MAX(local_bytes, with_own_arrays)));
     size_t items[3], group[3];
     for (int d = 0; d < 3; d++) {
         items[d] = (size_t)call->geometry.size[d];
@@ -77,12 +80,13 @@ static weft_status run_kernel(cl_kernel kernel, const struct queue *queue,
     }
     /* A driver may finish compiling only now. */
     guest_visit_begin();
-    cl_int result = cl.EnqueueNDRangeKernel(queue->commands, kernel, call->dimensions, NULL, items,
-                                            group, 0, NULL, NULL);
-    if (result == CL_SUCCESS)
-        result = cl.Finish(queue->commands);
+    struct fault none;
+    weft_status status = cl_status(
+        opencl_queue_kernel(queue, kernel, call->dimensions, items, group), "run the kernel");
+    if (status == WEFT_OK)
+        status = opencl_queue_wait(queue, &none);
     guest_visit_end();
-    return cl_status(result, "run the kernel");
+    return status;
 }
 
 weft_status handwritten_run(const struct handwritten_program *program, struct queue *queue,

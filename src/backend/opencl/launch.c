@@ -20,16 +20,29 @@ struct run {
     size_t work_group[3];
 };
 
+static bool shape_fits(struct block_shape shape, const struct opencl_device *device,
+                       size_t most_items) {
+    for (int d = 0; d < 3; d++)
+        if ((size_t)shape.items[d] > device->max_group_extents[d])
+            return false;
+    return (size_t)shape.items[0] * shape.items[1] * shape.items[2] <= most_items;
+}
+
 /* A CPU driver compiles a kernel anew for each shape of work-group, so it gets only two. */
-static struct block_shape choose_shape(const struct opencl_device *device, const struct box *box) {
+static struct block_shape choose_shape(const struct opencl_device *device,
+                                       const struct launch *launch) {
+    const struct box *box = &launch->box;
+    size_t most_items = MIN(device->max_group_items, launch->executable->max_group_items);
     if (device->device.info.is_gpu) {
         struct block_shape shape = fastest_block_shape(box, device->device.info.compute_units);
-        if ((size_t)shape.items[0] * shape.items[1] * shape.items[2] <= device->max_group_items)
+        if (shape_fits(shape, device, most_items))
             return shape;
     }
-    int32_t row = (int32_t)MIN(device->max_group_items, ROW_ITEMS);
+    int32_t row = (int32_t)MIN(most_items, ROW_ITEMS);
+    struct block_shape column = {{1, row, 1}};
     bool is_column = box->end[0] - box->begin[0] < row / 4 && box->end[1] - box->begin[1] > row;
-    return is_column ? (struct block_shape){{1, row, 1}} : (struct block_shape){{row, 1, 1}};
+    return is_column && shape_fits(column, device, most_items) ? column
+                                                               : (struct block_shape){{row, 1, 1}};
 }
 
 static struct run start_run(struct queue *queue, const struct launch *launch) {
@@ -38,7 +51,7 @@ static struct run start_run(struct queue *queue, const struct launch *launch) {
         memcpy(run.shape.items, launch->geometry.group, sizeof run.shape.items);
         return run;
     }
-    run.shape = choose_shape(queue->device, &launch->box);
+    run.shape = choose_shape(queue->device, launch);
     for (int d = 0; d < 3; d++)
         run.work_group[d] = (size_t)run.shape.items[d];
     return run;
@@ -83,8 +96,7 @@ static cl_int queue_pass(const struct run *run, int32_t pass) {
             items[d] = grid.blocks[d] * run->work_group[d];
         CL_TRY(set_triple(entry, SOURCE_BEGIN, grid.box.begin));
         CL_TRY(set_triple(entry, SOURCE_END, grid.box.end));
-        CL_TRY(cl.EnqueueNDRangeKernel(run->queue->commands, entry, 3, NULL, items, run->work_group,
-                                       0, NULL, NULL));
+        CL_TRY(opencl_queue_kernel(run->queue, entry, 3, items, run->work_group));
     } while (next_grid(box, run->shape, &grid));
     return CL_SUCCESS;
 }

@@ -80,16 +80,20 @@ static weft_status build_entry_point(struct opencl_device *device,
     bool is_cpu = !device->device.info.is_gpu;
     bool divides = program->needs & FEATURE_ROUNDED_DIVISION;
     bool spins = program->needs & FEATURE_INDEPENDENT_ITEMS;
-    char options[160]; /* source/entry.c explains the macros */
+    char options[192]; /* source/entry.c explains the macros */
     snprintf(options, sizeof options, "-cl-std=CL1.2 -w%s%s%s%s%s",
              divides ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-             device->takes_ptx ? " -DWEFT_PTX" : "",
-             device->takes_ptx && spins ? " -DWEFT_GATHER_WARPS" : "",
-             is_cpu && program->group_items ? " -DWEFT_HIDE_BRANCHES" : "",
-             is_cpu ? " -DWEFT_HIDE_RANGES" : "");
+             device->takes_ptx ? " -D WEFT_PTX" : "",
+             device->takes_ptx && spins ? " -D WEFT_GATHER_WARPS" : "",
+             is_cpu && program->group_items ? " -D WEFT_HIDE_BRANCHES" : "",
+             is_cpu ? " -D WEFT_HIDE_RANGES" : "");
     TRY(opencl_build(device, source_text(program), options, &executable->program));
     cl_int result;
     executable->entry = cl.CreateKernel(executable->program, SOURCE_ENTRY_NAME, &result);
+    if (result == CL_SUCCESS)
+        result = cl.GetKernelWorkGroupInfo(
+            executable->entry, device->handle, CL_KERNEL_WORK_GROUP_SIZE,
+            sizeof executable->max_group_items, &executable->max_group_items, NULL);
     TRY(cl_status(result, "load the kernel"));
     return program->table_bytes ? opencl_create_buffer(device, program->table_bytes,
                                                        source_tables(program), &executable->tables)

@@ -10,7 +10,8 @@ struct executable {
     cl_mem tables;          /* or null */
     pthread_mutex_t in_use; /* from setting the entry's arguments until it is queued */
     _Atomic bool has_run;
-    uint32_t group_items; /* this and the rest are as in struct source_program */
+    size_t max_group_items; /* which its use of registers may put below the device's */
+    uint32_t group_items;   /* this and the rest are as in struct source_program */
     bool can_fault;
     uint8_t slots[MAX_SLOTS];
 };

@@ -62,11 +62,30 @@ void opencl_queue_close(struct queue *queue) {
     pthread_mutex_unlock(&device->lock);
 }
 
+static void replace_last_kernel(struct queue *queue, cl_event event) {
+    if (queue->last_kernel)
+        cl.ReleaseEvent(queue->last_kernel);
+    queue->last_kernel = event;
+}
+
+cl_int opencl_queue_kernel(struct queue *queue, cl_kernel kernel, cl_uint dimensions,
+                           const size_t *items, const size_t *group) {
+    cl_event event;
+    CL_TRY(cl.EnqueueNDRangeKernel(queue->commands, kernel, dimensions, NULL, items, group, 0, NULL,
+                                   &event));
+    replace_last_kernel(queue, event);
+    return CL_SUCCESS;
+}
+
 weft_status opencl_queue_wait(struct queue *queue, struct fault *fault) {
     fault->raised = 0;
     cl_int result = queue->may_fault ? cl.EnqueueReadBuffer(queue->commands, queue->fault, CL_TRUE,
                                                             0, sizeof *fault, fault, 0, NULL, NULL)
                                      : cl.Finish(queue->commands);
+    /* A kernel that was broken off need say so only through its event. */
+    if (result == CL_SUCCESS && queue->last_kernel)
+        result = cl.WaitForEvents(1, &queue->last_kernel);
+    replace_last_kernel(queue, NULL);
     return cl_status(result, "finish the launch");
 }
 
