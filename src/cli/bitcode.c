@@ -4,31 +4,11 @@
 #include "base/numbers.h"
 #include "base/os/files.h"
 #include "cli/dependencies.h"
+#include "cli/host_headers.h"
 #include "front/c/translate.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Puts copies of gcc's own library headers in the session's folder, without the one attribute in
- * them that clang rejects. The rest of gcc's headers would take the place of clang's. */
-static weft_status copy_host_headers(struct session *session) {
-    static const char *const NAMES[] = {"omp.h", "openacc.h", "quadmath.h", "backtrace.h"};
-    struct arena *arena = session->arena;
-    word_list command = host_compiler(session, 0);
-    ADD_WORDS(arena, &command, "-print-file-name=include");
-    struct bytes answer, text;
-    TRY(read_tool_output(session, command, &answer));
-    const char *folder = arena_copy(arena, answer.data, strcspn((char *)answer.data, "\n"));
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-        if (file_read(arena, arena_format(arena, "%s/%s", folder, NAMES[i]), &text) != WEFT_OK)
-            continue;
-        const char *copy =
-            arena_format(arena, "#define __malloc__(...) __malloc__\n%s", (char *)text.data);
-        TRY(file_write(arena_format(arena, "%s/%s", session->folder, NAMES[i]), copy,
-                       strlen(copy)));
-    }
-    return WEFT_OK;
-}
 
 static word_list clang_command(const struct session *session, const char *language,
                                const char *input) {
@@ -38,7 +18,8 @@ static word_list clang_command(const struct session *session, const char *langua
     ADD_WORDS(arena, &command, clang && *clang ? clang : CLANG_PATH, "-Wno-everything");
     add_options(arena, &command, &session->options, ROLE_LANGUAGE);
     add_include_folder(session, &command);
-    ADD_WORDS(arena, &command, "-idirafter", session->folder);
+    for (size_t i = 0; i < session->header_options.count; i++)
+        LIST_PUSH(arena, command, session->header_options.items[i]);
     if (session->options.openmp) /* but its pragmas mean nothing to a kernel */
         ADD_WORDS(arena, &command, "-D_OPENMP=201511");
     if (session->options.fast_math)
@@ -56,7 +37,7 @@ static weft_status read_bitcode(struct session *session, word_list command, stru
 }
 
 weft_status compile_to_bitcode(struct session *session, const char *source, struct bytes *bitcode) {
-    TRY(copy_host_headers(session));
+    TRY(find_host_headers(session));
     word_list command = clang_command(session, "c", source);
     ADD_WORDS(session->arena, &command, "-MMD", "-MF", kernel_dependency_file(session));
     return read_bitcode(session, command, bitcode);

@@ -141,6 +141,9 @@ has "$folder/my program.c:7: work item 0: index 4" log
 has "$folder/my program.c:12 [two words] 1" log
 has "$folder/my program.c:10:9: warning: unused variable" log
 
+# A wrapper such as mpicc names header folders itself.
+exits 0 env WEFT_CC="$gcc -I include" "$weft" cc -c one.c
+
 # Only gcc takes a nested function, and only a file with kernels needs clang.
 echo 'int main(void) { int inner(void) { return 3; } return inner(); }' >nested.c
 exits 3 env WEFT_CLANG=absent-clang "$weft" run nested.c
