@@ -276,6 +276,12 @@ static weft_status find_link(struct jvm_host *functions, int32_t pool,
     return WEFT_OK;
 }
 
+static bool keeps_lines;
+
+void host_keep_lines(void) {
+    keeps_lines = true;
+}
+
 struct java_host host_for(JNIEnv *env, jobject schema, jobject kernel, struct program *program) {
     struct jvm_host functions = {
         find_class,
@@ -291,6 +297,7 @@ struct java_host host_for(JNIEnv *env, jobject schema, jobject kernel, struct pr
         find_column,
         find_link,
         program->layout.has_rows_in_place,
+        keeps_lines,
     };
     return (struct java_host){functions, env, schema, kernel, program};
 }

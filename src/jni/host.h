@@ -13,5 +13,8 @@ struct java_host {
 
 struct java_host host_for(JNIEnv *env, jobject schema, jobject kernel, struct program *program);
 
+/* For the process that `weft explain` starts, before it translates anything. */
+void host_keep_lines(void);
+
 /* Gives the program an access for each path that it has so far. */
 weft_status host_resolve_paths(struct java_host *host);

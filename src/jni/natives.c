@@ -4,7 +4,9 @@
 #include "base/os/clock.h"
 #include "front/jvm/descriptor.h"
 #include "jni/binding.h"
+#include "jni/export.h"
 #include "jni/faults.h"
+#include "jni/host.h"
 #include "jni/loan.h"
 #include "jni/opencl.h"
 #include "runtime/devices.h"
@@ -86,8 +88,27 @@ static void translate(STATIC_METHOD, jlong entry, jstring string, jobject schema
     throw_failure(env, status);
 }
 
-static jobject describe(STATIC_METHOD, jlong entry, jint version, jboolean has_rows_in_place,
-                        jobject kernel, jobject pools) {
+static weft_status export(struct binding *binding, struct instance *instance, jstring string) {
+    JNIEnv *env = binding->env;
+    TRY(binding_set_values(binding, instance, false));
+    const char *stem = JNI(GetStringUTFChars, string, NULL);
+    if (!stem)
+        return check_pending(env);
+    weft_status status = export_binding(binding, stem);
+    JNI(ReleaseStringUTFChars, string, stem);
+    return status;
+}
+
+static void keep_lines(STATIC_METHOD) {
+    host_keep_lines();
+}
+
+static jobject allocate(STATIC_METHOD, jclass type) {
+    return JNI(AllocObject, type);
+}
+
+static jobject describe(STATIC_METHOD, jlong instance, jlong entry, jint version,
+                        jboolean has_rows_in_place, jobject kernel, jobject pools, jstring stem) {
     struct layout layout = {version, has_rows_in_place};
     struct binding binding;
     jobject needs = NULL;
@@ -95,6 +116,8 @@ static jobject describe(STATIC_METHOD, jlong entry, jint version, jboolean has_r
         binding_open(env, from_handle(entry), layout, kernel, pools, false, &binding);
     if (status == WEFT_OK && binding.program)
         status = binding_describe(&binding, &needs);
+    if (status == WEFT_OK && binding.program && stem)
+        status = export(&binding, from_handle(instance), stem);
     throw_failure(env, status);
     return binding_close(&binding, needs);
 }
@@ -225,7 +248,9 @@ static const JNINativeMethod METHODS[] = {
     {"createEntry", "()J", create_entry},
     {"freeEntry", "(J)V", free_entry},
     {"translate", "(J" STRING ENGINE("Schema") "IZ" OBJECT ")V", translate},
-    {"describe", "(JIZ" OBJECT ENGINE("Pools") ")" ENGINE("EngineKernel$Needs"), describe},
+    {"describe", "(JJIZ" OBJECT ENGINE("Pools") STRING ")" ENGINE("EngineKernel$Needs"), describe},
+    {"keepLines", "()V", keep_lines},
+    {"allocate", "(Ljava/lang/Class;)" OBJECT, allocate},
     {"launch", "(JJIZ" OBJECT ENGINE("Pools") "JIIIIIIIZZ)J", launch},
     {"createInstance", "()J", create_instance},
     {"freeInstance", "(J)V", free_instance},

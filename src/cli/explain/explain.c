@@ -104,8 +104,10 @@ static weft_status run_back_end(struct unit *unit, const struct explanation *exp
 static weft_status compile_variant(struct unit *unit, void *context) {
     struct explanation *explanation = context;
     TRY(specialize(unit, explanation));
-    if (explanation->view != VIEW_REPORT)
+    if (explanation->view != VIEW_REPORT) {
         LLVMStripModuleDebugInfo(unit->module);
+        LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+    }
     struct bytes code = {0};
     weft_status status = run_back_end(unit, explanation, &code);
     free(code.data);
@@ -192,12 +194,6 @@ static weft_status read_kernels(struct invocation *invocation, subject_list *sub
     return read_java_kernels(invocation, subjects);
 }
 
-/* A Java kernel's name ends with its method's. */
-static bool is_named(const char *kernel, const char *wanted) {
-    const char *method = extension_of(kernel);
-    return strcmp(kernel, wanted) == 0 || (*method && strcmp(method + 1, wanted) == 0);
-}
-
 static weft_status explain(struct invocation *invocation) {
     subject_list all = {0}, chosen = {0};
     TRY(read_kernels(invocation, &all));
@@ -206,7 +202,7 @@ static weft_status explain(struct invocation *invocation) {
     for (size_t i = 0; i < all.count; i++) {
         const char *name = all.items[i].kernel->image.name;
         LIST_PUSH(invocation->arena, names, name);
-        if (!wanted || is_named(name, wanted))
+        if (!wanted || strcmp(name, wanted) == 0 || strcmp(method_of(name), wanted) == 0)
             LIST_PUSH(invocation->arena, chosen, all.items[i]);
     }
     if (!all.count)

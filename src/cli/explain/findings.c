@@ -71,13 +71,21 @@ static void add_finding(struct findings *findings, struct finding finding, const
 
 /* ---- Remarks ---- */
 
-/* An instruction that stands for several has lost its line, but its operands or neighbours have
+static unsigned line_of_operands(struct arena *arena, LLVMValueRef value, int depth,
+                                 const char **file) {
+    if (!LLVMIsAInstruction(value))
+        return 0;
+    unsigned line = line_of(arena, value, file);
+    for (int i = 0; !line && depth && i < LLVMGetNumOperands(value); i++)
+        line = line_of_operands(arena, LLVMGetOperand(value, (unsigned)i), depth - 1, file);
+    return line;
+}
+
+/* An instruction that a pass has made or merged has no line, but its operands or neighbours have
  * one near it. */
 static unsigned nearest_line(struct arena *arena, LLVMValueRef instruction, const char **file) {
-    unsigned line = line_of(arena, instruction, file);
-    for (int i = LLVMGetNumOperands(instruction); !line && i--;)
-        if (LLVMIsAInstruction(LLVMGetOperand(instruction, (unsigned)i)))
-            line = line_of(arena, LLVMGetOperand(instruction, (unsigned)i), file);
+    enum { DEPTH = 3 };
+    unsigned line = line_of_operands(arena, instruction, DEPTH, file);
     while (!line && (instruction = LLVMGetPreviousInstruction(instruction)))
         line = line_of(arena, instruction, file);
     return line;
@@ -152,7 +160,8 @@ void add_check(struct findings *findings, const struct site *site, bool is_dropp
 /* ---- The report ---- */
 
 static int compare_places(const struct finding *a, const struct finding *b) {
-    int order = strcmp(a->file, b->file);
+    int order = !a->line - !b->line;
+    order = order ? order : strcmp(a->file, b->file);
     return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 

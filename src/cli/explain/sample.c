@@ -134,6 +134,8 @@ static struct value made_up_value(const struct kernel_image *image,
     if (parameter->kind != PARAMETER_SCALAR)
         return (struct value){.kind = VALUE_HOST, .count = long_array_count(image)};
     int number = is_real(parameter) ? 1 : parameter->element_size > 1 ? SIDE : SMALL_NUMBER;
+    if (strcmp(extension_of(parameter->name), ".length") == 0) /* of rows or objects, in Java */
+        number = SIDE * SIDE;
     return (struct value){.kind = VALUE_SCALAR,
                           .bits = convert_number(&number, WEFT_TYPE_I32, parameter->type)};
 }

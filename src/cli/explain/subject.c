@@ -4,8 +4,6 @@
 #include "base/os/files.h"
 #include "cli/kernels.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,6 +33,11 @@ weft_status read_c_kernels(struct invocation *invocation, subject_list *subjects
     return WEFT_OK;
 }
 
+const char *method_of(const char *kernel) {
+    const char *dot = strrchr(kernel, '.');
+    return dot ? dot + 1 : kernel;
+}
+
 const char *class_path_of(const struct invocation *invocation) {
     const char *path = setting_of(invocation, "--class-path");
     path = path ? path : setting_of(invocation, "-cp");
@@ -54,44 +57,38 @@ static weft_status find_jar(const struct session *session, const char **jar) {
     return WEFT_OK;
 }
 
-/* A line for each parameter: "local COUNT DIVISOR", "scalar BITS" or "-". */
-static void parse_values(struct arena *arena, const char *text, struct subject *subject) {
-    const struct kernel_image *image = &subject->kernel->image;
-    word_list words = split_words(arena, text);
-    for (size_t i = 0, w = 0; i < image->parameter_count && w < words.count; i++) {
-        const char *kind = words.items[w++];
-        struct value *value = &subject->values[i];
-        if (strcmp(kind, "scalar") == 0 && w < words.count) {
-            value->kind = VALUE_SCALAR;
-            value->bits = strtoull(words.items[w++], NULL, 0);
-        } else if (strcmp(kind, "local") == 0 && w + 1 < words.count) {
-            value->kind = VALUE_LOCAL;
-            value->count = strtoll(words.items[w++], NULL, 0);
-            value->group_divisor = strtoll(words.items[w++], NULL, 0);
-        }
-    }
+static weft_status read_exported(struct arena *arena, const char *path, subject_list *subjects) {
+    struct bytes image, values;
+    TRY(file_read(arena, path, &image));
+    TRY(file_read(arena, with_extension(arena, path, ".values"), &values));
+    TRY(add_subject(arena, image, subjects));
+    struct subject *subject = &subjects->items[subjects->count - 1];
+    if (values.size != subject->kernel->image.parameter_count * sizeof *subject->values)
+        return fail(WEFT_ERROR_KERNEL, "weft.jar is from another build of Weft");
+    memcpy(subject->values, values.data, values.size);
+    return WEFT_OK;
 }
 
-/* Only a JVM can load the class, so the jar translates it and leaves N.image and N.values for each
- * entry point in the session's folder. */
+/* Only a JVM can load the class, so the jar translates it, into the files of jni/export.h. */
 weft_status read_java_kernels(struct invocation *invocation, subject_list *subjects) {
     struct arena *arena = invocation->arena;
     struct session *session = &invocation->session;
     const char *home = getenv("JAVA_HOME"), *jar;
     TRY(find_jar(session, &jar));
+    const char *kernel = setting_of(invocation, "--kernel");
+    bool is_for_gpu = setting_of(invocation, "--ptx") || setting_of(invocation, "--opencl");
     word_list command = {0};
     ADD_WORDS(arena, &command, home && *home ? arena_format(arena, "%s/bin/java", home) : "java",
-              "-cp", arena_format(arena, "%s:%s", jar, class_path_of(invocation)),
-              "com.aparapi.internal.engine.Explain", session->folder, invocation->words.items[0]);
-    struct bytes image, values, ignored; /* what the class's own code prints */
+              "-Djava.awt.headless=true", "-cp",
+              arena_format(arena, "%s:%s", jar, class_path_of(invocation)),
+              "com.aparapi.internal.engine.Explain", session->folder, is_for_gpu ? "gpu" : "cpu",
+              invocation->words.items[0], kernel ? method_of(kernel) : "");
+    struct bytes ignored; /* what the class's own code prints */
     TRY(read_tool_output(session, command, &ignored));
     for (unsigned n = 0;; n++) {
         const char *path = arena_format(arena, "%s/%u.image", session->folder, n);
         if (!file_exists(path))
             return WEFT_OK;
-        TRY(file_read(arena, path, &image));
-        TRY(file_read(arena, with_extension(arena, path, ".values"), &values));
-        TRY(add_subject(arena, image, subjects));
-        parse_values(arena, (const char *)values.data, &subjects->items[subjects->count - 1]);
+        TRY(read_exported(arena, path, subjects));
     }
 }

@@ -16,5 +16,7 @@ typedef LIST(struct subject) subject_list;
 weft_status read_c_kernels(struct invocation *invocation, subject_list *subjects);
 weft_status read_java_kernels(struct invocation *invocation, subject_list *subjects);
 
+/* The last part of a Java kernel's name; all of a C kernel's. */
+const char *method_of(const char *kernel);
 /* Where Java classes are looked for, as folders and jars between colons. */
 const char *class_path_of(const struct invocation *invocation);

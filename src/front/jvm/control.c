@@ -166,6 +166,7 @@ static void walk_instructions(struct translator *t, struct walk *walk) {
     const struct code_block *block = walk->frame.block;
     for (const struct instruction *at = block->first; at <= block->last && !t->halted; at++) {
         walk->frame.at = at;
+        note_line(t);
         spend(t, 1);
         if (is_conditional(at->opcode))
             branch(t, walk, at);

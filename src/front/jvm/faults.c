@@ -2,9 +2,11 @@
 #include "front/jvm/translator.h"
 
 #include "base/error.h"
+#include "ir/lines.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char TAKES_STRING[] = "(Ljava/lang/String;)V";
 
@@ -15,6 +17,13 @@ static const char *const EXCEPTION_OF_SITE[] = {
     [SITE_BARRIER] = "com/aparapi/exception/AparapiBrokenBarrierException",
 };
 
+static const char *source_of(struct translator *t, const struct class *class) {
+    const char *source = class->file->source, *slash = strrchr(class->name, '/');
+    if (source && slash && t->lines)
+        return arena_format(t->arena, "%.*s/%s", (int)(slash - class->name), class->name, source);
+    return source;
+}
+
 static const struct jvm_place *place_of(struct translator *t, const struct frame *frame) {
     if (!frame)
         return NULL;
@@ -24,7 +33,7 @@ static const struct jvm_place *place_of(struct translator *t, const struct frame
         *known = ARENA_NEW(t->lasting, struct jvm_place, 1);
         **known = (struct jvm_place){
             lasting_text(t, dotted(t, method->owner->name)), lasting_text(t, method->member->name),
-            lasting_text(t, method->owner->file->source),
+            lasting_text(t, source_of(t, method->owner)),
             line_at(&method->member->code, frame->at->offset), place_of(t, frame->caller)};
     }
     return *known;
@@ -36,6 +45,16 @@ static const struct frame *user_frame(const struct translator *t, const struct f
     for (*callee = NULL; frame->caller && is_library(frame->method->owner); frame = frame->caller)
         *callee = frame;
     return frame;
+}
+
+void note_line(struct translator *t) {
+    if (!t->lines)
+        return;
+    const struct frame *callee;
+    const struct jvm_place *place = place_of(t, user_frame(t, &callee));
+    LLVMSetCurrentDebugLocation2(
+        t->builder,
+        line_location(t->lines, place->file ? place->file : place->class_name, place->line));
 }
 
 static const char *describe_place(struct translator *t, const struct jvm_place *place) {

@@ -4,6 +4,7 @@
 #include "analysis/pointers.h"
 #include "base/error.h"
 #include "ir/limits.h"
+#include "ir/lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -184,6 +185,7 @@ static weft_status translate_in_unit(struct unit *unit, void *context) {
     job->translator.unit = unit;
     job->translator.arena = unit->arena;
     job->translator.builder = unit->builder;
+    job->translator.lines = job->translator.host->keeps_lines ? line_table_begin(unit) : NULL;
     return arena_guard(job->translator.lasting, run_rounds, job);
 }
 

@@ -52,6 +52,7 @@ struct jvm_host {
                              struct jvm_link *);
 
     bool has_rows_in_place;
+    bool keeps_lines; /* see ir/lines.h; files are then named with their package's folders */
 };
 
 /* Translates `void entry()` for the host's kernel object. The program is in the arena, which need

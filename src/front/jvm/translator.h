@@ -148,6 +148,7 @@ struct translator {
     LIST(struct origin *) origins; /* by tag */
     struct origin *null, *kernel;
     bool fast_math;
+    struct line_table *lines; /* null unless the host keeps them */
 
     unsigned round_number;
     struct round round;
@@ -176,6 +177,8 @@ _Noreturn void abandon_translation(struct translator *t);
 /* The construct is a noun phrase: "a synchronized block". */
 _Noreturn void refuse(struct translator *t, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* Gives what is built next the current instruction's line, if lines are kept. */
+void note_line(struct translator *t);
 void require_well_formed(struct translator *t, bool condition);
 void require_ok(struct translator *t, weft_status status);
 unsigned add_site(struct translator *t, enum site_kind kind, const char *detail, int32_t parameter);

@@ -120,11 +120,24 @@ public final class EngineKernel {
         if (device != null) {
             own.rows.prepareFor(device);
         }
+        return describe(kernel, own, null);
+    }
+
+    /** For {@link Explain}: writes the translation to files whose names start with the stem. */
+    synchronized void export(Object kernel, String name, boolean isForGpu, String stem) throws EngineException {
+        select(kernel, name);
+        if (isForGpu) {
+            pools.rows.prepareForGpu();
+        }
+        describe(kernel, pools, stem);
+    }
+
+    private Needs describe(Object kernel, Pools own, String stem) throws EngineException {
         for (int attempt = 0;; attempt++) {
             int version = kernelClass.schema.version();
             boolean rowsInPlace = own.rows.isInPlace();
             try {
-                Needs needs = Native.describe(entry, version, rowsInPlace, kernel, own);
+                Needs needs = Native.describe(instance, entry, version, rowsInPlace, kernel, own, stem);
                 if (needs != null) {
                     return needs;
                 }

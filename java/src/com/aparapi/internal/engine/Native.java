@@ -64,9 +64,15 @@ final class Native {
     static native void translate(long entry, String name, Schema schema, int version, boolean rowsInPlace,
             Object kernel) throws EngineException;
 
-    /** Null if there is no program for the kernel object as it is. */
-    static native EngineKernel.Needs describe(long entry, int version, boolean rowsInPlace, Object kernel,
-            Pools pools) throws EngineException;
+    /** Null if there is no program for the kernel object as it is. With a stem, see src/jni/export.h. */
+    static native EngineKernel.Needs describe(long instance, long entry, int version, boolean rowsInPlace,
+            Object kernel, Pools pools, String stem) throws EngineException;
+
+    /** For {@link Explain}: from now on, translations carry their source lines. */
+    static native void keepLines();
+
+    /** An object whose constructor has not run. */
+    static native Object allocate(Class<?> type) throws InstantiationException;
 
     /** Returns the nanoseconds that went into compiling. Unless it is a retry, an earlier cancel is dropped. */
     static native long launch(long instance, long entry, int version, boolean rowsInPlace, Object kernel, Pools pools,

@@ -37,6 +37,10 @@ final class RowPlacement {
         canLeaveCpu = device.isAuto ? habits.suitsGpus : !device.isCpu;
     }
 
+    void prepareForGpu() {
+        canLeaveCpu = true;
+    }
+
     /** Returns whether that changes the placement. */
     boolean adaptTo(Iterable<Pool> pools) {
         long rows = 0;
