@@ -10,8 +10,10 @@
 
 #ifdef __AVX512F__
 typedef float vector __attribute__((vector_size(64)));
-#else
+#elif defined __AVX__
 typedef float vector __attribute__((vector_size(32)));
+#else
+typedef float vector __attribute__((vector_size(16)));
 #endif
 
 enum { CHAINS = 6, STEPS = 1 << 17, UNROLLED = 8, LEAST_BYTES_A_THREAD = 1 << 24 };

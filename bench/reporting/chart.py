@@ -1,12 +1,14 @@
 """The results as an SVG chart: a panel for each comparison, and in it a dot for each row."""
 import math
+import textwrap
 from statistics import geometric_mean
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from .results import COMPARISONS
 from .tables import figure, hardware_of
 
-NAMES_WIDTH, PANEL_WIDTH, GAP, TOP, LINE = 112, 168, 18, 96, 15
+NAMES_WIDTH, PANEL_WIDTH, GAP, TOP, LINE = 112, 168, 18, 122, 15
+TITLE_LETTERS = 30
 LEAST, MOST = 1 / 8, 128  # ratios beyond these are drawn at the edge
 TICKS = (0.25, 1, 4, 16, 64)
 COLOURS = {"small": "#e69f00", "large": "#0072b2", "huge": "#009e73"}
@@ -24,8 +26,9 @@ def position(ratio):
 def draw_panel(panel, titles, ratios, heights):
     bottom = TOP + LINE * len(heights)
     mean = geometric_mean(ratios.values())
-    for line, title in enumerate(titles):
-        add(panel, "text", title, y=32 + 13 * line, font_size=10)
+    lines = [line for title in titles for line in textwrap.wrap(title, TITLE_LETTERS, max_lines=2)]
+    for i, line in enumerate(lines):
+        add(panel, "text", line, y=32 + 13 * i, font_size=10)
     add(panel, "text", f"geometric mean {figure(mean)}x", y=TOP - 24, font_weight="bold")
     add(panel, "rect", y=TOP, width=position(1), height=bottom - TOP, fill="#fbe9e7")
     for tick in TICKS:
@@ -40,7 +43,7 @@ def draw_panel(panel, titles, ratios, heights):
 
 def draw(machines):
     panels = [((comparison.where, f"against {comparison.against}",
-                hardware_of(machine, comparison.own)[-34:]), ratios)
+                hardware_of(machine, comparison.own)), ratios)
               for comparison in COMPARISONS if comparison.mean_aim
               for machine in machines if (ratios := machine.ratios(comparison))]
     workloads = sorted({workload for _, ratios in panels for workload, _ in ratios})

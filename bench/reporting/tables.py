@@ -47,8 +47,11 @@ def summary_row(machine, comparison):
     missing = [peer for peer in (comparison.own, *comparison.peers)
                if peer in machine.missing and not machine.times[peer]]
     start = [comparison.where, comparison.against, hardware_of(machine, comparison.own)]
+    if not ratios and missing:
+        return [*start, "0", f"missing: {', '.join(missing)}", ""]
     if not ratios:
-        return [*start, "0", f"missing: {', '.join(missing)}", ""] if missing else None
+        was_run = machine.rows(comparison.own) and any(map(machine.rows, comparison.peers))
+        return [*start, "0", "failed", ""] if was_run else None
     worst = min(ratios, key=ratios.get)
     failed = len(machine.failures[comparison.own])
     remarks = [f"{peer} missing" for peer in missing] + [f"Weft failed {failed}"] * bool(failed)
