@@ -128,6 +128,11 @@ void set_metadata(struct unit *unit, LLVMValueRef instruction, const char *kind,
                     LLVMMetadataAsValue(unit->context, node));
 }
 
+bool has_metadata(const struct unit *unit, LLVMValueRef instruction, const char *kind) {
+    return LLVMGetMetadata(instruction,
+                           LLVMGetMDKindIDInContext(unit->context, kind, (unsigned)strlen(kind)));
+}
+
 void set_range(struct unit *unit, LLVMValueRef instruction, int64_t first, int64_t last) {
     LLVMMetadataRef bounds[] = {LLVMValueAsMetadata(const_i32(unit, first)),
                                 LLVMValueAsMetadata(const_i32(unit, last + 1))};

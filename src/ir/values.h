@@ -68,6 +68,7 @@ void add_function_attribute(LLVMValueRef function, const char *name);
 void add_parameter_attribute(LLVMValueRef function, unsigned parameter, const char *name);
 void set_metadata(struct unit *unit, LLVMValueRef instruction, const char *kind,
                   LLVMMetadataRef node);
+bool has_metadata(const struct unit *unit, LLVMValueRef instruction, const char *kind);
 /* Promises that an i32 from a load or call lies from `first` to `last`. */
 void set_range(struct unit *unit, LLVMValueRef instruction, int64_t first, int64_t last);
 

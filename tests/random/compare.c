@@ -174,6 +174,7 @@ static void agrees_with_reference(void **state) {
     static struct possible_faults faults;
     const struct random_kernel *kernel = *state;
     setenv("WEFT_SPECIALIZE", is_specialized(kernel) ? "always" : "never", 1);
+    setenv("WEFT_CPU_WAY", refills_lanes(kernel->seed) || kernel->seed % 2 ? "refill" : "", 1);
     for (int trial = 0; trial < TRIALS; trial++) {
         struct arguments expected = make_arguments(kernel, trial);
         struct arguments actual = make_arguments(kernel, trial);

@@ -1,6 +1,7 @@
 /* What kind of code the vectorizer makes, for each instruction set. The device tests run the same
  * kinds of kernel under each set for their values. */
 #include "backend/cpu/compile.h"
+#include "backend/cpu/refill/refill.h"
 #include "base/error.h"
 #include "ir/values.h"
 #include "runtime/api/registry.h"
@@ -19,6 +20,7 @@ struct census {
     weft_kernel function;
     const struct cpu_target *target;
     bool wide_buffers;
+    const char *counted; /* the function, if not the entry */
     struct code_header header;
     unsigned loads, stores; /* of whole vectors */
     unsigned masked_loads, masked_stores, gathers, scatters;
@@ -29,6 +31,7 @@ struct census {
     unsigned vector_divisions; /* of integers, which x86 would take apart */
     unsigned locked_operations;
     unsigned own_calls; /* of the functions that fill tiles */
+    unsigned packings;  /* of the lanes that are on, for a queue */
 };
 
 static bool is_vector(LLVMValueRef value) {
@@ -51,6 +54,8 @@ static void count_instruction(struct unit *unit, struct census *census, LLVMValu
         called_function(instruction) && !LLVMIsDeclaration(called_function(instruction));
     census->lane_moves += opcode == LLVMExtractElement;
     census->vector_divisions += is_integer_division(instruction) && is_vector(instruction);
+    census->packings += calls_intrinsic(instruction, "llvm.x86.avx512.mask.compress") ||
+                        calls_intrinsic(instruction, "llvm.x86.avx2.permd");
     census->locked_operations += opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
     if ((opcode == LLVMFAdd || opcode == LLVMFMul) && is_vector(instruction) &&
         LLVMGetVectorSize(type) > census->float_lanes)
@@ -88,8 +93,9 @@ static weft_status compile_and_count(struct unit *unit, void *context) {
     TRY(specialize_kernel(unit, &kernel->prepared, &variant));
     TRY(use_cpu_target(unit, census->target, &machine));
     TRY(lower_for_cpu(unit, &kernel->prepared, &variant, census->target, machine, &census->header));
-    value_list all =
-        list_instructions(unit, LLVMGetNamedFunction(unit->module, ENTRY_FUNCTION_NAME));
+    value_list all = list_instructions(
+        unit, LLVMGetNamedFunction(unit->module,
+                                   census->counted ? census->counted : ENTRY_FUNCTION_NAME));
     for (size_t i = 0; i < all.count; i++)
         count_instruction(unit, census, all.items[i]);
     return WEFT_OK;
@@ -200,6 +206,38 @@ static void lanes_rejoin_after_a_divergent_loop(void **target) {
     assert_int_equal(census.lane_moves + census.scatters, 0);
 }
 
+WEFT_KERNEL static void first_above(int n, const float *table, const float *in, int *out) {
+    int i = weft_global_id(0), k = 0;
+    float value = in[i];
+    while (k < n && table[k] <= value)
+        k++;
+    out[i] = k;
+}
+
+static void refilling_keeps_a_loop_uniform_and_a_store_contiguous(void **target) {
+    struct census census = CENSUS(first_above);
+    assert_int_equal(has_way(census.header.ways, WAY_REFILL), census.target->set != ISA_SSE2);
+    if (census.target->set == ISA_SSE2)
+        return;
+    census = (struct census){census.function, census.target, .counted = BATCH_FUNCTION_NAME};
+    assert_int_equal(unit_run(compile_and_count, &census), WEFT_OK);
+    assert_true(census.packings > 0);
+    assert_true(census.broadcast_loads > 0);
+    assert_int_equal(census.gathers + census.scatters, 0);
+}
+
+WEFT_KERNEL static void sum_before(const float *in, float *out) {
+    int i = weft_global_id(0);
+    float sum = 0;
+    for (int k = 0; k < i; k++)
+        sum += in[k];
+    out[i] = sum;
+}
+
+static void lanes_that_leave_nearly_together_are_not_refilled(void **target) {
+    assert_false(has_way(CENSUS(sum_before).header.ways, WAY_REFILL));
+}
+
 WEFT_KERNEL static void guarded(int n, const float *in, float *out) {
     int i = weft_global_id(0);
     if (i > 0 && i < n)
@@ -234,7 +272,7 @@ static void only_the_data_dependent_load_is_a_gather(void **target) {
     struct census census = CENSUS(look_up);
     assert_int_equal(census.gathers, parts_in(&census) + 1);
     assert_int_equal(census.scatters, 0);
-    assert_true(census.header.has_scalar_code);
+    assert_true(has_way(census.header.ways, WAY_SCALAR));
 }
 
 WEFT_KERNEL static void row_sums(int n, const float *matrix, float *sums) {
@@ -408,6 +446,8 @@ int main(void) {
         FOR_EACH_SET(a_uniform_loop_needs_no_masks),
         FOR_EACH_SET(lanes_run_as_the_arrays_lie),
         FOR_EACH_SET(lanes_rejoin_after_a_divergent_loop),
+        FOR_EACH_SET(refilling_keeps_a_loop_uniform_and_a_store_contiguous),
+        FOR_EACH_SET(lanes_that_leave_nearly_together_are_not_refilled),
         FOR_EACH_SET(a_varying_branch_masks_its_accesses),
         FOR_EACH_SET(only_the_data_dependent_load_is_a_gather),
         FOR_EACH_SET(a_clamped_index_is_gathered_only_at_the_edge),

@@ -53,6 +53,7 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
         remark_on_kernel(unit, "also compiled at width 1: launches time both and keep the faster");
 
     mute_remarks(unit, true);
+    gangs->batch = make_batch(unit, item, divergence, target, gangs->plan.main);
     if (gangs->plan.has_scalar)
         gangs->scalar = vectorize_item(unit, item, assume_no_divergence(unit, item->function),
                                        target, SCALAR_FORM);

@@ -24,7 +24,7 @@ enum {
 static const float THREAD_NANOSECONDS = 1500;
 /* Long against claiming a chunk, and short against waiting for the last one. */
 static const float CHUNK_NANOSECONDS = 30000;
-static const float SHORTEST_CHUNK_NANOSECONDS = 2000;
+static const float SHORTEST_CHUNK_NANOSECONDS = 2000, LONGEST_CHUNK_NANOSECONDS = 1000000;
 static const float SHORT_SHARE_NANOSECONDS = 8000;
 
 struct share {
@@ -48,10 +48,18 @@ static weft_status fail_without_scratch(void) {
     return fail(WEFT_ERROR_MEMORY, "out of host memory for private and local arrays");
 }
 
-static int64_t chunk_length(const struct job *job, float cell_nanoseconds) {
+/* Chunks shrink as a share runs out, so that the threads end together. */
+static int64_t chunk_length(const struct job *job, float cell_nanoseconds, int64_t remaining) {
+    const struct executable *executable = job->grid.launch->executable;
+    float longest = CHUNK_NANOSECONDS;
+    if (has_way(executable->trial.ways, WAY_REFILL)) { /* a bout needs a batch for each half */
+        float batches = 2.0f * BATCH_ITEMS / (float)executable->header.cell[0] * cell_nanoseconds;
+        longest = MAX(longest, MIN(batches, LONGEST_CHUNK_NANOSECONDS));
+    }
     float share = (float)job->grid.cell_count / (float)job->threads;
-    float nanoseconds = share / (float)CHUNKS_IN_SHARE * cell_nanoseconds;
-    nanoseconds = MIN(MAX(nanoseconds, SHORTEST_CHUNK_NANOSECONDS), CHUNK_NANOSECONDS);
+    float nanoseconds =
+        MIN(share / (float)CHUNKS_IN_SHARE, (float)remaining / 2) * cell_nanoseconds;
+    nanoseconds = MIN(MAX(nanoseconds, SHORTEST_CHUNK_NANOSECONDS), longest);
     return 1 + (int64_t)MIN(nanoseconds / cell_nanoseconds, share);
 }
 
@@ -64,20 +72,23 @@ static bool has_cells(const struct job *job, const struct share *share) {
 struct shift {
     struct worker worker;
     int64_t now, deadline;
-    int64_t chunk_length, cells_run;
+    int64_t most_cells, cells_run;
+    float cell_nanoseconds;
 };
 
 static void work_on_share(const struct job *job, struct share *share, struct shift *shift) {
     while (has_cells(job, share) && shift->now < shift->deadline) {
-        int64_t first =
-            atomic_fetch_add_explicit(&share->next, shift->chunk_length, memory_order_relaxed);
-        int64_t end = MIN(first + shift->chunk_length, share->end);
+        int64_t remaining = share->end - atomic_load_explicit(&share->next, memory_order_relaxed);
+        int64_t length = chunk_length(job, shift->cell_nanoseconds, remaining);
+        length = MIN(length, shift->most_cells);
+        int64_t first = atomic_fetch_add_explicit(&share->next, length, memory_order_relaxed);
+        int64_t end = MIN(first + length, share->end);
         if (first >= end)
             return;
-        int64_t fitting =
-            chunk_length(job, worker_run_timed(&shift->worker, first, end, &shift->now));
+        shift->cell_nanoseconds =
+            worker_run_timed(&shift->worker, first, end, shift->cell_nanoseconds, &shift->now);
         /* Cheap cells may be followed by dear ones, so chunks grow by steps. */
-        shift->chunk_length = MIN(fitting, 4 * shift->chunk_length);
+        shift->most_cells = 4 * length;
         shift->cells_run += end - first;
     }
 }
@@ -92,7 +103,8 @@ static void work_on_shares(void *context, int number) {
     }
     int64_t start = shift.now = clock_nanoseconds();
     shift.deadline = MAX(job->deadline, start + 1); /* each slice gets something done */
-    shift.chunk_length = chunk_length(job, job->cell_nanoseconds);
+    shift.cell_nanoseconds = job->cell_nanoseconds;
+    shift.most_cells = 1 + (int64_t)(CHUNK_NANOSECONDS / job->cell_nanoseconds);
     shift.cells_run = 0;
     work_on_share(job, &job->shares[number], &shift);
 
@@ -171,10 +183,10 @@ static int64_t run_alone(struct job *job, struct worker *worker) {
         return 1;
     }
     int64_t sample = MAX(1, count / SAMPLE_FRACTION), now = clock_nanoseconds();
-    job->cell_nanoseconds = worker_run_timed(worker, 0, sample, &now);
+    job->cell_nanoseconds = worker_run_timed(worker, 0, sample, job->cell_nanoseconds, &now);
     if (job->cell_nanoseconds * (float)sample > THREAD_NANOSECONDS)
         return sample;
-    job->cell_nanoseconds = worker_run_timed(worker, sample, count, &now);
+    job->cell_nanoseconds = worker_run_timed(worker, sample, count, job->cell_nanoseconds, &now);
     return count;
 }
 
@@ -215,8 +227,6 @@ weft_status dispatch_launch(const struct launch *launch, struct fault *fault) {
                       .deadline = INT64_MAX};
     TRY(pin(&job));
     job.grid = make_grid(launch, fault);
-    if (executable->header.has_scalar_code)
-        trial_enter(&executable->trial, job.grid.cell_count);
     weft_status status = run_passes(&job);
     unpin(&job);
     if (job.grid.cell_count > 1)

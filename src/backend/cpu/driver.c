@@ -177,6 +177,11 @@ static void run_scalar_row(const struct driver *driver, LLVMValueRef begin, LLVM
     run_evenly(driver, driver->gangs->scalar, SCALAR_FORM, begin, end);
 }
 
+static void run_row_in_batches(const struct driver *driver, LLVMValueRef begin, LLVMValueRef end) {
+    run_evenly(driver, driver->gangs->batch.function,
+               (struct gang_form){.lanes = BATCH_ITEMS, .parts = 1}, begin, end);
+}
+
 typedef void row_runner(const struct driver *, LLVMValueRef begin, LLVMValueRef end);
 
 /* The column in a folded row at which an index of the range lies, kept between the box's sides. */
@@ -240,19 +245,25 @@ static void run_rows(const struct driver *driver, row_runner *run_row) {
     end_counted_loop(unit, &z);
 }
 
-static void run_range(const struct driver *driver) {
+/* Runs the box and returns, if the task asks for that way. */
+static void offer_way(const struct driver *driver, enum way way, row_runner *run_row) {
     struct unit *unit = driver->unit;
-    if (driver->gangs->plan.has_scalar) {
-        LLVMBasicBlockRef scalar = append_block(unit, "scalar"),
-                          vector = append_block(unit, "vector");
-        LLVMValueRef chosen = load_field(driver, unit->i32, offsetof(struct task, runs_scalar));
-        LLVMBuildCondBr(driver->builder, LLVMBuildIsNull(driver->builder, chosen, ""), vector,
-                        scalar);
-        LLVMPositionBuilderAtEnd(driver->builder, scalar);
-        run_rows(driver, run_scalar_row);
-        LLVMBuildRet(driver->builder, const_i32(unit, 0));
-        LLVMPositionBuilderAtEnd(driver->builder, vector);
-    }
+    LLVMBasicBlockRef taken = append_block(unit, "rival"), other = append_block(unit, "");
+    LLVMValueRef chosen = load_field(driver, unit->i32, offsetof(struct task, way));
+    LLVMBuildCondBr(driver->builder,
+                    LLVMBuildICmp(driver->builder, LLVMIntEQ, chosen, const_i32(unit, way), ""),
+                    taken, other);
+    LLVMPositionBuilderAtEnd(driver->builder, taken);
+    run_rows(driver, run_row);
+    LLVMBuildRet(driver->builder, const_i32(unit, 0));
+    LLVMPositionBuilderAtEnd(driver->builder, other);
+}
+
+static void run_range(const struct driver *driver) {
+    if (driver->gangs->scalar)
+        offer_way(driver, WAY_SCALAR, run_scalar_row);
+    if (driver->gangs->batch.function)
+        offer_way(driver, WAY_REFILL, run_row_in_batches);
     run_rows(driver, run_vector_row);
 }
 
@@ -408,8 +419,9 @@ struct code_header build_driver(struct unit *unit, const struct item *item,
         .cell = {(int32_t)gang_width(gangs->plan.main), (int32_t)item->rows, 1},
         .is_folded = item->is_folded,
         .lane_axis = item->lane_axis,
-        .private_bytes = gang_bytes(&driver),
-        .has_scalar_code = gangs->plan.has_scalar,
+        .private_bytes = MAX(gang_bytes(&driver), gangs->batch.bytes),
+        .ways = 1U << WAY_VECTOR | (gangs->scalar ? 1U << WAY_SCALAR : 0) |
+                (gangs->batch.function ? 1U << WAY_REFILL : 0),
         .tallies = item->tallies};
     if (item->layout == LAYOUT_RANGE_ROWS) {
         run_range(&driver);

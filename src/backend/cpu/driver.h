@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/barriers.h"
+#include "backend/cpu/refill/refill.h"
 #include "backend/cpu/task.h"
 #include "backend/cpu/width.h"
 
@@ -10,6 +11,7 @@ struct gangs {
     LLVMValueRef main, tail, scalar;
     struct cuts cuts;
     bool uses_local_memory;
+    struct batch batch;
 };
 
 struct code_header build_driver(struct unit *unit, const struct item *item,

@@ -9,6 +9,20 @@
 
 enum { SCRATCH_ALIGNMENT = 64 };
 
+/* The ways in which a kernel may be compiled to run. Where it has several, see trial.h. */
+enum way {
+    WAY_VECTOR,
+    WAY_SCALAR,
+    WAY_REFILL, /* in batches of BATCH_ITEMS along a row: see refill/refill.h */
+    WAY_COUNT,
+};
+
+enum { BATCH_ITEMS = 1024 };
+
+static inline bool has_way(uint32_t ways, enum way way) {
+    return ways >> way & 1;
+}
+
 /* One thread's work on one launch. */
 struct task {
     const uint64_t *slots;
@@ -18,7 +32,7 @@ struct task {
     int32_t row_length;
     int32_t pass;
     uint32_t local_bytes;
-    int32_t runs_scalar;                 /* see trial.h */
+    enum way way;
     int32_t owns_tallies;                /* the slots point at this thread's copies */
     void *local_memory, *private_memory; /* the thread's own, at SCRATCH_ALIGNMENT */
     const _Atomic int32_t *stop;         /* other than 0 once any thread has faulted */
@@ -48,7 +62,7 @@ struct traversal {
 struct code_header {
     int32_t cell[3]; /* the items that a box is best cut into, and must be if it is a group */
     uint32_t private_bytes;
-    uint32_t has_scalar_code;
+    uint32_t ways; /* a bit for each */
     uint32_t is_folded, lane_axis;
     struct traversal traversal;
     struct tallies tallies;

@@ -29,7 +29,7 @@ struct survey {
 };
 
 static unsigned words_in(const struct unit *unit, LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMTypeRef type = LLVMTypeOf(LLVMIsACmpInst(value) ? LLVMGetOperand(value, 0) : value);
     return type == unit->f64 || type == unit->i64 ? 2 : 1;
 }
 

@@ -8,7 +8,6 @@
 
 enum {
     ALIGNED_ROW_CELLS = 24, /* in a shorter row, the masked ends cost more than alignment saves */
-    LEAST_TRIAL_NANOSECONDS = 400, /* a shorter run shows mostly the cost of the clock */
     MOST_TALLY_BYTES = 16 << 20,
     TALLY_BYTES_PER_ITEM = 2, /* beyond this, making and folding a copy costs more than locks do */
 };
@@ -84,6 +83,7 @@ bool worker_begin(struct worker *worker, const struct grid *grid, int threads) {
                           .whole = launch->box,
                           .row_length = grid->row_length,
                           .pass = grid->pass,
+                          .way = trial_leader(&launch->executable->trial),
                           .local_bytes = launch->local_bytes,
                           .stop = &grid->fault->raised};
     size_t own_bytes = header->private_bytes + round_up(launch->local_bytes, SCRATCH_ALIGNMENT);
@@ -159,15 +159,25 @@ void worker_run(struct worker *worker, int64_t first, int64_t end) {
     }
 }
 
-float worker_run_timed(struct worker *worker, int64_t first, int64_t end, int64_t *now) {
-    struct executable *executable = worker->grid->launch->executable;
-    bool has_choice = executable->header.has_scalar_code;
-    worker->task.runs_scalar = has_choice && trial_picks_scalar(&executable->trial);
+/* Returns the nanoseconds for each cell. */
+static float run_timed(struct worker *worker, enum way way, int64_t first, int64_t end,
+                       int64_t *now) {
     int64_t start = *now;
+    worker->task.way = way;
     worker_run(worker, first, end);
     *now = clock_nanoseconds();
-    float cell_nanoseconds = (float)(*now - start + 1) / (float)(end - first);
-    if (has_choice && *now - start > LEAST_TRIAL_NANOSECONDS)
-        trial_record(&executable->trial, worker->task.runs_scalar, cell_nanoseconds);
-    return cell_nanoseconds;
+    return (float)(*now - start + 1) / (float)(end - first);
+}
+
+float worker_run_timed(struct worker *worker, int64_t first, int64_t end, float expected,
+                       int64_t *now) {
+    struct trial *trial = &worker->grid->launch->executable->trial;
+    int64_t half = (end - first) / 2;
+    struct bout bout;
+    if (!half || !trial_wants_bout(trial, expected * (float)(end - first), *now, &bout))
+        return run_timed(worker, trial_leader(trial), first, end, now);
+    bout.cell_nanoseconds[0] = run_timed(worker, bout.ways[0], first, first + half, now);
+    bout.cell_nanoseconds[1] = run_timed(worker, bout.ways[1], first + half, end, now);
+    trial_record(trial, &bout, half);
+    return bout.cell_nanoseconds[bout.ways[1] == trial_leader(trial)];
 }

@@ -34,5 +34,7 @@ void worker_end(const struct worker *worker);
 
 /* Runs the cells from `first` up to `end`, or until a fault. */
 void worker_run(struct worker *worker, int64_t first, int64_t end);
-/* The same, and returns the nanoseconds for each cell. `now` is the clock, which it advances. */
-float worker_run_timed(struct worker *worker, int64_t first, int64_t end, int64_t *now);
+/* The same, and returns the nanoseconds for each cell, which were `expected` beforehand. `now` is
+ * the clock, which it advances. The kernel's ways may compete meanwhile. */
+float worker_run_timed(struct worker *worker, int64_t first, int64_t end, float expected,
+                       int64_t *now);

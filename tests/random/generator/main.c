@@ -23,7 +23,8 @@ static void plan_range(struct writer *writer) {
     do {
         for (int d = 0; d < writer->dimensions; d++)
             plan_dimension(writer, d);
-    } while (volume(writer->size) > MAX_ITEMS || volume(writer->group) > MAX_GROUP);
+    } while (volume(writer->size) > MAX_ITEMS || volume(writer->group) > MAX_GROUP ||
+             (refills_lanes(writer->seed) && writer->size[0] < 100));
 }
 
 static void plan(struct writer *writer, int seed) {
@@ -38,6 +39,9 @@ static void plan(struct writer *writer, int seed) {
     writer->passes = chance(writer, 15) ? 2 : 1;
     for (int k = 0; k < OUTPUT_COUNT; k++)
         writer->output_layouts[k] = random_below(random, 1000);
+    if (refills_lanes(seed))
+        writer->has_barriers = writer->has_groups = writer->helper_has_barriers = writer->may_spin =
+            false;
     plan_range(writer);
 }
 

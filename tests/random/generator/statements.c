@@ -56,7 +56,7 @@ static struct variable *declare(struct writer *writer, struct place place, enum 
                        : shape == LINEAR || chance(writer, 40) ? "i32"
                                                                : "$t";
     const char *value = variable.is_float ? "$f" : "$i";
-    if (shape == VARYING && chance(writer, 20)) {
+    if (shape == VARYING && !refills_lanes(writer->seed) && chance(writer, 20)) {
         variable.length = 2 + random_below(&writer->random, 12);
         line(writer, shape, "%s v%d[%d] = {%s, $k};", type, variable.number, variable.length,
              value);
@@ -332,7 +332,7 @@ static bool try_barrier(struct writer *writer, struct place place) {
 }
 
 static bool try_call(struct writer *writer, struct place place) {
-    if (writer->helper_count == 0 || writer->is_exchanging ||
+    if (writer->helper_count == 0 || writer->is_exchanging || refills_lanes(writer->seed) ||
         place.repeats > MAX_REPEATS / (HELPER_REPEATS * MAX_ROUNDS) ||
         (writer->helper_has_barriers && !place.is_convergent))
         return false;
@@ -406,6 +406,20 @@ void write_helper(struct writer *writer) {
     writer->helper_count++;
 }
 
+/* Returns how many statements should follow it. */
+static int write_uneven_loop(struct writer *writer, struct place place) {
+    place.is_convergent = false;
+    place.targets[RETURN] = DIVERGENT;
+    write_statements(writer, place, random_below(&writer->random, 2));
+    line(writer, VARYING, "for (int turn = 0; turn < 12 && (h = h * 33 + $v) %% 7; turn++) {");
+    place.repeats = 2 * MAX_ROUNDS;
+    place.targets[BREAK] = place.targets[CONTINUE] = DIVERGENT;
+    writer->statements_left = 4;
+    write_block(writer, place);
+    line(writer, VARYING, "}");
+    return 1;
+}
+
 void write_kernel(struct writer *writer) {
     struct place place = {.is_convergent = true, .repeats = 1};
     printf("WEFT_KERNEL static void kernel_%d(PARAMETERS) {\n", writer->seed);
@@ -415,6 +429,8 @@ void write_kernel(struct writer *writer) {
     declare(writer, place, random_shape(writer));
     declare(writer, place, VARYING);
     int count = 8 + random_below(&writer->random, 22);
+    if (refills_lanes(writer->seed))
+        count = write_uneven_loop(writer, place);
     if (writer->has_barriers) {
         place.targets[RETURN] = CONVERGENT;
         write_statements(writer, place, count - 5);

@@ -100,6 +100,9 @@ void emit_access(struct gang *gang, LLVMValueRef load_or_store);
 /* atomics.c */
 void emit_atomic(struct gang *gang, LLVMValueRef call);
 
+/* queues.c */
+void emit_enqueue(struct gang *gang, LLVMValueRef call);
+
 /* faults.c */
 void emit_check(struct gang *gang, LLVMValueRef call);
 void emit_barrier(struct gang *gang, LLVMValueRef call);

@@ -103,12 +103,25 @@ static bool stays_scalar(const struct gang *gang, LLVMValueRef instruction, unsi
     return LLVMIsAGetElementPtrInst(instruction);
 }
 
+/* Such a comparison is made again beside each part's select. Made for all parts first, its masks
+ * and those of a loop would not fit in the mask registers. */
+static bool has_own_comparison(const struct gang *gang, LLVMValueRef instruction) {
+    LLVMValueRef condition = LLVMGetOperand(instruction, 0);
+    return LLVMIsASelectInst(instruction) && LLVMIsACmpInst(condition) &&
+           has_vectors(gang, condition) && !LLVMGetNextUse(LLVMGetFirstUse(condition)) &&
+           LLVMGetInstructionParent(condition) == LLVMGetInstructionParent(instruction);
+}
+
 static LLVMValueRef emit_part(struct gang *gang, LLVMValueRef instruction, LLVMValueRef *operands,
                               unsigned part) {
     for (unsigned i = 0; i < operand_count(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
-        operands[i] = stays_scalar(gang, instruction, i) ? scalar_of(gang, operand)
-                                                         : vector_of(gang, operand, part);
+        if (stays_scalar(gang, instruction, i))
+            operands[i] = scalar_of(gang, operand);
+        else if (!i && has_own_comparison(gang, instruction))
+            operands[i] = emit_part(gang, operand, (LLVMValueRef[2]){0}, part);
+        else
+            operands[i] = vector_of(gang, operand, part);
     }
     LLVMValueRef result =
         rebuild(gang, instruction, vector_type(gang, LLVMTypeOf(instruction)), operands);

@@ -4,6 +4,7 @@
  * collects lanes adds to its mask and blends into its phis; any other edge simply sets them. */
 #include "backend/cpu/gang/addresses.h"
 #include "backend/cpu/gang/gang.h"
+#include "backend/cpu/gang/queues.h"
 #include "ir/builtins.h"
 
 /* Up to this many instructions cost less than the test and mispredicted branch that skip them. */
@@ -54,6 +55,22 @@ static void declare_block(struct layout *layout, struct block *block) {
 
 /* ---- Edges ---- */
 
+/* The one constant, if any, that varying branches give a collecting phi. It is put there ahead of
+ * them, which spares a loop's exit its blend in every turn. */
+static LLVMValueRef standing_value(const struct divergence *divergence, LLVMValueRef phi) {
+    LLVMValueRef standing = NULL;
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMValueRef value = LLVMGetIncomingValue(phi, i);
+        const struct block *from = cfg_block(divergence->cfg, LLVMGetIncomingBlock(phi, i));
+        if (!from || !branch_is_varying(divergence, from))
+            continue;
+        if (!LLVMIsConstant(value) || (standing && value != standing))
+            return NULL;
+        standing = value;
+    }
+    return standing;
+}
+
 static void empty_collector(const struct layout *layout, const struct block *block) {
     const struct gang *gang = layout->gang;
     FOR_EACH_PART (part, gang) {
@@ -63,7 +80,11 @@ static void empty_collector(const struct layout *layout, const struct block *blo
         FOR_EACH_PHI (phi, block->ref) {
             const struct gang_value *variables = map_get(&layout->phi_variables, phi);
             LLVMValueRef variable = variables->vectors.part[part];
-            LLVMBuildStore(gang->builder, LLVMGetPoison(LLVMGetAllocatedType(variable)), variable);
+            LLVMValueRef standing = standing_value(gang->divergence, phi);
+            LLVMBuildStore(gang->builder,
+                           standing ? splat(gang, standing)
+                                    : LLVMGetPoison(LLVMGetAllocatedType(variable)),
+                           variable);
         }
     }
 }
@@ -90,8 +111,11 @@ static void send_lanes(const struct layout *layout, const struct block *from,
                        const struct block *to, struct vectors lanes) {
     const struct gang *gang = layout->gang;
     bool collects = flow_of(layout, to)->collects;
-    FOR_EACH_PHI (phi, to->ref)
-        send_phi_value(layout, phi, phi_value_from(phi, from->ref), collects);
+    FOR_EACH_PHI (phi, to->ref) {
+        LLVMValueRef value = phi_value_from(phi, from->ref);
+        if (!collects || value != standing_value(gang->divergence, phi))
+            send_phi_value(layout, phi, value, collects);
+    }
     FOR_EACH_PART (part, gang) {
         LLVMValueRef variable = layout->blocks[to->index].mask_variables.part[part];
         if (!variable)
@@ -124,6 +148,28 @@ static void emit_uniform_branch(const struct layout *layout, const struct block 
     }
 }
 
+struct loop_test {
+    LLVMValueRef varying, uniform;
+};
+
+/* Takes apart `steps < most && size <= 4`, for a back edge that is taken if the condition is
+ * `stays`, so that the uniform half need not be put in every part's mask. */
+static struct loop_test split_loop_test(const struct gang *gang, LLVMValueRef condition,
+                                        bool stays) {
+    struct loop_test whole = {condition, NULL};
+    unsigned second = 1;
+    if (LLVMIsASelectInst(condition) &&
+        LLVMGetOperand(condition, 1 + stays) == const_int(gang->unit->i1, !stays))
+        second += !stays;
+    else if (opcode_of(condition) != (stays ? LLVMAnd : LLVMOr))
+        return whole;
+    LLVMValueRef halves[] = {LLVMGetOperand(condition, 0), LLVMGetOperand(condition, second)};
+    for (size_t h = 0; h < 2; h++)
+        if (is_uniform(gang->divergence, halves[h]))
+            return (struct loop_test){halves[!h], halves[h]};
+    return whole;
+}
+
 static void emit_varying_branch(const struct layout *layout, const struct block *block,
                                 LLVMValueRef condition) {
     const struct gang *gang = layout->gang;
@@ -132,23 +178,32 @@ static void emit_varying_branch(const struct layout *layout, const struct block 
         loop_contains(block->loop, successors[0]) && loop_contains(block->loop, successors[1]);
     remark(gang->unit, LLVMGetBasicBlockTerminator(block->ref),
            stays ? REMARK_DIVERGENT_BRANCH : REMARK_DIVERGENT_LOOP);
-    struct vectors lanes[2] = {0};
-    FOR_EACH_PART (part, gang) {
-        LLVMValueRef taken = vector_of(gang, condition, part);
-        lanes[0].part[part] = mask_and(gang, gang->mask.part[part], taken);
-        lanes[1].part[part] =
-            mask_and(gang, gang->mask.part[part], LLVMBuildNot(gang->builder, taken, ""));
-    }
-    for (size_t s = 0; s < 2; s++)
-        send_lanes(layout, block, successors[s], lanes[s]);
-
     size_t first = successors[1]->index < successors[0]->index;
+    bool repeats = is_back_edge(block, successors[first]);
+    struct loop_test test = {condition, NULL};
+    if (repeats && !flow_of(layout, successors[first])->collects)
+        test = split_loop_test(gang, condition, !first);
+    struct vectors lanes[2] = {0};
+    for (size_t s = 0; s < 2; s++) {
+        FOR_EACH_PART (part, gang) {
+            LLVMValueRef taken = vector_of(gang, s == first ? test.varying : condition, part);
+            lanes[s].part[part] = mask_and(gang, gang->mask.part[part],
+                                           s ? LLVMBuildNot(gang->builder, taken, "") : taken);
+        }
+        send_lanes(layout, block, successors[s], lanes[s]);
+    }
+
     LLVMBasicBlockRef next = next_start(layout, block, successors[first]);
-    if (is_back_edge(block, successors[first]))
-        LLVMBuildCondBr(gang->builder, any_lane(gang, lanes[first]), next,
-                        next_start(layout, block, successors[!first]));
-    else
+    if (!repeats) {
         LLVMBuildBr(gang->builder, next);
+        return;
+    }
+    LLVMValueRef again = any_lane(gang, lanes[first]);
+    if (test.uniform) {
+        LLVMValueRef holds = LLVMBuildFreeze(gang->builder, scalar_of(gang, test.uniform), "");
+        again = mask_and(gang, first ? LLVMBuildNot(gang->builder, holds, "") : holds, again);
+    }
+    LLVMBuildCondBr(gang->builder, again, next, next_start(layout, block, successors[!first]));
 }
 
 static void emit_terminator(const struct layout *layout, const struct block *block) {
@@ -237,7 +292,9 @@ static void emit_call(struct gang *gang, LLVMValueRef call) {
     case BUILTIN_POLL: emit_poll(gang); break;
     case BUILTIN_ATOMIC: emit_atomic(gang, call); break;
     default: /* an intrinsic with no result is only a hint */
-        if (LLVMTypeOf(call) != gang->unit->void_type)
+        if (is_enqueue(call))
+            emit_enqueue(gang, call);
+        else if (LLVMTypeOf(call) != gang->unit->void_type)
             emit_operation(gang, call);
     }
 }

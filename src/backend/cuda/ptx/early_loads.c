@@ -20,11 +20,6 @@ enum {
 
 static const char WANTED_EARLY[] = "weft.early";
 
-static bool has_metadata(const struct unit *unit, LLVMValueRef instruction, const char *kind) {
-    return LLVMGetMetadata(instruction,
-                           LLVMGetMDKindIDInContext(unit->context, kind, (unsigned)strlen(kind)));
-}
-
 static void mark_loop(struct unit *unit, LLVMBasicBlockRef body) {
     value_list loads = {0};
     size_t size = 0;
