@@ -53,8 +53,9 @@ def summary_row(machine, comparison):
         was_run = machine.rows(comparison.own) and any(map(machine.rows, comparison.peers))
         return [*start, "0", "failed", ""] if was_run else None
     worst = min(ratios, key=ratios.get)
-    failed = len(machine.failures[comparison.own])
-    remarks = [f"{peer} missing" for peer in missing] + [f"Weft failed {failed}"] * bool(failed)
+    remarks = [f"{peer} missing" for peer in missing]
+    remarks += [f"{peer} failed {len(machine.failures[peer])}"
+                for peer in (comparison.own, *comparison.peers) if machine.failures[peer]]
     return [*start, ", ".join([str(len(ratios)), *remarks]),
             ratio_and_aim(geometric_mean(ratios.values()), comparison.mean_aim),
             f"{ratio_and_aim(ratios[worst], comparison.worst_aim)}: {', '.join(worst)}"]

@@ -23,7 +23,7 @@ printf 'machine Box, 2 cores\ntime weft sum small 2e-3\n' >second.txt
 exits 0 "$root/bench/report" first.txt second.txt
 tr -s ' ' <log >tables
 has '| gcc OpenMP SIMD | Box, 2 cores | 2 | 2.00x (5x) | 0.50x (0.95x): sum, small |' tables
-has '| the best of Aparapi and streams | Box, 2 cores | 1 | 3.00x (5x) |' tables
+has '| the best of Aparapi and streams | Box, 2 cores | 1, aparapi-jtp failed 1 | 3.00x (5x) |' tables
 has '| ISPC | Box, 2 cores | 0 | missing: ispc |' tables
 has '| sum | small | 2.00 ms | 0.50 | missing | 25.0% of memory |' tables
 has '| sum | large | 4.00 ms | 8.00 | missing | 75.0% of arithmetic |' tables
@@ -32,7 +32,7 @@ has '| sum | large | 4.00 ms | 8.00 | missing | 75.0% of arithmetic |' tables
 echo 'time weft sum small wrong' >>second.txt
 printf 'before\n<!-- summary -->\nstale\n<!-- end -->\nafter\n' >page.md
 exits 0 "$root/bench/report" --update page.md first.txt second.txt
-has '1, Weft failed 1' page.md
+has '1, weft failed 1' page.md
 has after page.md
 lacks stale page.md
 has 'geometric mean 8.00x' page.svg
