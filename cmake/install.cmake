@@ -19,8 +19,8 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/share/man/ DESTINATION ${CMAKE_INSTALL_M
 
 set(docs ${CMAKE_INSTALL_DATADIR}/doc/weft)
 install(FILES README.md CHANGELOG.md DESTINATION ${docs} COMPONENT development)
-install(DIRECTORY docs examples DESTINATION ${docs} COMPONENT development
-        PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY docs examples DESTINATION ${docs} USE_SOURCE_PERMISSIONS COMPONENT development
+        PATTERN CMakeLists.txt EXCLUDE PATTERN target EXCLUDE)
 
 # ---- find_package and pkg-config ----
 

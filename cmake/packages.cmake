@@ -20,8 +20,7 @@ macro(weft_package component name section description)
   set(${setting}_PACKAGE_SECTION ${section})
   set(${setting}_DESCRIPTION ${description})
   set(${setting}_PACKAGE_SUGGESTS ocl-icd-libopencl1)
-  install(FILES ${notices} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/${name} COMPONENT ${component})
-  install(FILES cmake/package/copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/${name}
+  install(FILES ${notices} cmake/package/copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/${name}
           COMPONENT ${component})
 endmacro()
 
@@ -31,6 +30,8 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 weft_package(development weft devel "The weft command, headers, CMake package and manual.")
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS
     "libweft${WEFT_ABI_VERSION} (= ${PROJECT_VERSION}), clang-19, gcc | clang, libc6-dev")
+# For `weft explain` on a class, and for the examples that write pictures.
+string(APPEND CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SUGGESTS ", libweft-java, libstb-dev")
 
 if(TARGET weft_jar)
   weft_package(java libweft-java java "The jar, which takes the place of Aparapi's.")

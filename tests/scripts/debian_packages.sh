@@ -13,6 +13,7 @@ for name in libweft0 weft libweft-java; do
     has "Apache License" "usr/share/doc/$name/LICENSE"
 done
 has "libweft0 (= $version), clang-19" weft.depends
+has .TH usr/share/man/man1/weft.1
 exits 1 grep , libweft0.depends libweft-java.depends
 jar=$work/usr/share/java/weft.jar
 jar --list --file "$jar" >entries
