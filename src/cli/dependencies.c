@@ -9,8 +9,14 @@ const char *kernel_dependency_file(const struct session *session) {
     return arena_format(session->arena, "%s/kernels.d", session->folder);
 }
 
-/* The words of a file's first rule, still quoted for make. The last target ends with its colon. */
-static weft_status read_rule(struct arena *arena, const char *path, word_list *words) {
+/* Its words are still quoted for make. */
+struct rule {
+    word_list targets; /* the last has the colon */
+    word_list prerequisites;
+};
+
+static weft_status read_first_rule(struct arena *arena, const char *path, struct rule *rule) {
+    word_list *words = &rule->targets;
     struct bytes file;
     TRY(file_read(arena, path, &file));
     for (const char *text = (const char *)file.data; *text && *text != '\n';) {
@@ -20,16 +26,11 @@ static weft_status read_rule(struct arena *arena, const char *path, word_list *w
         bool continues = starts_with(text, "\\\n");
         if (length && !continues)
             LIST_PUSH(arena, *words, arena_copy(arena, text, length));
+        if (length && text[length - 1] == ':')
+            words = &rule->prerequisites;
         text += continues ? 2 : length ? length : 1;
     }
     return WEFT_OK;
-}
-
-static size_t count_targets(word_list rule) {
-    size_t count = 0;
-    while (count < rule.count && strcmp(strchr(rule.items[count++], 0) - 1, ":") != 0)
-        continue;
-    return count;
 }
 
 static bool has_word(word_list list, const char *word) {
@@ -39,29 +40,26 @@ static bool has_word(word_list list, const char *word) {
     return false;
 }
 
-static void add_prerequisites(const struct session *session, word_list rule, word_list *files) {
-    for (size_t i = count_targets(rule); i < rule.count; i++) {
+static void add_prerequisites(const struct session *session, word_list found, word_list *files) {
+    for (size_t i = 0; i < found.count; i++) {
         /* The folder is known by its unique last part, since the rest has been quoted. */
-        if (!strstr(rule.items[i], base_name(session->folder)) && !has_word(*files, rule.items[i]))
-            LIST_PUSH(session->arena, *files, rule.items[i]);
+        if (!strstr(found.items[i], base_name(session->folder)) && !has_word(*files, found.items[i]))
+            LIST_PUSH(session->arena, *files, found.items[i]);
     }
 }
 
 weft_status publish_dependencies(struct session *session, const char *draft, const char *source) {
     struct arena *arena = session->arena;
     const struct options *options = &session->options;
-    word_list host = {0}, kernels = {0}, files = {0};
-    TRY(read_rule(arena, draft, &host));
-    TRY(read_rule(arena, kernel_dependency_file(session), &kernels));
-    add_prerequisites(session, host, &files);
-    add_prerequisites(session, kernels, &files);
+    struct rule host = {0}, kernels = {0};
+    word_list files = {0};
+    TRY(read_first_rule(arena, draft, &host));
+    TRY(read_first_rule(arena, kernel_dependency_file(session), &kernels));
+    add_prerequisites(session, host.prerequisites, &files);
+    add_prerequisites(session, kernels.prerequisites, &files);
 
     word_list pieces = {0};
-    for (size_t i = 0; i < count_targets(host); i++)
-        ADD_WORDS(arena, &pieces, i ? " " : "", host.items[i]);
-    for (size_t i = 0; i < files.count; i++)
-        ADD_WORDS(arena, &pieces, i ? " \\\n " : " ", files.items[i]);
-    ADD_WORDS(arena, &pieces, "\n");
+    ADD_WORDS(arena, &pieces, join_words(arena, host.targets, " "), " ", join_words(arena, files, " \\\n "), "\n");
     for (size_t i = strcmp(source, "-") != 0; options->adds_header_rules && i < files.count; i++)
         ADD_WORDS(arena, &pieces, files.items[i], ":\n");
     const char *text = join_words(arena, pieces, ""), *path = options->dependency_file;

@@ -7,9 +7,9 @@
 struct session {
     struct arena *arena;
     struct options options;
-    const char *prefix;      /* holds bin/, include/ and lib/ */
-    const char *folder;      /* for temporary files */
-    const char *saved_input; /* a copy of the standard input, if that is a source */
+    const char *prefix;       /* holds bin/, include/ and lib/ */
+    const char *folder;       /* for temporary files */
+    const char *saved_input;  /* a copy of the standard input, if that is a source */
     word_list header_options; /* for clang: see host_headers.h */
     unsigned file_count;
     /* Set when a failure has been reported already, by a compiler or as a refusal. */

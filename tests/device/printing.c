@@ -15,7 +15,8 @@ struct capture {
 static struct capture begin_capture(FILE *stream) {
     fflush(stream);
     struct capture capture = {stream, tmpfile(), dup(fileno(stream))};
-    assert_non_null(capture.file);
+    if (!capture.file || capture.saved < 0)
+        abort();
     dup2(fileno(capture.file), fileno(stream));
     return capture;
 }
@@ -24,9 +25,13 @@ static struct capture begin_capture(FILE *stream) {
 static char *end_capture(struct capture capture) {
     dup2(capture.saved, fileno(capture.stream));
     close(capture.saved);
-    off_t size = lseek(fileno(capture.file), 0, SEEK_END);
-    char *text = calloc((size_t)size + 1, 1);
-    assert_int_equal(pread(fileno(capture.file), text, (size_t)size, 0), size);
+    char *text = NULL;
+    size_t size = 0;
+    fseek(capture.file, 0, SEEK_SET);
+    if (getdelim(&text, &size, 0, capture.file) < 0) {
+        free(text);
+        text = strdup("");
+    }
     fclose(capture.file);
     return text;
 }

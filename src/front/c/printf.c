@@ -128,7 +128,7 @@ static weft_status take_conversion(struct printing *printing, const char *text, 
     LLVMValueRef limit = const_i64(unit, conversion.precision); /* negative is none */
     if (conversion.precision == FROM_ARGUMENT) {
         TRY(take_argument(printing, spelling, PRINTED_INT, NULL));
-        limit = printing->words.items[printing->words.count - 1];
+        limit = LLVMBuildSExt(unit->builder, printing->arguments[-1], unit->i64, "");
     }
     return conversion.type == PRINTED_NOTHING
                ? WEFT_OK
