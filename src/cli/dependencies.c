@@ -43,7 +43,8 @@ static bool has_word(word_list list, const char *word) {
 static void add_prerequisites(const struct session *session, word_list found, word_list *files) {
     for (size_t i = 0; i < found.count; i++) {
         /* The folder is known by its unique last part, since the rest has been quoted. */
-        if (!strstr(found.items[i], base_name(session->folder)) && !has_word(*files, found.items[i]))
+        if (!strstr(found.items[i], base_name(session->folder)) &&
+            !has_word(*files, found.items[i]))
             LIST_PUSH(session->arena, *files, found.items[i]);
     }
 }
@@ -59,7 +60,8 @@ weft_status publish_dependencies(struct session *session, const char *draft, con
     add_prerequisites(session, kernels.prerequisites, &files);
 
     word_list pieces = {0};
-    ADD_WORDS(arena, &pieces, join_words(arena, host.targets, " "), " ", join_words(arena, files, " \\\n "), "\n");
+    ADD_WORDS(arena, &pieces, join_words(arena, host.targets, " "), " ",
+              join_words(arena, files, " \\\n "), "\n");
     for (size_t i = strcmp(source, "-") != 0; options->adds_header_rules && i < files.count; i++)
         ADD_WORDS(arena, &pieces, files.items[i], ":\n");
     const char *text = join_words(arena, pieces, ""), *path = options->dependency_file;

@@ -144,6 +144,8 @@ static weft_status encode(const struct translation *translation, struct bytes *e
 static weft_status translate_kernel(struct translation *translation, struct bytes *image) {
     value_list arguments = {0};
     set_location(translation, NULL);
+    if (LLVMGetLinkage(translation->source) == LLVMAvailableExternallyLinkage)
+        return refuse(translation, "make it static", "an inline kernel has no address");
     TRY(begin_kernel(translation, &arguments));
     TRY(inline_source(translation, arguments.items));
     count_phases(translation);
@@ -186,9 +188,6 @@ weft_status translate_kernels(struct unit *unit, struct bytes bitcode, enum line
     for (size_t i = 0; i < functions.count; i++) {
         if (!LLVMGetSubprogram(functions.items[i]))
             return fail(WEFT_ERROR_KERNEL, "the kernel %s cannot have the nodebug attribute",
-                        value_name(functions.items[i]));
-        if (LLVMGetLinkage(functions.items[i]) == LLVMAvailableExternallyLinkage)
-            return fail(WEFT_ERROR_KERNEL, "the inline kernel %s has no address: make it static",
                         value_name(functions.items[i]));
         unit->module = LLVMModuleCreateWithNameInContext("weft", unit->context);
         LLVMSetDataLayout(unit->module, layout);
