@@ -2,6 +2,8 @@
  * item walks, exchanges and small elements. Arrays touch a page that may not be read. */
 #include "guarded.h"
 
+#include <stdlib.h>
+
 static struct guarded noise(size_t size, enum guarded_end end) {
     struct guarded memory = guarded_create(size, end);
     for (size_t i = 0; i < size; i++)
@@ -66,6 +68,19 @@ CASE(exchange_off_centre, short, 2, if ((i ^ 9) < n) out[n + (i ^ 9)] = in[n + (
 CASE(any_byte, int8_t, 1, out[i] = in[(uint8_t)in[i] % n] + in[n - 1 - i * i % n];)
 CASE(any_short, uint16_t, 1, out[i] = in[in[i] % n] + in[n - 1 - i * i % n];)
 
+static int smaller(int a, int b) {
+    return a < b ? a : b;
+}
+
+CASE(bytes_at_the_limits_of_16_bits, uint8_t, 4, const uint8_t *p = in + 4 * i;
+     uint8_t *q = out + 4 * i; q[0] = (77 * p[0] + 150 * p[1] + 30 * p[2]) >> 8;
+     q[1] = (p[0] * p[1] + 2 * p[2] + p[3]) / 257;
+     q[2] = smaller(abs(128 * p[0] - 128 * p[1] - p[2]) >> 6, 255);
+     q[3] = smaller(p[0] * p[1], p[2] - p[3]) >> 3;)
+CASE(signed_bytes_in_arithmetic, int8_t, 1,
+     out[i] = (int8_t)((abs(in[i] * 256) >> 9) + ((in[i] * out[i] - 16500) >> 7) +
+                       (in[i] & 255) / 3);)
+
 enum { GROUP = 128 };
 
 /* Up a tree and down again, with a constant index in every lane. */
@@ -95,6 +110,21 @@ TEST(a_scan_by_a_tree) {
     assert_each(i, COUNT(in), out[i], in[i] + (i % GROUP ? out[i - 1] : 0));
 }
 
+WEFT_KERNEL void count_up(int *out) {
+    out[weft_global_id(0)] = weft_global_id(0);
+}
+
+TEST(a_result_larger_than_the_cache) {
+    enum { ITEMS = 9000001 };
+    struct guarded memory = guarded_create(ITEMS * sizeof(int), PAGE_AFTER);
+    int *out = memory.data, wrong = 0;
+    assert_runs(count_up, weft_range(ITEMS), weft_array(out, ITEMS));
+    for (int i = 0; i < ITEMS; i++)
+        wrong += out[i] != i;
+    assert_int_equal(wrong, 0);
+    munmap(memory.pages, memory.pages_size);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(three_bytes),
@@ -112,7 +142,10 @@ int main(void) {
         cmocka_unit_test(exchange_off_centre),
         cmocka_unit_test(any_byte),
         cmocka_unit_test(any_short),
+        cmocka_unit_test(bytes_at_the_limits_of_16_bits),
+        cmocka_unit_test(signed_bytes_in_arithmetic),
         cmocka_unit_test(a_scan_by_a_tree),
+        cmocka_unit_test(a_result_larger_than_the_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <string.h>
 
 #undef fail /* cmocka has its own */
 #include <cmocka.h>
@@ -23,6 +24,7 @@ struct census {
     const char *counted; /* the function, if not the entry */
     struct code_header header;
     unsigned loads, stores; /* of whole vectors */
+    unsigned streamed_stores;
     unsigned masked_loads, masked_stores, gathers, scatters;
     unsigned broadcast_loads;  /* of one float */
     unsigned mask_tests;       /* how a varying condition reaches a branch */
@@ -42,7 +44,9 @@ static void count_instruction(struct unit *unit, struct census *census, LLVMValu
     LLVMOpcode opcode = opcode_of(instruction);
     LLVMTypeRef type = LLVMTypeOf(instruction);
     census->loads += opcode == LLVMLoad && is_vector(instruction);
-    census->stores += opcode == LLVMStore && is_vector(LLVMGetOperand(instruction, 0));
+    unsigned hint = LLVMGetMDKindIDInContext(unit->context, "nontemporal", strlen("nontemporal"));
+    if (opcode == LLVMStore && is_vector(LLVMGetOperand(instruction, 0)))
+        ++*(LLVMGetMetadata(instruction, hint) ? &census->streamed_stores : &census->stores);
     census->masked_loads += calls_intrinsic(instruction, "llvm.masked.load");
     census->masked_stores += calls_intrinsic(instruction, "llvm.masked.store");
     census->gathers += calls_intrinsic(instruction, "llvm.masked.gather");
@@ -144,6 +148,11 @@ static void reversed_and_64_bit_indices_are_contiguous(void **target) {
     struct census census = CENSUS(mirror);
     assert_int_equal(census.loads, parts_in(&census));
     assert_int_equal(census.gathers + census.scatters, 0);
+}
+
+static void only_what_is_never_read_may_go_around_the_cache(void **target) {
+    assert_int_equal(CENSUS(saxpy).streamed_stores, 0);
+    assert_true(CENSUS(mirror).streamed_stores > 0);
 }
 
 WEFT_KERNEL static void route(int mode, const float *in, float *left, float *right) {
@@ -460,6 +469,7 @@ int main(void) {
         FOR_EACH_SET(a_tree_sum_stays_in_registers),
         FOR_EACH_SET(rows_of_their_own_are_transposed),
         FOR_EACH_SET(the_fields_of_a_record_move_together),
+        FOR_EACH_SET(only_what_is_never_read_may_go_around_the_cache),
         FOR_EACH_SET(only_global_atomics_are_locked),
         FOR_EACH_SET(only_one_blind_operation_makes_a_tally),
         FOR_EACH_SET(a_spin_lock_runs_one_item_at_a_time),

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { SCATTERED_COST = 12, LONGEST_CHEAP_STEP = 8, ROUNDS_IN_LOOP = 16 };
+enum { GATHER_COST = 12, SCATTER_COST = 20, ROUNDS_IN_LOOP = 16 };
 
 static double access_cost(struct unit *unit, const struct divergence *divergence,
                           LLVMValueRef access) {
@@ -14,7 +14,9 @@ static double access_cost(struct unit *unit, const struct divergence *divergence
     int64_t step = llabs(shape.stride) / (int64_t)type_size(unit, accessed_type(access));
     if (LLVMIsAAllocaInst(address.base) || shape.kind == SHAPE_UNIFORM)
         return 0;
-    return shape.kind == SHAPE_LINEAR && step <= LONGEST_CHEAP_STEP ? (double)step : SCATTERED_COST;
+    if (shape.kind == SHAPE_LINEAR && step <= LONGEST_STEP)
+        return (double)step;
+    return access_writes(access) ? SCATTER_COST : GATHER_COST;
 }
 
 /* A rough time for one gang, if the parameter were what counts the lanes. */

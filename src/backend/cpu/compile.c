@@ -61,6 +61,7 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
         gangs->tail = vectorize_item(unit, item, divergence, target, gangs->plan.tail);
         struct map may_guess = find_safe_guesses(unit, item, divergence);
         divergence = analyze_divergence_guessing(unit, item->function, lane_of(item), &may_guess);
+        gangs->plan.main = join_parts(unit, item, divergence, target, gangs->plan.main);
     }
     mute_remarks(unit, false);
     gangs->main = vectorize_item(unit, item, divergence, target, gangs->plan.main);
@@ -86,7 +87,7 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
 
     const struct divergence *divergence = analyze_divergence(unit, item.function, lane_of(&item));
     struct traversal traversal = plan_traversal(unit, &item, divergence, target);
-    if (traversal.columns_first)
+    if (rows_share_loads(unit, &item, divergence->cfg))
         jam_rows(unit, &item, divergence, target->register_count / REGISTERS_FOR_ROW);
     if (item.rows > 1)
         divergence = analyze_divergence(unit, item.function, lane_of(&item));

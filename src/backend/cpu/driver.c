@@ -276,8 +276,9 @@ static uint32_t gangs_in_row(const struct driver *driver) {
 
 static uint32_t gangs_in_group(const struct driver *driver) {
     const uint16_t *group = driver->item->variant->group;
-    return gangs_in_row(driver) *
-           (driver->item->layout == LAYOUT_GROUP_ROWS ? (uint32_t)group[1] * group[2] : 1);
+    return gangs_in_row(driver) * (driver->item->layout == LAYOUT_GROUP_ROWS
+                                       ? group[1] / driver->item->rows * group[2]
+                                       : 1);
 }
 
 static uint32_t gang_private_bytes(const struct driver *driver) {
@@ -293,7 +294,9 @@ static LLVMValueRef call_numbered_gang(const struct driver *driver, LLVMValueRef
     struct unit *unit = driver->unit;
     LLVMBuilderRef builder = driver->builder;
     LLVMValueRef in_row = const_i32(unit, gangs_in_row(driver));
-    LLVMValueRef row = LLVMBuildUDiv(builder, number, in_row, "");
+    driver->extra[ITEM_ROWS] = const_i32(unit, driver->item->rows);
+    LLVMValueRef row = LLVMBuildNUWMul(builder, LLVMBuildUDiv(builder, number, in_row, ""),
+                                       driver->extra[ITEM_ROWS], "");
     LLVMValueRef rows = const_i32(unit, driver->item->variant->group[1]);
     driver->extra[ITEM_INDEX + 1] = LLVMBuildURem(builder, row, rows, "");
     driver->extra[ITEM_INDEX + 2] = LLVMBuildUDiv(builder, row, rows, "");

@@ -2,6 +2,7 @@
 
 #include "backend/cpu/axes.h"
 #include "backend/cpu/fold.h"
+#include "backend/cpu/narrowing.h"
 #include "backend/cpu/private_memory.h"
 #include "backend/cpu/row_starts.h"
 #include "base/error.h"
@@ -140,6 +141,7 @@ weft_status make_item(struct unit *unit, const struct prepared_kernel *kernel,
 
     item->is_folded = item->layout == LAYOUT_RANGE_ROWS && fold_into_rows(unit, item);
     lower_ids(unit, item);
+    narrow_arithmetic(unit, item->function);
     if (item->layout == LAYOUT_RANGE_ROWS && !item->is_folded) {
         TRY(normalize_control_flow(unit));
         choose_lane_axis(unit, item);

@@ -59,7 +59,7 @@ static inline LLVMValueRef item_parameter(const struct item *item, LLVMValueRef 
     return LLVMGetParam(function, item->slot_count + parameter);
 }
 
-/* The parameter that counts rows, in LAYOUT_RANGE_ROWS. */
+/* The parameter that counts rows. */
 static inline unsigned row_parameter(const struct item *item) {
     return item->is_folded ? ITEM_ROW : ITEM_INDEX + swapped_axis(item->lane_axis, 1);
 }

@@ -5,7 +5,7 @@
 #include "ir/remarks.h"
 #include "ir/values.h"
 
-enum { LARGEST_ITEM = 120, DEEPEST_CONDITION = 8 };
+enum { LARGEST_ITEM = 240, DEEPEST_CONDITION = 8 };
 
 /* Such a test comes out alike in neighbouring rows, except at some edge. */
 static bool is_bounds_test(const struct map *by_row, LLVMValueRef value, int depth) {
@@ -30,7 +30,9 @@ static value_list find_repeated(struct unit *unit, const struct item *item,
                                 const struct divergence *divergence) {
     const struct cfg *cfg = divergence->cfg;
     struct map by_row = dependents_of(unit, item_row(item));
-    struct map early = find_early_instructions(unit, item, divergence);
+    struct map early = {0}; /* a group has no other gang to give its items to */
+    if (item->layout == LAYOUT_RANGE_ROWS)
+        early = find_early_instructions(unit, item, divergence);
     value_list repeated = {0};
     for (size_t b = 0; b < cfg->blocks.count; b++) {
         const struct block *block = cfg->blocks.items[b];
@@ -100,7 +102,9 @@ static void repeat_for_row(struct unit *unit, const struct item *item, value_lis
 
 void jam_rows(struct unit *unit, struct item *item, const struct divergence *divergence,
               unsigned rows) {
-    if (item->private_bytes || list_instructions(unit, item->function).count > LARGEST_ITEM)
+    if (item->layout == LAYOUT_GROUP_FLAT ||
+        (item->layout == LAYOUT_GROUP_ROWS && item->variant->group[1] % rows) ||
+        item->private_bytes || list_instructions(unit, item->function).count > LARGEST_ITEM)
         return;
     value_list repeated = find_repeated(unit, item, divergence);
     if (!repeated.count)

@@ -44,6 +44,10 @@ static int64_t combine(enum atomic_operation operation, int64_t a, int64_t b) {
         for (uint64_t i = 0; i < count; i++) {                                                     \
             if (copy[i] == identity)                                                               \
                 continue;                                                                          \
+            if (operation == ATOMIC_ADD) {                                                         \
+                atomic_fetch_add(&shared[i], copy[i]);                                             \
+                continue;                                                                          \
+            }                                                                                      \
             type old = atomic_load(&shared[i]);                                                    \
             while (!atomic_compare_exchange_weak(&shared[i], &old,                                 \
                                                  (type)combine(operation, old, copy[i])))          \

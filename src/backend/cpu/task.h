@@ -34,6 +34,7 @@ struct task {
     uint32_t local_bytes;
     enum way way;
     int32_t owns_tallies;                /* the slots point at this thread's copies */
+    int32_t has_streamed;                /* some stores, which only a fence makes visible */
     void *local_memory, *private_memory; /* the thread's own, at SCRATCH_ALIGNMENT */
     const _Atomic int32_t *stop;         /* other than 0 once any thread has faulted */
     struct fault fault;                  /* filled in, but not raised, when the entry fails */
@@ -51,8 +52,8 @@ static inline unsigned swapped_axis(unsigned lane_axis, unsigned dimension) {
 }
 
 struct traversal {
-    /* A loop reads what depends on the item's column but not on its row, as a matrix product does.
-     * Going down the columns then finds that data still in the cache. */
+    /* Neighbouring rows use the same cache lines, which going down the columns finds still there.
+     */
     uint32_t columns_first;
     /* The buffer whose vectors most deserve not to straddle cache lines, if the size is not 0. */
     uint32_t aligned_slot, aligned_element_size;

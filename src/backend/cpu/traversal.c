@@ -2,7 +2,7 @@
 
 #include "backend/cpu/gang/addresses.h"
 
-static bool prefers_columns(struct unit *unit, const struct item *item, const struct cfg *cfg) {
+bool rows_share_loads(struct unit *unit, const struct item *item, const struct cfg *cfg) {
     struct map by_column = dependents_of(unit, item_parameter(item, item->function, ITEM_LANE));
     struct map by_row = dependents_of(unit, item_row(item));
     if (by_row.count == 1) /* there are no rows */
@@ -13,6 +13,25 @@ static bool prefers_columns(struct unit *unit, const struct item *item, const st
             if (block->loop && LLVMIsALoadInst(instruction) && map_get(&by_column, instruction) &&
                 !map_get(&by_row, instruction))
                 return true;
+    }
+    return false;
+}
+
+bool transposes(struct unit *unit, const struct item *item, const struct divergence *divergence,
+                const struct cpu_target *target) {
+    const struct divergence *down = NULL;
+    for (size_t b = 0; b < divergence->cfg->blocks.count; b++) {
+        FOR_EACH_INSTRUCTION (access, divergence->cfg->blocks.items[b]->ref) {
+            if (!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access))
+                continue;
+            struct access_plan plan = plan_access(unit, item, divergence, target, access);
+            if (plan.pattern != ACCESS_SCATTERED || !LLVMGetFirstUse(item_row(item)))
+                continue;
+            down = down ? down : analyze_divergence(unit, item->function, item_row(item));
+            if (offset_shape(down, &plan.address).stride ==
+                (int64_t)type_size(unit, accessed_type(access)))
+                return true;
+        }
     }
     return false;
 }
@@ -49,7 +68,8 @@ struct traversal plan_traversal(struct unit *unit, const struct item *item,
     struct traversal traversal = {0};
     if (item->layout != LAYOUT_RANGE_ROWS)
         return traversal;
-    traversal.columns_first = prefers_columns(unit, item, divergence->cfg);
+    traversal.columns_first =
+        rows_share_loads(unit, item, divergence->cfg) || transposes(unit, item, divergence, target);
     LLVMValueRef stream = busiest_stream(unit, item, divergence, target);
     if (stream) {
         LLVMValueRef buffer = decompose_address(unit, accessed_pointer(stream)).base;

@@ -6,6 +6,12 @@
 #include "backend/cpu/target.h"
 #include "backend/cpu/task.h"
 
+/* A loop reads what depends on the item's column but not on its row, as a matrix product does. */
+bool rows_share_loads(struct unit *unit, const struct item *item, const struct cfg *cfg);
+/* An access is scattered along a row, but contiguous down a column. */
+bool transposes(struct unit *unit, const struct item *item, const struct divergence *divergence,
+                const struct cpu_target *target);
+
 struct traversal plan_traversal(struct unit *unit, const struct item *item,
                                 const struct divergence *divergence,
                                 const struct cpu_target *target);

@@ -1,6 +1,7 @@
 #include "backend/cpu/width.h"
 
 #include "backend/cpu/gang/addresses.h"
+#include "backend/cpu/traversal.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
 #include "ir/remarks.h"
@@ -21,7 +22,7 @@ struct survey {
     unsigned narrow, wide;  /* varying operations on up to 32 bits, and on 64 */
     unsigned cost;          /* vector instructions for one part */
     unsigned carried_words; /* the most varying 32-bit words that one loop carries */
-    bool has_loop;
+    bool has_loop, has_bytes;
     bool has_tiles; /* and so reads as many streams as it has lanes */
     bool has_atomic_by_lane;
     bool may_lose;     /* to scalar code, since some of its work is not truly done in vectors */
@@ -68,6 +69,7 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
             if (shape_of(divergence, instruction).kind != SHAPE_VARYING)
                 continue;
             unsigned words = words_in(unit, instruction);
+            survey.has_bytes |= LLVMTypeOf(instruction) == unit->i8;
             *(words == 2 ? &survey.wide : &survey.narrow) += 1;
             survey.may_lose |=
                 is_integer_division(instruction) && words == 2 && target->set != ISA_AVX512;
@@ -89,7 +91,8 @@ static struct gang_form widest_useful_form(const struct survey *survey,
         form.lanes /= 2;
     if (survey->goes_by_lane || survey->has_tiles)
         form.parts = 1;
-    else if (!survey->has_loop && survey->narrow + survey->wide < SHORT_KERNEL)
+    else if (!survey->has_loop && !survey->has_bytes &&
+             survey->narrow + survey->wide < SHORT_KERNEL)
         form.parts = 2;
     while (form.parts > 1 &&
            (survey->cost * (form.parts + 1) > CODE_BUDGET ||
@@ -142,6 +145,8 @@ struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
 
     struct survey survey = survey_item(unit, item, divergence, target);
     struct gang_form form = widest_useful_form(&survey, target);
+    if (item->layout == LAYOUT_RANGE_ROWS && transposes(unit, item, divergence, target))
+        form.parts = 1; /* each lane holds a cache line, and often all in one set */
     struct gang_form tail = {.lanes = form.lanes, .parts = 1, .masked = true};
     if (group_can_be_one_gang(unit, item, divergence->cfg, &survey, form.lanes))
         return (struct gang_plan){.main = {.lanes = form.lanes,
@@ -152,4 +157,36 @@ struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
     if (2 * survey.cost > CODE_BUDGET)
         return (struct gang_plan){.main = tail, .has_scalar = survey.may_lose};
     return (struct gang_plan){form, true, tail, survey.may_lose};
+}
+
+/* The bytes in the largest element that the item moves as vectors, or 0 if it does anything else
+ * that would not gain from longer ones. */
+static uint64_t largest_vector_element(struct unit *unit, const struct item *item,
+                                       const struct divergence *divergence,
+                                       const struct cpu_target *target) {
+    uint64_t largest = 0;
+    for (size_t b = 0; b < divergence->cfg->blocks.count; b++) {
+        FOR_EACH_INSTRUCTION (instruction, divergence->cfg->blocks.items[b]->ref) {
+            if (is_uniform(divergence, instruction) || !accessed_pointer(instruction))
+                continue;
+            if (builtin_called(instruction) == BUILTIN_ATOMIC)
+                return 0;
+            struct access_plan plan = plan_access(unit, item, divergence, target, instruction);
+            if (plan.pattern != ACCESS_REGULAR)
+                return 0;
+            largest = MAX(largest, type_size(unit, accessed_type(instruction)));
+        }
+    }
+    return largest;
+}
+
+struct gang_form join_parts(struct unit *unit, const struct item *item,
+                            const struct divergence *divergence, const struct cpu_target *target,
+                            struct gang_form form) {
+    uint64_t size = largest_vector_element(unit, item, divergence, target);
+    while (size && form.parts > 1 && 2 * size * form.lanes <= target->register_bytes) {
+        form.lanes *= 2;
+        form.parts /= 2;
+    }
+    return form;
 }

@@ -20,5 +20,10 @@ static inline bool plan_is_scalar(const struct gang_plan *plan) {
 struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
                             const struct divergence *divergence, const struct cpu_target *target);
 
+/* The same width in fewer, longer parts, if the item moves only elements smaller than a word. */
+struct gang_form join_parts(struct unit *unit, const struct item *item,
+                            const struct divergence *divergence, const struct cpu_target *target,
+                            struct gang_form form);
+
 /* How many items lie along the lanes in one of the group layouts. */
 unsigned group_row_length(const struct item *item);

@@ -3,6 +3,7 @@
 #include "backend/cpu/scratch.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
+#include "base/os/machine.h"
 
 #include <string.h>
 
@@ -110,6 +111,8 @@ bool worker_begin(struct worker *worker, const struct grid *grid, int threads) {
 void worker_end(const struct worker *worker) {
     const struct launch *launch = worker->grid->launch;
     restore_float_mode(worker->host_mode);
+    if (worker->task.has_streamed)
+        finish_streamed_stores();
     if (worker->task.owns_tallies)
         fold_tallies(&launch->executable->header.tallies, worker->task.slots, launch->slots);
 }

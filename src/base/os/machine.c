@@ -38,3 +38,7 @@ bool memory_has_room(uint64_t bytes) {
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return room != MAP_FAILED && munmap(room, bytes) == 0;
 }
+
+void finish_streamed_stores(void) {
+    __builtin_ia32_sfence();
+}

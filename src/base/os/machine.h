@@ -14,3 +14,6 @@ bool machine_has_gpu(void);
 
 /* Whether the process's limits, and the system's, would now let it allocate this much more. */
 bool memory_has_room(uint64_t bytes);
+
+/* Makes this thread's stores that went around the cache visible before its later ones. */
+void finish_streamed_stores(void);

@@ -36,6 +36,14 @@ LLVMValueRef contiguous_access(const struct gang *gang, const struct access *acc
                                LLVMValueRef start, LLVMValueRef mask, LLVMValueRef stored);
 /* Where the first lane of the access's part would go, even if it is off. */
 LLVMValueRef first_lane_address(const struct gang *gang, const struct access *access);
+/* For one of the item's buffer parameters. */
+LLVMValueRef buffer_bytes(const struct gang *gang, LLVMValueRef buffer);
+
+/* ---- streaming.c ---- */
+
+/* Whether a regular access stores whole cache lines to a buffer that the kernel never reads. */
+bool may_stream(const struct gang *gang, LLVMValueRef store, const struct access_plan *plan);
+void store_or_stream(const struct gang *gang, LLVMValueRef store, const struct access_plan *plan);
 
 /* ---- strided.c ---- */
 

@@ -3,7 +3,7 @@
 #include "backend/cpu/task.h"
 #include "ir/builtins.h"
 
-static LLVMValueRef task_field(const struct gang *gang, size_t offset) {
+LLVMValueRef task_field(const struct gang *gang, size_t offset) {
     return build_task_field(gang->unit, item_parameter(gang->item, gang->function, ITEM_TASK),
                             offset);
 }

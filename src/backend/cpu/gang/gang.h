@@ -104,6 +104,7 @@ void emit_atomic(struct gang *gang, LLVMValueRef call);
 void emit_enqueue(struct gang *gang, LLVMValueRef call);
 
 /* faults.c */
+LLVMValueRef task_field(const struct gang *gang, size_t offset);
 void emit_check(struct gang *gang, LLVMValueRef call);
 void emit_barrier(struct gang *gang, LLVMValueRef call);
 void emit_poll(struct gang *gang);

@@ -175,6 +175,15 @@ static LLVMValueRef expected_access(const struct gang *gang, const struct access
                               : broadcast_load(gang, access, first_lane);
 }
 
+/* In a huge buffer, an index that is linear in all its bits is irregular only where it wraps. */
+static bool only_wraps(const struct gang *gang, const struct access *access,
+                       struct indexed_address address) {
+    return access->plan->pattern == ACCESS_LIKELY && access->plan->step &&
+           LLVMTypeOf(address.index) == vector_type(gang, gang->unit->i32) &&
+           offset_shape(gang->divergence, &access->plan->address).exact_bits >=
+               32 + (unsigned)__builtin_ctzll((uint64_t)address.scale);
+}
+
 static LLVMValueRef is_unexpected(const struct gang *gang, const struct access *access,
                                   struct indexed_address address, LLVMValueRef first) {
     LLVMBuilderRef builder = gang->builder;
@@ -184,7 +193,9 @@ static LLVMValueRef is_unexpected(const struct gang *gang, const struct access *
         LLVMBuildBinOp(builder, exchanges ? LLVMXor : LLVMAdd, splat(gang, first),
                        lane_sequence(gang, LLVMTypeOf(first), 0, step), "");
     LLVMValueRef strays = LLVMBuildICmp(builder, LLVMIntNE, address.index, expected, "");
-    LLVMValueRef any = any_in_part(gang, mask_and(gang, access->mask, strays));
+    LLVMValueRef any = only_wraps(gang, access, address)
+                           ? const_int(gang->unit->i1, false)
+                           : any_in_part(gang, mask_and(gang, access->mask, strays));
     if (!step) /* the one address is good only if a lane vouches for it */
         return LLVMBuildOr(builder, any, LLVMBuildNot(builder, any_in_part(gang, access->mask), ""),
                            "");
@@ -203,7 +214,8 @@ LLVMValueRef tested_access(const struct gang *gang, const struct access *access)
     struct indexed_address address = index_lanes(gang, access);
     if (access->plan->pattern == ACCESS_EXCHANGED && address.scale != access->size)
         return scattered_access(gang, access, address);
-    address.index = LLVMBuildFreeze(builder, address.index, "");
+    if (!only_wraps(gang, access, address))
+        address.index = LLVMBuildFreeze(builder, address.index, "");
     LLVMValueRef first =
         LLVMBuildExtractElement(builder, address.index, const_i32(gang->unit, 0), "");
 

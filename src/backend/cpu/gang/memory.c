@@ -63,6 +63,14 @@ LLVMValueRef first_lane_address(const struct gang *gang, const struct access *ac
         const_i64(gang->unit, plan->step * access->size * access->part * gang->lanes));
 }
 
+LLVMValueRef buffer_bytes(const struct gang *gang, LLVMValueRef buffer) {
+    const struct kernel_image *image = gang->item->kernel->image;
+    unsigned slot = item_slot_of(gang->item, buffer);
+    uint32_t element_size = image->parameters[parameter_at_slot(image, slot)].element_size;
+    return LLVMBuildMul(gang->builder, LLVMGetParam(gang->function, slot + 1),
+                        const_i64(gang->unit, element_size), "");
+}
+
 static LLVMValueRef emit_part(const struct gang *gang, const struct access *access) {
     switch (access->plan->pattern) {
     case ACCESS_UNIFORM: /* lanes race to store, unless just one is on */
@@ -97,6 +105,10 @@ void emit_access(struct gang *gang, LLVMValueRef load_or_store) {
     if (plan.pattern == ACCESS_REGULAR && plan.step > 1) {
         remark(gang->unit, load_or_store, REMARK_STRIDED);
         emit_strided(gang, load_or_store, &plan);
+        return;
+    }
+    if (plan.pattern == ACCESS_REGULAR && may_stream(gang, load_or_store, &plan)) {
+        store_or_stream(gang, load_or_store, &plan);
         return;
     }
     struct gang_value *value = define_value(gang, load_or_store);

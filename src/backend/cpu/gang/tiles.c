@@ -86,11 +86,7 @@ static LLVMValueRef is_near_end(const struct gang *gang, const struct access *ac
                                 LLVMValueRef indices) {
     struct unit *unit = gang->unit;
     LLVMBuilderRef builder = gang->builder;
-    const struct kernel_image *image = gang->item->kernel->image;
-    unsigned slot = item_slot_of(gang->item, access->plan->address.base);
-    uint32_t element_size = image->parameters[parameter_at_slot(image, slot)].element_size;
-    LLVMValueRef bytes = LLVMBuildMul(builder, LLVMGetParam(gang->function, slot + 1),
-                                      const_i64(unit, element_size), "");
+    LLVMValueRef bytes = buffer_bytes(gang, access->plan->address.base);
     LLVMValueRef count = LLVMBuildTrunc(
         builder, LLVMBuildUDiv(builder, bytes, const_i64(unit, access->size), ""), unit->i32, "");
     LLVMValueRef last_start = LLVMBuildSub(builder, count, const_i32(unit, gang->lanes), "");

@@ -9,7 +9,7 @@
 enum {
     MAX_PARTS = 4,
     MAX_GROUP_PARTS = 32, /* where one gang is a whole group */
-    MAX_PART_LANES = 16,
+    MAX_PART_LANES = 64,
 };
 
 /* A gang is several registers wide, so that the parts hide each other's latency. */
