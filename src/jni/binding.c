@@ -116,7 +116,11 @@ static weft_status check_shapes(const struct binding *binding) {
             continue;
         set_reason("the array %s is longer than its private length of %d", path->name,
                    path->space.private_length);
-        JNI(ThrowNew, java.illegal_state, weft_last_error());
+        jstring text = new_string(env, weft_last_error());
+        jthrowable exception =
+            text ? JNI(NewObject, java.illegal_state, java.new_illegal_state, text) : NULL;
+        if (exception)
+            JNI(Throw, exception);
         return WEFT_ERROR_ARGUMENT;
     }
     return WEFT_OK;

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "runtime/merge.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,11 +14,12 @@ typedef void copy_step(const struct array_copy *copy, char *array, size_t start,
 
 /* Lets the garbage collector in between the parts of a large array. */
 static bool work_through(JNIEnv *env, const struct array_copy *copy, copy_step *step, jint mode) {
-    for (size_t start = 0; start < copy->size; start += BYTES_IN_A_HOLD) {
+    size_t part = java.pins_are_copies ? copy->size : BYTES_IN_A_HOLD;
+    for (size_t start = 0; start < copy->size; start += part) {
         char *array = JNI(GetPrimitiveArrayCritical, copy->array, NULL);
         if (!array)
             return false;
-        step(copy, array, start, MIN(BYTES_IN_A_HOLD, copy->size - start));
+        step(copy, array, start, MIN(part, copy->size - start));
         JNI(ReleasePrimitiveArrayCritical, copy->array, array, mode);
     }
     return true;
@@ -45,6 +47,7 @@ void *copies_make(JNIEnv *env, struct array_copy *copies, size_t count) {
         copy->before = copy->is_written ? next + room : NULL;
         next += copy->is_written ? 2 * room : room;
         if (!work_through(env, copy, read_part, JNI_ABORT)) {
+            JNI(ExceptionClear);
             free(block);
             return NULL;
         }
@@ -53,8 +56,13 @@ void *copies_make(JNIEnv *env, struct array_copy *copies, size_t count) {
 }
 
 weft_status copies_write_back(JNIEnv *env, const struct array_copy *copies, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (copies[i].is_written && !work_through(env, &copies[i], write_part, 0))
-            return fail_out_of_memory();
-    return WEFT_OK;
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    bool succeeded = true;
+    if (java.pins_are_copies)
+        pthread_mutex_lock(&turn);
+    for (size_t i = 0; succeeded && i < count; i++)
+        succeeded = !copies[i].is_written || work_through(env, &copies[i], write_part, 0);
+    if (java.pins_are_copies)
+        pthread_mutex_unlock(&turn);
+    return succeeded ? WEFT_OK : fail_out_of_memory();
 }

@@ -13,6 +13,6 @@ struct array_copy {
     char *now, *before; /* once it is made. The second is for one that is written. */
 };
 
-/* Fills in the copies, in one block for free(). Null if there is no memory. */
+/* Fills in the copies, in one block for free(). Null, with no exception, if there is no memory. */
 void *copies_make(JNIEnv *env, struct array_copy *copies, size_t count);
 weft_status copies_write_back(JNIEnv *env, const struct array_copy *copies, size_t count);

@@ -2,6 +2,7 @@
 #include "jni/host.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "front/jvm/descriptor.h"
 
 #include <stdlib.h>
@@ -29,7 +30,13 @@ static weft_status check(struct java_host *host) {
     if (!exception)
         return WEFT_OK;
     JNI(ExceptionClear);
+    if (!host->error && JNI(IsInstanceOf, exception, java.vm_error)) {
+        host->error = exception;
+        return fail(WEFT_ERROR_KERNEL, "an error in the JVM");
+    }
     jstring message = JNI(CallObjectMethod, exception, java.get_message);
+    if (JNI(ExceptionCheck))
+        message = NULL;
     JNI(ExceptionClear);
     JNI(DeleteLocalRef, exception);
     return fail(WEFT_ERROR_KERNEL, "%s",
@@ -62,6 +69,8 @@ static weft_status add_class(struct java_host *host, jclass class, jvm_class *ad
     (*added)->name = take_text(host, name);
     LIST_PUSH(&program->arena, program->classes, *added);
     (*added)->reference = JNI(NewWeakGlobalRef, class);
+    if (!(*added)->reference)
+        program->classes.count--;
     return check(host);
 }
 
@@ -107,6 +116,22 @@ static weft_status read_class(struct jvm_host *functions, jvm_class class, struc
         JNI(GetByteArrayRegion, array, 0, (jsize)file->size, (jbyte *)file->data);
     JNI(DeleteLocalRef, array);
     return file->data ? WEFT_OK : fail_out_of_memory();
+}
+
+static weft_status describe_lambda(struct jvm_host *functions, jvm_class class,
+                                   struct jvm_lambda *lambda) {
+    struct java_host *host = java_host_of(functions);
+    JNIEnv *env = host->env;
+    jobjectArray texts =
+        JNI(CallStaticObjectMethod, java.lambdas, java.describe_lambda, class->reference);
+    TRY(check(host));
+    const char **parts[] = {&lambda->interface,        &lambda->name,         &lambda->descriptor,
+                            &lambda->captures,         &lambda->target_owner, &lambda->target_name,
+                            &lambda->target_descriptor};
+    for (jsize i = 0; i < (jsize)COUNT_OF(parts); i++)
+        *parts[i] = take_text(host, JNI(GetObjectArrayElement, texts, i));
+    JNI(DeleteLocalRef, texts);
+    return WEFT_OK;
 }
 
 static bool is_subtype(struct jvm_host *functions, jvm_class class, jvm_class supertype) {
@@ -284,20 +309,14 @@ void host_keep_lines(void) {
 
 struct java_host host_for(JNIEnv *env, jobject schema, jobject kernel, struct program *program) {
     struct jvm_host functions = {
-        find_class,
-        class_name,
-        read_class,
-        is_subtype,
-        initialize,
-        read_space,
-        observe,
-        are_same,
-        is_always_pooled,
-        find_root,
-        find_column,
-        find_link,
-        program->layout.has_rows_in_place,
+        find_class,  class_name,
+        read_class,  describe_lambda,
+        is_subtype,  initialize,
+        read_space,  observe,
+        are_same,    is_always_pooled,
+        find_root,   find_column,
+        find_link,   program->layout.has_rows_in_place,
         keeps_lines,
     };
-    return (struct java_host){functions, env, schema, kernel, program};
+    return (struct java_host){functions, env, schema, kernel, program, NULL};
 }

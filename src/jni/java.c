@@ -15,6 +15,8 @@ static const struct {
     {"java/lang/String", &java.string},
     {"java/lang/reflect/Field", &java.field},
     {"java/lang/IllegalStateException", &java.illegal_state},
+    {"java/lang/VirtualMachineError", &java.vm_error},
+    {ENGINE_PACKAGE "Lambdas", &java.lambdas},
     {ENGINE_PACKAGE "EngineException", &java.exception},
     {ENGINE_PACKAGE "EngineDevice", &java.device},
     {ENGINE_PACKAGE "EngineKernel$Needs", &java.needs},
@@ -28,7 +30,10 @@ static const struct {
     jmethodID *method;
 } METHODS[] = {
     {"java/lang/Throwable", "getMessage", "()" STRING, false, &java.get_message},
-    {ENGINE_PACKAGE "EngineException", "<init>", "(I[BLjava/lang/Throwable;)V", false,
+    {"java/lang/String", "<init>", "([B" STRING ")V", false, &java.new_string},
+    {"java/lang/IllegalStateException", "<init>", "(" STRING ")V", false, &java.new_illegal_state},
+    {ENGINE_PACKAGE "Lambdas", "describe", "(" CLASS ")[" STRING, true, &java.describe_lambda},
+    {ENGINE_PACKAGE "EngineException", "<init>", "(I" STRING "Ljava/lang/Throwable;)V", false,
      &java.new_exception},
     {ENGINE_PACKAGE "EngineDevice", "<init>", "(J" STRING STRING "ZIJ)V", false, &java.new_device},
     {ENGINE_PACKAGE "EngineKernel$Needs", "<init>", "(JJZ[" FIELD ")V", false, &java.new_needs},
@@ -46,6 +51,19 @@ static const struct {
     {ENGINE_PACKAGE "Schema", "typeOfPool", "(I)" CLASS, false, &java.type_of_pool},
     {ENGINE_PACKAGE "Pools", "bind", "(I[I[Ljava/lang/Object;ZZ)[I", false, &java.bind_pools},
 };
+
+/* HotSpot's checks do not own up through isCopy. */
+static bool try_pinning(JNIEnv *env) {
+    jintArray array = JNI(NewIntArray, 1);
+    void *first = array ? JNI(GetPrimitiveArrayCritical, array, NULL) : NULL;
+    void *second = first ? JNI(GetPrimitiveArrayCritical, array, NULL) : NULL;
+    if (second)
+        JNI(ReleasePrimitiveArrayCritical, array, second, JNI_ABORT);
+    if (first)
+        JNI(ReleasePrimitiveArrayCritical, array, first, JNI_ABORT);
+    java.pins_are_copies = first != second;
+    return second;
+}
 
 bool java_look_up(JNIEnv *env) {
     for (size_t i = 0; i < COUNT_OF(CLASSES); i++) {
@@ -66,19 +84,27 @@ bool java_look_up(JNIEnv *env) {
             return false;
         JNI(DeleteLocalRef, class);
     }
-    return true;
+    return try_pinning(env);
+}
+
+jstring new_string(JNIEnv *env, const char *text) {
+    jsize length = (jsize)strlen(text);
+    jbyteArray bytes = JNI(NewByteArray, length);
+    jstring charset = bytes ? JNI(NewStringUTF, "UTF-8") : NULL;
+    jstring string = NULL;
+    if (charset) {
+        JNI(SetByteArrayRegion, bytes, 0, length, (const jbyte *)text);
+        string = JNI(NewObject, java.string, java.new_string, bytes, charset);
+    }
+    JNI(DeleteLocalRef, charset);
+    JNI(DeleteLocalRef, bytes);
+    return string;
 }
 
 void throw_engine_exception(JNIEnv *env, enum reason reason, jthrowable cause) {
-    if (JNI(ExceptionCheck))
-        return;
-    /* As bytes, since a long reason may have been cut inside a character. */
-    const char *text = weft_last_error();
-    jbyteArray bytes = JNI(NewByteArray, (jsize)strlen(text));
-    if (!bytes)
-        return;
-    JNI(SetByteArrayRegion, bytes, 0, (jsize)strlen(text), (const jbyte *)text);
-    jthrowable exception = JNI(NewObject, java.exception, java.new_exception, reason, bytes, cause);
+    jstring text = JNI(ExceptionCheck) ? NULL : new_string(env, weft_last_error());
+    jthrowable exception =
+        text ? JNI(NewObject, java.exception, java.new_exception, reason, text, cause) : NULL;
     if (exception)
         JNI(Throw, exception);
 }

@@ -17,16 +17,23 @@
 /* The classes are weak references, which their loader keeps alive for as long as it can call. */
 struct java {
     jclass object, string, field, illegal_state, exception, device, needs, reflection, faults;
-    jmethodID get_message, new_exception, new_device, new_needs, create_fault;
-    jmethodID find_class, name_of, read_class, initialize, read_space;
+    jclass vm_error, lambdas;
+    jmethodID get_message, new_string, new_illegal_state, new_exception, new_device, new_needs,
+        create_fault;
+    jmethodID find_class, name_of, read_class, initialize, read_space, describe_lambda;
     jmethodID is_shared, find_root, find_column, find_link, type_of_pool;
     jmethodID bind_pools;
+    /* Pinning an array copies it, and unpinning stores all of it, as under -Xcheck:jni. */
+    bool pins_are_copies;
 };
 
 extern struct java java;
 
 /* False, with an exception pending, if one is missing. */
 bool java_look_up(JNIEnv *env);
+
+/* Takes text that need not be in modified UTF-8, or even whole characters. Null on failure. */
+jstring new_string(JNIEnv *env, const char *text);
 
 /* In the order of EngineException.Reason. */
 enum reason { REASON_REFUSED, REASON_RANGE, REASON_DEVICE, REASON_FAULT, REASON_MEMORY };

@@ -12,6 +12,9 @@
 /* What is copied on mere suspicion. With many items, a long one would be an exception. */
 enum { FEW_ITEMS = 16384, MOST_BYTES_FOR_FEW_ITEMS = 256 << 20, MOST_BYTES = 16 << 20 };
 
+/* A long item is forgotten after short launches have taken this many times as long. */
+enum { FORGETTING = 16 };
+
 struct loan {
     JNIEnv *env;
     const struct binding *binding;
@@ -110,7 +113,7 @@ static void try_copying(struct loan *loan, uint64_t most_bytes) {
     if (loan->copies && list_copies(loan, most_bytes))
         loan->block = copies_make(loan->env, loan->copies, loan->copy_count);
     loan->copying_nanoseconds += clock_nanoseconds() - start;
-    if (loan->block)
+    if (loan->block && loan->is_timed)
         log_line("%s runs on copies of its arrays, since its items may be long",
                  loan->binding->program->translated.image.name);
 }
@@ -183,10 +186,18 @@ static uint64_t bytes_worth_copying(const weft_range *range) {
     return items <= FEW_ITEMS ? MOST_BYTES_FOR_FEW_ITEMS : MOST_BYTES;
 }
 
-static weft_status write_back(struct loan *loan) {
-    int64_t start = clock_nanoseconds();
-    weft_status status = copies_write_back(loan->env, loan->copies, loan->copy_count);
-    loan->copying_nanoseconds += clock_nanoseconds() - start;
+/* The copies, if there are any, are written back even after a fault. */
+static weft_status run_and_return(struct loan *loan, const struct launch_request *request,
+                                  struct kernel_fault *fault) {
+    weft_status status = launch_run(request, fault);
+    if (loan->block) {
+        int64_t start = clock_nanoseconds();
+        if (copies_write_back(loan->env, loan->copies, loan->copy_count) != WEFT_OK)
+            status = WEFT_ERROR_MEMORY;
+        free(loan->block);
+        loan->copying_nanoseconds += clock_nanoseconds() - start;
+    }
+    free(loan->copies);
     return status;
 }
 
@@ -198,18 +209,13 @@ static weft_status run_timed(struct loan *loan, const struct launch_request *req
     if (is_new || allowance > 0)
         try_copying(loan, MAX(is_new ? bytes_worth_copying(request->range) : 0,
                               bytes_copied_in(allowance)));
-    weft_status status = launch_run(request, fault);
-    if (loan->block && write_back(loan) != WEFT_OK)
-        status = WEFT_ERROR_MEMORY;
-    free(loan->block);
-    free(loan->copies);
-
+    weft_status status = run_and_return(loan, request, fault);
     if (is_new && status == WEFT_OK)
         extend_experience(times, request, loan->held);
     if (loan->held.longest > LONG_ITEM_NANOSECONDS)
         times->allowance = loan->held.longest;
     else if (allowance > 0)
-        times->allowance = MAX(0, allowance - loan->copying_nanoseconds - loan->held.total / 16);
+        times->allowance = allowance - loan->copying_nanoseconds - loan->held.total / FORGETTING;
     return status;
 }
 
@@ -219,11 +225,14 @@ weft_status launch_with_loan(struct binding *binding, struct launch_request requ
     memset(&loan, 0, offsetof(struct loan, first_copy));
     loan.env = binding->env;
     loan.binding = binding;
-    /* A device with memory of its own has the arrays only while they are copied there. */
-    const struct backend *backend = request.device->backend;
-    loan.is_timed =
-        request.kernel->prepared.traits.loop_depth && (!backend || backend->shares_host_memory);
     struct host_access access = {acquire, release, &loan};
     request.access = &access;
-    return loan.is_timed ? run_timed(&loan, &request, fault) : launch_run(&request, fault);
+    /* A device with memory of its own has the arrays only while they are copied there. */
+    const struct backend *backend = request.device->backend;
+    bool may_use_cpu = !backend || backend->shares_host_memory;
+    if (may_use_cpu && java.pins_are_copies)
+        try_copying(&loan, UINT64_MAX);
+    else
+        loan.is_timed = may_use_cpu && request.kernel->prepared.traits.loop_depth;
+    return (loan.is_timed ? run_timed : run_and_return)(&loan, &request, fault);
 }

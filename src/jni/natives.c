@@ -4,11 +4,13 @@
 #include "base/os/clock.h"
 #include "front/jvm/descriptor.h"
 #include "jni/binding.h"
+#include "jni/constant_pool.h"
 #include "jni/export.h"
 #include "jni/faults.h"
 #include "jni/host.h"
 #include "jni/loan.h"
 #include "jni/opencl.h"
+#include "runtime/auto/candidates.h"
 #include "runtime/devices.h"
 #include "runtime/progress.h"
 
@@ -22,7 +24,7 @@ enum { NOT_RUN = -1 };
 static jobject describe_device(JNIEnv *env, weft_status status, const struct device *device) {
     throw_failure(env, status);
     jstring id = status == WEFT_OK ? JNI(NewStringUTF, device->info.id) : NULL;
-    jstring name = id ? JNI(NewStringUTF, device->info.name) : NULL;
+    jstring name = id ? new_string(env, device->info.name) : NULL;
     return name ? JNI(NewObject, java.device, java.new_device, to_handle(device), id, name,
                       device->info.is_gpu, device->info.compute_units,
                       (jlong)device->info.memory_bytes)
@@ -52,6 +54,10 @@ static jlong last_device(STATIC_METHOD) {
 
 static jobject device_of(STATIC_METHOD, jlong device) {
     return describe_device(env, WEFT_OK, from_handle(device));
+}
+
+static jboolean are_one_card(STATIC_METHOD, jlong first, jlong second) {
+    return same_card(from_handle(first), from_handle(second));
 }
 
 static jboolean offer_to_gpus(STATIC_METHOD, jlong nanoseconds) {
@@ -218,7 +224,11 @@ static void cancel(STATIC_METHOD, jlong handle) {
     weft_cancel(&instance->progress);
 }
 
-/* ---- Fields that Java's own reflection may not touch ---- */
+/* ---- What Java's own reflection may not touch ---- */
+
+static jobjectArray methods_named(STATIC_METHOD, jclass type) {
+    return methods_named_by(env, type);
+}
 
 static jlong read_number(STATIC_METHOD, jobject field, jchar type, jboolean is_static,
                          jobject holder) {
@@ -242,6 +252,7 @@ static const JNINativeMethod METHODS[] = {
     {"deviceNumbered", "(I)" ENGINE("EngineDevice"), device_numbered},
     {"lastDevice", "()J", last_device},
     {"deviceOf", "(J)" ENGINE("EngineDevice"), device_of},
+    {"areOneCard", "(JJ)Z", are_one_card},
     {"offerToGpus", "(J)Z", offer_to_gpus},
     {"deviceCount", "()I", device_count},
     {"compilations", "()J", compilations},
@@ -265,6 +276,7 @@ static const JNINativeMethod METHODS[] = {
     {"buildOpenCL", "(J[B)J", build_opencl},
     {"freeOpenCL", "(J)V", free_opencl},
     {"runOpenCL", "(J" STRING "[I[J[" OBJECT ")V", run_opencl},
+    {"methodsNamedBy", "(" CLASS ")[" OBJECT, methods_named},
     {"readNumber", "(" FIELD "CZ" OBJECT ")J", read_number},
     {"readReference", "(" FIELD OBJECT ")" OBJECT, read_reference},
     {"writeNumber", "(" FIELD "CZ" OBJECT "J)V", write_number},

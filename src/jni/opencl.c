@@ -30,10 +30,10 @@ static bool source_is_wanted(JNIEnv *env) {
     return flag && JNI(GetStaticBooleanField, config, flag);
 }
 
-static void print_ascii(JNIEnv *env, const char *text) {
+static void print(JNIEnv *env, const char *text) {
     jclass class = JNI(FindClass, ENGINE_PACKAGE "OpenCLProgram");
     jmethodID show = class ? JNI(GetStaticMethodID, class, "show", "(" STRING ")V") : NULL;
-    jstring string = show ? JNI(NewStringUTF, text) : NULL;
+    jstring string = show ? new_string(env, text) : NULL;
     if (string)
         JNI(CallStaticVoidMethod, class, show, string);
 }
@@ -43,7 +43,7 @@ weft_status show_generated_opencl(JNIEnv *env, const struct launch_request *requ
         struct showing showing;
         TRY(plan_launch(request, &showing.plan));
         TRY(unit_run(write_source, &showing));
-        print_ascii(env, source_text((const struct source_program *)showing.code.data));
+        print(env, source_text((const struct source_program *)showing.code.data));
         free(showing.code.data);
     }
     return check_pending(env);

@@ -74,6 +74,7 @@ static weft_status write_plan(JNIEnv *env, struct program *program) {
         JNI(SetIntArrayRegion, plan, i * PLAN_ENTRY_SIZE, PLAN_ENTRY_SIZE,
             (jint[PLAN_ENTRY_SIZE]){needs[i].kind, needs[i].id, (jint)needs[i].changes});
     program->plan = JNI(NewGlobalRef, plan);
+    JNI(DeleteLocalRef, plan);
     return program->plan ? WEFT_OK : fail_out_of_memory();
 }
 
@@ -108,6 +109,11 @@ weft_status program_translate(JNIEnv *env, jobject schema, struct layout layout,
     made->layout = layout;
     struct translation translation = {host_for(env, schema, kernel, made), entry};
     weft_status status = arena_guard(&made->arena, translate, &translation);
+    if (translation.host.error) {
+        JNI(ExceptionClear);
+        JNI(Throw, translation.host.error);
+        status = check_pending(env);
+    }
     if (status == WEFT_OK)
         *program = made;
     else
@@ -118,8 +124,7 @@ weft_status program_translate(JNIEnv *env, jobject schema, struct layout layout,
 void program_free(JNIEnv *env, struct program *program) {
     kernel_free(program->kernel);
     for (size_t i = 0; i < program->classes.count; i++)
-        if (program->classes.items[i]->reference)
-            JNI(DeleteWeakGlobalRef, program->classes.items[i]->reference);
+        JNI(DeleteWeakGlobalRef, program->classes.items[i]->reference);
     if (program->plan)
         JNI(DeleteGlobalRef, program->plan);
     arena_release(&program->arena);

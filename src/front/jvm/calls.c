@@ -50,6 +50,8 @@ static struct field *field_of_getter(struct translator *t, struct method *method
 static struct operand call_method(struct translator *t, struct method *method, struct call call) {
     if (!method)
         refuse_call(t, &call);
+    if (method->owner->lambda)
+        return call_lambda(t, &call);
     call.owner = method->owner->name;
     if (is_kernel_base(method->owner) ? call_kernel_method(t, &call) : call_intrinsic(t, &call))
         return call.result;
@@ -101,6 +103,13 @@ static struct operand call_virtual(struct translator *t, struct method *resolved
     return for_each_group(t, call.arguments[0], groups, count, call_on, &virtual);
 }
 
+struct operand dispatch_call(struct translator *t, struct method *method, struct call call) {
+    if (!(method->member->access & ACCESS_STATIC))
+        return call_virtual(t, method, call);
+    initialize_class(t, method->owner);
+    return t->halted ? zero_of(t, 'V') : call_method(t, method, call);
+}
+
 /* A call to a superclass's method starts looking just above the caller, whichever it names. */
 static struct class *class_to_search(struct translator *t, enum opcode opcode,
                                      const struct constant *name) {
@@ -118,12 +127,8 @@ static struct operand call_resolved(struct translator *t, enum opcode opcode,
         refuse_call(t, &call);
     require_well_formed(t,
                         (opcode == OP_INVOKESTATIC) == !!(method->member->access & ACCESS_STATIC));
-    if (opcode == OP_INVOKESTATIC)
-        initialize_class(t, method->owner);
-    if (t->halted)
-        return zero_of(t, 'V');
-    return opcode == OP_INVOKESTATIC || opcode == OP_INVOKESPECIAL ? call_method(t, method, call)
-                                                                   : call_virtual(t, method, call);
+    return opcode == OP_INVOKESPECIAL ? call_method(t, method, call)
+                                      : dispatch_call(t, method, call);
 }
 
 void invoke(struct translator *t, enum opcode opcode, const struct constant *name) {

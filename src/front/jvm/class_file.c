@@ -115,7 +115,8 @@ static void link_member(struct reader *reader, const struct constant *member,
 }
 
 static void link_constant(struct reader *reader, struct constant *constant) {
-    if (constant->tag == CONSTANT_CLASS || constant->tag == CONSTANT_STRING) {
+    if (constant->tag == CONSTANT_CLASS || constant->tag == CONSTANT_STRING ||
+        constant->tag == CONSTANT_METHOD_TYPE) {
         const char *text = constant->text = text_at(reader, constant->first);
         if (constant->tag == CONSTANT_CLASS && (!*text || *text == '['))
             require_descriptor(reader, text, true);

@@ -29,7 +29,7 @@ struct constant {
     enum constant_tag tag;  /* 0 where an index names no constant */
     uint16_t first, second; /* as in the file: a dynamic call's first is its bootstrap method */
     uint64_t bits;          /* of a number */
-    const char *text;       /* of a string, or the name of a class */
+    const char *text;       /* of a string or a method type, or the name of a class */
     const char *owner, *name, *descriptor; /* of a member, or of the one that a handle names */
 };
 

@@ -53,6 +53,13 @@ static struct member identity_equals(void) {
 }
 
 static void read_file(struct translator *t, struct class *class) {
+    const char *suffix = *class->name == '[' ? NULL : strstr(class->name, "$$Lambda");
+    if (suffix && strchr(suffix, '/')) { /* which marks a hidden class */
+        struct jvm_lambda lambda;
+        require_ok(t, t->host->describe_lambda(t->host, class->handle, &lambda));
+        define_lambda(t, class, class, lambda);
+        return;
+    }
     struct class_file *file = ARENA_NEW(t->arena, struct class_file, 1);
     if (strcmp(class->name, "java/lang/Object") == 0) {
         LIST_PUSH(t->arena, file->methods, identity_equals());

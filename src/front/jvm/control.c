@@ -4,7 +4,7 @@
 
 #include "base/bits.h"
 
-enum { MAX_CALL_DEPTH = 48, MAX_FRAME_SLOTS = 4096 };
+enum { MAX_FRAME_SLOTS = 4096 };
 
 struct block_state {
     arrival_list arrivals;

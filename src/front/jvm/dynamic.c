@@ -112,6 +112,6 @@ struct operand call_dynamic(struct translator *t, const struct constant *name,
     if (strcmp(owner, "java/lang/runtime/ObjectMethods") == 0)
         return call_record_method(t, call, bootstrap);
     if (strcmp(owner, "java/lang/invoke/LambdaMetafactory") == 0)
-        refuse(t, "a lambda or a method reference");
+        return create_lambda(t, call, bootstrap);
     refuse(t, "a call through %s", dotted(t, owner));
 }

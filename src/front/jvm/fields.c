@@ -183,6 +183,11 @@ struct operand read_field(struct translator *t, struct operand object, struct fi
     return access_instance(t, object, (struct access){.field = field});
 }
 
+void initialize_field(struct translator *t, struct operand object, struct field *field,
+                      struct operand value) {
+    access_instance(t, object, (struct access){field, value});
+}
+
 void access_field(struct translator *t, enum opcode opcode, const struct constant *name) {
     require_well_formed(t, name->tag == CONSTANT_FIELD);
     struct field *field =

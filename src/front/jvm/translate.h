@@ -23,6 +23,14 @@ struct jvm_root {
     bool alone; /* the pool holds nothing else */
 };
 
+/* An object that stands for a method: its interface's method calls the target, with the captured
+ * values, which are in the fields arg$1, arg$2 and so on, before its own arguments. */
+struct jvm_lambda {
+    const char *interface, *name, *descriptor;
+    const char *captures; /* a method's descriptor, with an argument for each */
+    const char *target_owner, *target_name, *target_descriptor;
+};
+
 /* What translation asks of the JVM. A call that fails has recorded its reason, as a construct that
  * cannot be compiled. Class names are spelled "java/lang/Math" and "[F". */
 struct jvm_host {
@@ -30,6 +38,8 @@ struct jvm_host {
     weft_status (*find_class)(struct jvm_host *, jvm_class from, const char *name, jvm_class *);
     const char *(*class_name)(struct jvm_host *, jvm_class);
     weft_status (*read_class)(struct jvm_host *, jvm_class, struct bytes *file);
+    /* For the class of a lambda or a method reference, which has no file. */
+    weft_status (*describe_lambda)(struct jvm_host *, jvm_class, struct jvm_lambda *);
     bool (*is_subtype)(struct jvm_host *, jvm_class, jvm_class supertype);
     /* False if the class's initializer throws, or has thrown. */
     bool (*initialize)(struct jvm_host *, jvm_class);

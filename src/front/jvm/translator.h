@@ -20,11 +20,15 @@
 #include "ir/builtins.h"
 #include "ir/values.h"
 
+enum { MAX_CALL_DEPTH = 48 };
+
 struct class {
     jvm_class handle;
     const char *name;
     const struct class_file *file; /* read on first use, by file_of */
     bool is_initialized;
+    const struct jvm_lambda *lambda; /* if it is the class of one */
+    const struct class *maker;       /* of that lambda, whose loader finds its target */
 };
 
 struct field {
@@ -132,7 +136,8 @@ struct round {
     LIST(struct site_pair) sites;
     uint64_t private_bytes;
     size_t steps;
-    bool learned; /* a fact has grown since the round used it */
+    unsigned lambda_depth; /* of calls, which have no frames */
+    bool learned;          /* a fact has grown since the round used it */
 };
 
 struct translator {
@@ -342,6 +347,9 @@ void write_cell(struct translator *t, struct cell *cell, LLVMValueRef position, 
 
 void access_field(struct translator *t, enum opcode opcode, const struct constant *name);
 struct operand read_field(struct translator *t, struct operand object, struct field *field);
+/* Of an object that the work item has just created. */
+void initialize_field(struct translator *t, struct operand object, struct field *field,
+                      struct operand value);
 /* The address of a number in an object of one origin. */
 LLVMValueRef field_address(struct translator *t, struct operand object, struct field *field,
                            change_set changes);
@@ -380,6 +388,16 @@ struct operand concatenate(struct translator *t, const struct call *call,
 /* Refuses to keep a reference to what may still change. */
 void require_finished_text(struct translator *t, struct operand operand);
 
+/* ---- lambdas.c ---- */
+
+/* Gives the class a file, which has the lambda's fields and a method with no body. */
+void define_lambda(struct translator *t, struct class *class, const struct class *maker,
+                   struct jvm_lambda lambda);
+struct operand create_lambda(struct translator *t, const struct call *call,
+                             const struct bootstrap *bootstrap);
+/* The call's receiver has one class, which is a lambda's. */
+struct operand call_lambda(struct translator *t, const struct call *call);
+
 /* ---- calls.c, dynamic.c, intrinsics.c, instructions.c, control.c ---- */
 
 struct call {
@@ -390,6 +408,8 @@ struct call {
 };
 
 void invoke(struct translator *t, enum opcode opcode, const struct constant *name);
+/* Of a method that has been resolved, with any receiver that is not null. */
+struct operand dispatch_call(struct translator *t, struct method *method, struct call call);
 struct operand call_dynamic(struct translator *t, const struct constant *name,
                             const struct call *call);
 /* Each returns whether the translator knows the method without its bytecode. One of Kernel's may be

@@ -10,8 +10,7 @@ static bool has_uuid(const struct device *device) {
     return memcmp(device->uuid, UNKNOWN, sizeof UNKNOWN) != 0;
 }
 
-/* Where a driver gives no identity, two back ends that name one model are taken to see one card. */
-static bool same_card(const struct device *a, const struct device *b) {
+bool same_card(const struct device *a, const struct device *b) {
     if (has_uuid(a) && has_uuid(b))
         return memcmp(a->uuid, b->uuid, sizeof a->uuid) == 0;
     return a->backend != b->backend && strcmp(a->info.name, b->info.name) == 0;

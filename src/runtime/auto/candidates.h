@@ -22,3 +22,6 @@ enum { SAVINGS_WORTH_A_SEARCH = 100000000 };
 
 /* Adds to the savings, and starts the search once they justify it. */
 void candidates_encourage(struct candidates *candidates, int64_t nanoseconds);
+
+/* Where a driver gives no identity, two back ends that name one model are taken to see one card. */
+bool same_card(const struct device *a, const struct device *b);

@@ -80,6 +80,14 @@ static weft_status read_class(struct jvm_host *host, jvm_class class, struct byt
     return bytes_copy(written.data, written.size, file);
 }
 
+static weft_status describe_lambda(struct jvm_host *host, jvm_class class,
+                                   struct jvm_lambda *lambda) {
+    (void)host;
+    (void)class;
+    (void)lambda;
+    return fail(WEFT_ERROR_KERNEL, "a lambda whose target is not known");
+}
+
 static bool is_subtype(struct jvm_host *host, jvm_class class, jvm_class supertype) {
     (void)host;
     if (strcmp(supertype->name, "java/lang/Throwable") == 0)
@@ -173,9 +181,9 @@ static weft_status run(struct arena *arena, void *context) {
 weft_status translate_class_file(const void *data, size_t size, bool *is_valid) {
     struct arena arena = {0};
     struct mock mock = {
-        .host = {find_class, class_name, read_class, is_subtype, initialize, read_space, observe,
-                 are_same, is_always_pooled, find_root, find_column, find_link,
-                 .has_rows_in_place = size % 2},
+        .host = {find_class, class_name, read_class, describe_lambda, is_subtype, initialize,
+                 read_space, observe, are_same, is_always_pooled, find_root, find_column, find_link,
+                 .has_rows_in_place = size % 2, .keeps_lines = size % 3 == 0},
         .arena = &arena,
         .file = {(uint8_t *)data, size},
         .is_valid = true,

@@ -18,6 +18,8 @@ import com.aparapi.device.JavaDevice;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.exception.CompileFailedException;
 import com.aparapi.exception.QueryFailedException;
+import com.aparapi.internal.engine.EngineDevice;
+import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
 import com.aparapi.internal.kernel.KernelManager;
 import com.aparapi.internal.kernel.KernelManagers;
@@ -26,6 +28,7 @@ import com.aparapi.internal.opencl.OpenCLPlatform;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
 import weft.support.Checks.Counter;
@@ -61,6 +64,17 @@ public class DevicesTest {
         assertTrue(cpu.getMaxComputeUnits() > 0 && cpu.getGlobalMemSize() > 0 && !cpu.getName().isEmpty());
         assertSame(cpu, OpenCLDevice.select(device -> device.getType() == Device.TYPE.CPU ? device : null));
         assertTrue(cpu.compareTo(JavaDevice.THREAD_POOL) < 0);
+    }
+
+    @Test
+    public void eachCardIsListedThroughOneDriver() throws EngineException {
+        List<EngineDevice> all = EngineKernel.devices();
+        long cards = IntStream.range(0, all.size())
+                .filter(i -> all.subList(0, i).stream().noneMatch(all.get(i)::isSameCard)).count();
+        assertEquals(cards, OpenCLDevice.listDevices(null).size());
+        for (EngineDevice device : all) {
+            assertEquals(device.name, ((OpenCLDevice) Device.named(device.id)).getName());
+        }
     }
 
     @Test

@@ -4,7 +4,7 @@ import static weft.support.Checks.line;
 
 import com.aparapi.Kernel;
 import java.lang.reflect.Modifier;
-import java.util.function.IntUnaryOperator;
+import java.util.function.Function;
 import org.junit.Test;
 
 /** What cannot be compiled exactly is refused, by method, line and construct. */
@@ -96,9 +96,9 @@ public class RefusalsTest {
 
     @Test
     public void locksLambdasAndTheHostsSide() {
-        IntUnaryOperator held = x -> x + 1;
+        Function<Integer, Integer> held = Math::abs;
         new Formula() {
-            @Override long value(int i) { return held.applyAsInt(i); }
+            @Override long value(int i) { return held.apply(i); }
         }.checkRefused("lambda");
         new Formula() {
             @Override long value(int i) {

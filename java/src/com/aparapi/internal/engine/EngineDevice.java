@@ -27,4 +27,9 @@ public final class EngineDevice {
         this.computeUnits = computeUnits;
         this.memoryBytes = memoryBytes;
     }
+
+    /** Whether both are one GPU, as CUDA and OpenCL may each see it. */
+    public boolean isSameCard(EngineDevice other) {
+        return isGpu && other.isGpu && Native.areOneCard(handle, other.handle);
+    }
 }

@@ -1,7 +1,5 @@
 package com.aparapi.internal.engine;
 
-import java.nio.charset.StandardCharsets;
-
 /** Why the engine did not compile, run or move what it was asked to. */
 public final class EngineException extends Exception {
     private static final long serialVersionUID = 1L;
@@ -34,8 +32,8 @@ public final class EngineException extends Exception {
     }
 
     /** For the native library. */
-    EngineException(int reason, byte[] message, Throwable cause) {
-        super(new String(message, StandardCharsets.UTF_8), cause);
+    EngineException(int reason, String message, Throwable cause) {
+        super(message, cause);
         this.reason = Reason.values()[reason];
     }
 

@@ -49,6 +49,7 @@ final class Native {
     /** What ran this thread's latest launch. */
     static native long lastDevice();
     static native EngineDevice deviceOf(long handle);
+    static native boolean areOneCard(long first, long second);
     /** Tells {@code auto} of a launch that was kept on the CPU, and returns whether it knows of GPUs. */
     static native boolean offerToGpus(long nanoseconds);
     static native int deviceCount();
@@ -99,6 +100,9 @@ final class Native {
     static native void freeOpenCL(long program);
     static native void runOpenCL(long program, String kernel, int[] range, long[] layout, Object[] arrays)
             throws EngineException;
+
+    /** The methods and constructors in its constant pool, among nulls. Null on a JVM that does not tell. */
+    static native Object[] methodsNamedBy(Class<?> type);
 
     // For fields in modules that are closed to reflection. The holder of a static is its class.
 

@@ -69,6 +69,19 @@ final class Pools {
             throws EngineException {
         boundAt = System.nanoTime();
         isBound = true;
+        try {
+            int[] numbers = fill(version, plan, objects, explicit);
+            isLikeBytecode = !differsFromBytecode && !explicit;
+            nanos = System.nanoTime() - boundAt;
+            return numbers;
+        } catch (OutOfMemoryError e) {
+            retireGraph();
+            throw new OutOfMemoryError("no room in the Java heap for a kernel's copy of the rows and objects' "
+                    + "fields that it uses. Flat arrays need none");
+        }
+    }
+
+    private int[] fill(int version, int[] plan, Object[] objects, boolean explicit) throws EngineException {
         claims.release();
         if (graph != null && graph.version != version) {
             retire();
@@ -102,8 +115,6 @@ final class Pools {
         for (int i = 0; i < objects.length; i++) {
             numbers[i] = provide(plan, i, objects, explicit);
         }
-        isLikeBytecode = !differsFromBytecode && !explicit;
-        nanos = System.nanoTime() - boundAt;
         return numbers;
     }
 

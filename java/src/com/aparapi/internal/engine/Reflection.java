@@ -39,8 +39,8 @@ final class Reflection {
     static byte[] readClass(Class<?> type) throws IOException {
         try (InputStream in = openResource(type, nameOf(type) + ".class")) {
             if (in == null) {
-                throw new IOException(type.getName().contains("$$Lambda") ? "a call to a lambda or a method reference"
-                        : "a use of " + type.getName() + ", whose class loader does not give its class file");
+                throw new IOException(
+                        "a use of " + type.getName() + ", whose class loader does not give its class file");
             }
             return in.readAllBytes();
         }
@@ -57,6 +57,8 @@ final class Reflection {
             Class.forName(type.getName(), true, type.getClassLoader());
         } catch (ClassNotFoundException hidden) {
             return true; // it has instances, or nothing could have named it
+        } catch (VirtualMachineError e) {
+            throw e;
         } catch (Error e) {
             FailedInitializers.ALL.get(type).compareAndSet(null, e);
             return false;

@@ -39,7 +39,8 @@ final class CompiledPath {
     /** Returns the nanoseconds that went into compiling. `start` is when the execute began. */
     long execute(String entry, Range range, int passes, Device device, boolean explicit, long start)
             throws EngineException {
-        BytecodeTrial trial = likeBytecode.get(entry) == device ? BytecodeTrial.find(kernel, entry, range, passes) : null;
+        BytecodeTrial trial = !likeBytecode.isEmpty() && likeBytecode.get(entry) == device
+                ? BytecodeTrial.find(kernel, entry, range, passes) : null;
         if (trial != null && trial.picksBytecode()) {
             new JavaPath(kernel, runner).execute(entry, range, passes, JavaDevice.THREAD_POOL);
             trial.afterBytecode(System.nanoTime() - start);
@@ -62,9 +63,9 @@ final class CompiledPath {
         if (!entries.contains(entry)) {
             entries.add(entry);
         }
-        if (engine.avoidableNanos() == 0) {
+        if (engine.avoidableNanos() == 0 && !likeBytecode.isEmpty()) {
             likeBytecode.remove(entry);
-        } else if (compileNanos == 0) {
+        } else if (engine.avoidableNanos() > 0 && compileNanos == 0) {
             likeBytecode.put(entry, device);
             long nanos = System.nanoTime() - start;
             BytecodeTrial.afterCompiled(kernel, entry, range, passes, nanos, engine.avoidableNanos());

@@ -60,24 +60,47 @@ public final class EngineDevices {
         return discovered;
     }
 
-    /** Makes and configures new objects for every device. */
+    /** Makes and configures new objects for every device. One that is not listed is in no platform's devices. */
     public static synchronized List<OpenCLDevice> discover() {
         List<OpenCLDevice> devices = new ArrayList<>();
         Map<String, OpenCLPlatform> platforms = new HashMap<>();
         for (EngineDevice device : isAvailable() ? describeAll() : List.<EngineDevice>of()) {
             String backEnd = device.id.split(":")[0];
             platforms.putIfAbsent(backEnd, platformFor(backEnd));
-            devices.add(wrap(device, CPU_ID + devices.size(), platforms.get(backEnd)));
+            devices.add(wrap(device, CPU_ID + devices.size(), platforms.get(backEnd), isListed(device)));
         }
         discovered = List.copyOf(devices);
         for (OpenCLDevice device : devices) {
             try {
-                device.configure();
+                if (device.getOpenCLPlatform().getOpenCLDevices().contains(device)) {
+                    device.configure();
+                }
             } catch (RuntimeException e) {
                 Fallback.warn("the configurator failed on " + device + ": " + e);
             }
         }
         return discovered;
+    }
+
+    /** A program that shares its work among all GPUs must see each card once: as WEFT_DEVICE names it, or first. */
+    private static boolean isListed(EngineDevice device) {
+        EngineDevice listed = null;
+        for (EngineDevice other : describeAll()) {
+            if (other.isSameCard(device) && (listed == null || other.id.equals(forcedName()))) {
+                listed = other;
+            }
+        }
+        return listed == null || listed == device;
+    }
+
+    /** Null if WEFT_DEVICE leaves the choice open. */
+    private static String forcedName() {
+        try {
+            EngineDevice named = EngineKernel.forcedDevice();
+            return named == null ? null : named.id;
+        } catch (EngineException e) {
+            throw failure(e);
+        }
     }
 
     static OpenCLDevice cpu() {
@@ -86,7 +109,7 @@ public final class EngineDevices {
         }
         if (loneCpu == null) {
             try {
-                loneCpu = wrap(EngineKernel.cpu(), CPU_ID, platformFor(CPU_NAME));
+                loneCpu = wrap(EngineKernel.cpu(), CPU_ID, platformFor(CPU_NAME), true);
             } catch (EngineException e) {
                 throw failure(e);
             }
@@ -109,12 +132,8 @@ public final class EngineDevices {
             return chosen;
         }
         if (forced == null) {
-            try {
-                EngineDevice named = EngineKernel.forcedDevice();
-                forced = named == null ? ANY : named(named.id);
-            } catch (EngineException e) {
-                throw failure(e);
-            }
+            String name = forcedName();
+            forced = name == null ? ANY : named(name);
         }
         return forced == ANY || forced.equals(chosen) ? chosen : forced;
     }
@@ -137,7 +156,8 @@ public final class EngineDevices {
 
     private static synchronized OpenCLDevice addSplit(String name) {
         if (!SPLITS.containsKey(name)) {
-            OpenCLDevice split = wrap(describe(name), FIRST_SPLIT_ID + SPLIT_NAMES.size(), platformFor(CPU_NAME));
+            long id = FIRST_SPLIT_ID + SPLIT_NAMES.size();
+            OpenCLDevice split = wrap(describe(name), id, platformFor(CPU_NAME), true);
             SPLIT_NAMES.add(name);
             SPLITS.put(name, split);
         }
@@ -207,7 +227,7 @@ public final class EngineDevices {
                 0, "OpenCL 1.2 Weft", isNvidia ? "NVIDIA Corporation" : "Weft", isNvidia ? "NVIDIA CUDA" : "Weft");
     }
 
-    private static OpenCLDevice wrap(EngineDevice source, long id, OpenCLPlatform platform) {
+    private static OpenCLDevice wrap(EngineDevice source, long id, OpenCLPlatform platform, boolean isListed) {
         int limit = EngineDevice.MAX_GROUP_SIZE;
         OpenCLDevice device = new OpenCLDevice(platform, id, source.isGpu ? Device.TYPE.GPU : Device.TYPE.CPU);
         device.setName(source.name);
@@ -218,7 +238,9 @@ public final class EngineDevices {
         device.setMaxWorkGroupSize(limit);
         device.setMaxWorkItemDimensions(3);
         device.setMaxWorkItemSize(new int[] {limit, limit, limit});
-        platform.addOpenCLDevice(device);
+        if (isListed) {
+            platform.addOpenCLDevice(device);
+        }
         return device;
     }
 }

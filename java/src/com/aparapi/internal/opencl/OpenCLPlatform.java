@@ -42,8 +42,9 @@ public class OpenCLPlatform {
     private static List<OpenCLPlatform> platformsOf(List<OpenCLDevice> devices) {
         List<OpenCLPlatform> platforms = new ArrayList<>();
         for (OpenCLDevice device : devices) {
-            if (!platforms.contains(device.getOpenCLPlatform())) {
-                platforms.add(device.getOpenCLPlatform());
+            OpenCLPlatform platform = device.getOpenCLPlatform();
+            if (!platform.devices.isEmpty() && !platforms.contains(platform)) {
+                platforms.add(platform);
             }
         }
         return platforms;
