@@ -98,7 +98,8 @@ static inline weft_range weft_on(weft_range range, const char *device) {
 
 typedef void (*weft_kernel)(void);
 
-/* Runs `kernel` once for each item and pass of `range`, and returns when it has finished. */
+/* Runs `kernel` once for each item and pass of `range`, and returns when it has finished. A
+ * GPU may leave a very short launch queued, ahead of whatever needs its results. */
 weft_status weft_launch(weft_kernel kernel, const weft_range *range, const weft_argument *arguments,
                         size_t count);
 

@@ -56,7 +56,8 @@ struct launch {
     uint32_t slot_count;
     uint32_t local_bytes; /* a multiple of LOCAL_ALIGNMENT */
     int32_t first_pass, pass_count;
-    int spare_threads;                  /* of the pool, to leave to other devices */
+    int spare_threads; /* of the pool, to leave to other devices */
+    bool may_linger;   /* if it is very short and cannot fault, `finish` need not wait for it */
     struct weft_progress *progress;     /* optional */
     const struct host_pinning *pinning; /* optional, and only where host memory is shared */
 };
@@ -93,7 +94,8 @@ struct backend {
      * `progress` is cancelled, which gives WEFT_CANCELLED. */
     weft_status (*launch)(struct queue *, const struct launch *);
     /* Waits for the queue. After a fault it fills `fault` and returns WEFT_ERROR_FAULT, with no
-     * message, and the queue is as new. */
+     * message, and the queue is as new. Work that it leaves to linger still comes before all that
+     * is asked of the device afterwards. */
     weft_status (*finish)(struct queue *, struct fault *fault);
 };
 

@@ -14,10 +14,18 @@ static bool writes_buffers(const struct plan *plan) {
     return false;
 }
 
+static bool has_host_arrays(const struct plan *plan) {
+    for (size_t i = 0; i < plan->array_count; i++)
+        if (plan->arrays[i].on_host)
+            return true;
+    return false;
+}
+
 static weft_status launch_and_deliver(struct plan *plan, struct transfers *transfers,
                                       struct fault *fault) {
     plan->has_effects |= writes_buffers(plan);
     int64_t start = trace_begin();
+    plan->launch.may_linger &= !start;
     weft_status outcome = launch_watched(transfers->queue, plan, fault);
     trace_launch(start, plan);
     if (!has_results(outcome))
@@ -30,7 +38,8 @@ static weft_status launch_and_deliver(struct plan *plan, struct transfers *trans
 static weft_status execute_with_transfers(struct plan *plan, struct fault *fault) {
     struct buffer_use uses[MAX_PARAMETERS];
     struct transfers transfers;
-    plan_find_uses(plan, uses);
+    if (has_host_arrays(plan))
+        plan_find_uses(plan, uses);
     transfers_begin(&transfers, plan, uses, NULL, 0);
     weft_status status = transfers_send(&transfers);
     if (status == WEFT_OK)

@@ -7,7 +7,7 @@
 #include "runtime/trace.h"
 
 /* A movable array is copied in slices, sized by the speed of the one before. */
-enum { FIRST_SLICE_BYTES = 2 << 20, LEAST_SLICE_BYTES = 256 << 10, SLICE_NANOSECONDS = 2000000 };
+enum { FIRST_SLICE_BYTES = 8 << 20, LEAST_SLICE_BYTES = 256 << 10, SLICE_NANOSECONDS = 2000000 };
 
 weft_status host_acquire(struct host_array array, char **address) {
     const struct host_access *access = array.access;

@@ -217,6 +217,31 @@ TEST(spin_lock_between_barriers) {
     assert_each(i, ITEMS, sums[i], GROUP * (GROUP + 1));
 }
 
+WEFT_KERNEL void deposit_as_a_group(int *lock, int *cells, const int *places) {
+    if (weft_local_id(0) == 7)
+        while (weft_atomic_compare_exchange(lock, 0, 1) != 0)
+            continue;
+    weft_barrier();
+    cells[places[weft_global_id(0)]]++;
+    weft_barrier();
+    if (weft_local_id(0) == 7)
+        weft_atomic_store(lock, 0);
+}
+
+TEST(a_group_holds_a_lock_across_barriers) {
+    static int places[ITEMS];
+    int lock = 0, cells[GROUP] = {0};
+    for (int i = 0; i < ITEMS; i++)
+        places[i] = (i + i / GROUP) % GROUP;
+    assert_runs(deposit_as_a_group, all_groups(), weft_array(&lock, 1), WHOLE(cells),
+                WHOLE(places));
+    assert_each(k, GROUP, cells[k], GROUPS);
+
+    places[ITEMS / 2] = GROUP;
+    assert_faults(deposit_as_a_group, all_groups(), weft_array(&lock, 1), WHOLE(cells),
+                  WHOLE(places));
+}
+
 WEFT_KERNEL void count_when_lock_is_free(int *lock, int *count) {
     for (bool is_done = false; !is_done;) {
         if (weft_atomic_load(lock) == 0 && weft_atomic_compare_exchange(lock, 0, 1) == 0) {
@@ -266,6 +291,7 @@ int main(void) {
         cmocka_unit_test(spin_lock_in_global_memory),
         cmocka_unit_test(spin_lock_between_barriers),
         cmocka_unit_test(critical_section_inside_the_retry_loop),
+        cmocka_unit_test(a_group_holds_a_lock_across_barriers),
         cmocka_unit_test(ticket_lock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

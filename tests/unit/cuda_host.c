@@ -2,6 +2,7 @@
  * a real one may be: nothing happens until something waits for it. */
 #include "backend/cuda/launch.h"
 #include "backend/cuda/ptx/ptx.h"
+#include "backend/cuda/twins.h"
 #include "backend/gpu/grid.h"
 #include "base/numbers.h"
 
@@ -58,7 +59,7 @@ static struct {
         size_t size;
     } copies[256];
     size_t queued, done;
-    size_t events[STAGING_SLOTS], event_count; /* how many copies come before each */
+    size_t events[3 * STAGING_SLOTS], event_count; /* how many copies come before each */
 } stream;
 
 static cu_result copy_until(size_t end) {
@@ -116,14 +117,62 @@ TEST(staged_copies_never_reuse_a_busy_slot) {
     enum { MOST = (22 << 20) + 3 };
     static struct staging staging;
     static char sent[MOST], device[MOST], received[MOST];
-    const size_t sizes[] = {DIRECT_COPY_BYTES + 1, 1 << 20, (3 << 20) + 1, MOST, 300000};
+    const size_t sizes[] = {
+        1, SMALL_COPY_BYTES, SMALL_COPY_BYTES + 1, 1 << 20, (3 << 20) + 1, MOST, 300000};
     for (size_t s = 0; s < COUNT_OF(sizes); s++) {
         for (size_t i = 0; i < sizes[s]; i += 61)
             sent[i] = (char)(i % 251 + s);
-        assert_int_equal(staging_upload(&staging, NULL, (uintptr_t)device, sent, sizes[s]), 0);
-        assert_int_equal(staging_download(&staging, NULL, received, (uintptr_t)device, sizes[s]),
-                         0);
+        struct crossing copy = {.host = sent, .device = (uintptr_t)device, .size = sizes[s]};
+        assert_int_equal(staging_upload(&staging, &copy), 0);
+        copy.host = received;
+        assert_int_equal(staging_download(&staging, &copy), 0);
         assert_int_equal(memcmp(received, sent, sizes[s]), 0);
+    }
+}
+
+static cu_result allocate(device_address *address, size_t size) {
+    return allocate_pinned((void **)address, size, 0);
+}
+
+static cu_result release(device_address address) {
+    return release_pinned((void *)address);
+}
+
+/* Returns the bytes that crossed. */
+static size_t upload_through_twins(struct gpu *gpu, const struct crossing *copy) {
+    static struct staging staging;
+    size_t first = stream.queued, bytes = 0;
+    assert_int_equal(twins_upload(gpu, &staging, copy), 0);
+    wait_for_stream(NULL);
+    assert_int_equal(memcmp((void *)copy->device, copy->host, copy->size), 0);
+    while (first < stream.queued)
+        bytes += stream.copies[first++].size;
+    twins_note_use(gpu, copy->device, false);
+    return bytes;
+}
+
+TEST(only_what_has_changed_is_uploaded_again) {
+    static struct gpu device = {.queue_count = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    static struct staging staging;
+    static char host[(1 << 20) + 5];
+    for (size_t size = sizeof host; size > 1000; size /= 64) {
+        struct crossing copy = {.host = host, .size = size};
+        assert_int_equal(twins_allocate(&device, size, &copy.device), 0);
+        for (int round = 0; round < 4; round++)
+            assert_int_equal(upload_through_twins(&device, &copy), size);
+        assert_int_equal(upload_through_twins(&device, &copy), 0);
+        host[size / 3]++;
+        assert_in_range(upload_through_twins(&device, &copy), 1, SMALL_COPY_BYTES);
+
+        twins_note_use(&device, copy.device + 9, true);
+        ((char *)copy.device)[77]++;
+        assert_int_equal(upload_through_twins(&device, &copy), size);
+        twins_note_use(&device, copy.device, true);
+        ((char *)copy.device)[78]++;
+        assert_int_equal(twins_download(&device, &staging, &copy), 0);
+        assert_int_equal(upload_through_twins(&device, &copy), 0);
+        twins_release(&device, copy.device);
+        assert_int_equal(device.twin_bytes, 0);
     }
 }
 
@@ -239,6 +288,8 @@ TEST(a_cancellation_stops_after_the_current_pass) {
 
 int main(void) {
     cu = (struct cu_driver){
+        .allocate = allocate,
+        .release = release,
         .upload = upload,
         .download = download,
         .wait_for_stream = wait_for_stream,
@@ -259,6 +310,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grids_tile_any_box_within_the_limits),
         cmocka_unit_test(staged_copies_never_reuse_a_busy_slot),
+        cmocka_unit_test(only_what_has_changed_is_uploaded_again),
         cmocka_unit_test(every_pass_runs_once_in_order),
         cmocka_unit_test(a_fault_stops_the_passes),
         cmocka_unit_test(a_cancellation_stops_after_the_current_pass),

@@ -74,7 +74,7 @@ TEST(nothing_stays_pinned_after_a_failure) {
 }
 
 TEST(a_big_copy_goes_in_slices) {
-    enum { BIG = 1 << 20 };
+    enum { BIG = 1 << 22 };
     struct move move = fresh_move(separate_device(0));
     in = (struct movable){.data = test_malloc(BIG * sizeof(int)), .count = BIG};
     count_from(0, in.data, BIG);

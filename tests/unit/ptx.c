@@ -16,7 +16,7 @@
 struct sample {
     const char *body;
     uint16_t group;
-    bool b_is_local, orders_atomics;
+    bool b_is_local, orders_atomics, a_is_atomic;
 };
 
 static struct bytes code;
@@ -41,7 +41,8 @@ static weft_status compile_in_unit(struct unit *unit, void *context) {
     struct prepared_kernel kernel = {
         .image = &(struct kernel_image){.parameters = parameters, .parameter_count = 3},
         .traits = {.has_barriers = strstr(sample->body, "barrier"),
-                   .orders_atomics = sample->orders_atomics},
+                   .orders_atomics = sample->orders_atomics,
+                   .atomic = {sample->a_is_atomic}},
     };
     uint16_t flat = sample->group ? 1 : 0;
     struct variant variant = {.group = {sample->group, flat, flat}};
@@ -72,6 +73,12 @@ static void assert_count(const char *text, int expected) {
         fail_msg("\"%s\" is there %d times, not %d:\n%s", text, count, expected, program()->text);
 }
 
+/* A short kernel is there once for each item that overlaps, and once for those left over. */
+static void assert_count_in_item(const char *text, int expected) {
+    assert_int_equal(program()->traits.item_loop, OVERLAPPED_ITEMS);
+    assert_count(text, expected * (ITEMS_TO_OVERLAP + 1));
+}
+
 TEST(arithmetic_rounds_every_step) {
     compile("%x = load float, ptr %a, !invariant.load !{}\n"
             "%y = load float, ptr %b\n"
@@ -79,7 +86,8 @@ TEST(arithmetic_rounds_every_step) {
             "%sum = fadd float %product, %x\n"
             "%quotient = fdiv float %sum, %y\n"
             "%root = call float @llvm.sqrt.f32(float %quotient)\n"
-            "store float %root, ptr %b");
+            "store float %root, ptr %b",
+            .group = 64);
     const char *once[] = {"mul.rn.f32",  "add.rn.f32",       "div.rn.f32",
                           "sqrt.rn.f32", "ld.global.nc.f32", "ld.global.f32"};
     for (size_t i = 0; i < sizeof once / sizeof *once; i++)
@@ -87,7 +95,7 @@ TEST(arithmetic_rounds_every_step) {
     assert_count("fma", 0);
     assert_count("ftz", 0);
     assert_count("ld.global", 2); /* a kernel that cannot fault does not look for faults */
-    assert_false(program()->block_is_group);
+    assert_false(program()->traits.can_fault);
 }
 
 TEST(fast_math_approximates) {
@@ -96,7 +104,8 @@ TEST(fast_math_approximates) {
             "%quotient = fdiv fast float %x, %y\n"
             "%product = fmul fast float %quotient, %quotient\n"
             "%sum = fadd fast float %product, %x\n"
-            "store float %sum, ptr %b");
+            "store float %sum, ptr %b",
+            .group = 64);
     assert_count("div.full.f32", 1);
     assert_count("fma.rn.f32", 1);
 }
@@ -128,6 +137,38 @@ TEST(a_checked_loop_loads_ahead) {
     assert_count("@wanted ld.global.nc.u32", 8);
 }
 
+#define UPDATE_A                                                                                   \
+    "%p = getelementptr i32, ptr %a, i32 %id\n"                                                    \
+    "%x = load i32, ptr %p\n"                                                                      \
+    "%y = mul i32 %x, %n\n"                                                                        \
+    "store i32 %y, ptr %p\n"
+
+static int loads_before_a_store(void) {
+    const char *store = strstr(program()->text, "st.global");
+    int count = 0;
+    for (const char *at = program()->text; (at = strstr(at, "ld.global")) && at < store; at++)
+        count++;
+    return count;
+}
+
+TEST(items_load_together_unless_they_read_their_own_stores) {
+    compile(UPDATE_A);
+    assert_int_equal(loads_before_a_store(), ITEMS_TO_OVERLAP);
+    compile(UPDATE_A "%z = load i32, ptr %b\n"
+                     "%q = getelementptr i32, ptr %b, i32 %z\n"
+                     "store i32 %z, ptr %q");
+    assert_int_equal(loads_before_a_store(), 1);
+}
+
+TEST(a_block_may_copy_a_tally) {
+    const char *body = "%p = getelementptr i32, ptr %a, i32 %id\n"
+                       "call i32 @weft.atomic.i32(i32 6, ptr %p, i32 %n, i32 0)";
+    compile(body, .a_is_atomic = true);
+    assert_count_in_item("red.relaxed.cta.shared.max.s32", 1);
+    compile(body, .a_is_atomic = true, .orders_atomics = true);
+    assert_count("cta.shared", 0);
+}
+
 TEST(local_memory_is_shared_and_zeroed) {
     compile("%x = load i32, ptr %b\n"
             "store i32 %x, ptr %a",
@@ -137,7 +178,7 @@ TEST(local_memory_is_shared_and_zeroed) {
     assert_non_null(strstr(program()->text, "st.shared.v4"));
     assert_count("bar.sync", 1);
     assert_count(".reqntid 1024", 1);
-    assert_true(program()->block_is_group);
+    assert_true(program()->traits.block_is_group);
 }
 
 #define CHOOSE(first, second)                                                                      \
@@ -157,9 +198,9 @@ TEST(pointers_choose_between_memories) {
 TEST(small_groups_that_never_meet_share_blocks) {
     const char *body = "%group = call i32 @weft.group_id(i32 0)\n store i32 %group, ptr %a";
     compile(body, .group = 7);
-    assert_false(program()->block_is_group);
+    assert_false(program()->traits.block_is_group);
     compile(body, .group = 256);
-    assert_true(program()->block_is_group);
+    assert_true(program()->traits.block_is_group);
 }
 
 #define BARRIER_IF(condition)                                                                      \
@@ -217,8 +258,8 @@ TEST(atomics_order_only_when_asked) {
 TEST(float_add_has_a_path_for_subnormals) {
     compile("%x = load float, ptr %b\n"
             "call float @weft.atomic.f32(i32 4, ptr %a, float %x, float 0.0)");
-    assert_count("atom.relaxed.gpu.global.add.f32", 1);
-    assert_count("atom.relaxed.gpu.global.cas.b32", 1);
+    assert_count_in_item("atom.relaxed.gpu.global.add.f32", 1);
+    assert_count_in_item("atom.relaxed.gpu.global.cas.b32", 1);
 }
 
 TEST(private_atomics_are_plain) {
@@ -229,8 +270,8 @@ TEST(private_atomics_are_plain) {
     assert_count("atom.", 0);
     compile("%own = alloca i32\n" CHOOSE("%own", "%a") //
             "call i32 @weft.atomic.i32(i32 4, ptr %p, i32 1, i32 0)");
-    assert_count("isspacep.local", 1);
-    assert_count("atom.", 1);
+    assert_count_in_item("isspacep.local", 1);
+    assert_count_in_item("atom.", 1);
 }
 
 TEST(private_arrays_are_zeroed_in_wide_stores) {
@@ -241,7 +282,7 @@ TEST(private_arrays_are_zeroed_in_wide_stores) {
             "%from = getelementptr i32, ptr %own, i32 %id\n"
             "%x = load i32, ptr %from\n"
             "store i32 %x, ptr %a");
-    assert_count("st.local.v2.u64", 1);
+    assert_count_in_item("st.local.v2.u64", 1);
     assert_count("st.local.u8", 0);
 }
 
@@ -256,16 +297,19 @@ TEST(tables_get_plain_names) {
 TEST(conversions_keep_their_meaning) {
     compile("%bit = icmp slt i32 %id, %n\n"
             "%x = sitofp i1 %bit to float\n"
-            "store float %x, ptr %a");
+            "store float %x, ptr %a",
+            .group = 64);
     assert_count("0fBF800000", 1); /* -1 */
     compile("%x = load float, ptr %a\n"
             "%y = call i32 @llvm.fptosi.sat.i32.f32(float %x)\n"
-            "store i32 %y, ptr %a");
+            "store i32 %y, ptr %a",
+            .group = 64);
     assert_count("cvt.rzi.s32.f32", 1);
     assert_count("selp", 0);
     compile("%x = load double, ptr %a\n"
             "%y = call i64 @llvm.fptoui.sat.i64.f64(double %x)\n"
-            "store i64 %y, ptr %a");
+            "store i64 %y, ptr %a",
+            .group = 64);
     assert_count("setp.nan", 1);
 }
 
@@ -275,6 +319,8 @@ int main(void) {
         cmocka_unit_test(fast_math_approximates),
         cmocka_unit_test(checks_share_one_exit),
         cmocka_unit_test(a_checked_loop_loads_ahead),
+        cmocka_unit_test(items_load_together_unless_they_read_their_own_stores),
+        cmocka_unit_test(a_block_may_copy_a_tally),
         cmocka_unit_test(local_memory_is_shared_and_zeroed),
         cmocka_unit_test(pointers_choose_between_memories),
         cmocka_unit_test(small_groups_that_never_meet_share_blocks),

@@ -2,6 +2,7 @@
  * a program may use CUDA itself. */
 #include "backend/cuda/launch.h"
 #include "backend/cuda/ptx/ptx.h"
+#include "backend/cuda/twins.h"
 #include "base/error.h"
 #include "base/numbers.h"
 
@@ -25,8 +26,7 @@ static weft_status load_module(const struct ptx_program *program, cu_module *mod
 }
 
 static weft_status load_program(const struct ptx_program *program, struct executable **loaded) {
-    struct executable executable = {.block_is_group = program->block_is_group,
-                                    .threads_stride = program->threads_stride};
+    struct executable executable = {.traits = program->traits};
     TRY(load_module(program, &executable.module));
     weft_status status = cu_status(
         cu.get_function(&executable.entry, executable.module, PTX_ENTRY_NAME), "load the kernel");
@@ -50,6 +50,7 @@ static weft_status load(struct device *device, const struct bytes *code,
 
 static void unload(struct device *device, struct executable *executable) {
     if (gpu_enter(gpu_of(device)) == WEFT_OK) {
+        gpu_settle(gpu_of(device));
         cu.unload_module(executable->module);
         gpu_leave(WEFT_OK);
     }
@@ -58,36 +59,49 @@ static void unload(struct device *device, struct executable *executable) {
 
 static weft_status allocate(struct device *device, uint64_t size, device_address *address) {
     TRY(gpu_enter(gpu_of(device)));
-    return gpu_leave(cu_status(cu.allocate(address, MAX(size, 1)), "allocate memory"));
+    return gpu_leave(
+        cu_status(twins_allocate(gpu_of(device), MAX(size, 1), address), "allocate memory"));
 }
 
 static void release(struct device *device, device_address address, uint64_t size) {
     (void)size;
     if (gpu_enter(gpu_of(device)) == WEFT_OK) {
-        cu.release(address);
+        gpu_settle(gpu_of(device));
+        twins_release(gpu_of(device), address);
         gpu_leave(WEFT_OK);
     }
 }
 
 static weft_status upload(struct queue *queue, device_address to, const void *from, uint64_t size) {
+    struct crossing copy = {
+        .stream = queue->stream, .host = (char *)from, .device = to, .size = size};
+    queue->must_wait |= size > SMALL_COPY_BYTES;
     TRY(gpu_enter(queue->gpu));
-    return gpu_leave(cu_status(staging_upload(&queue->staging, queue->stream, to, from, size),
-                               "copy to the device"));
+    return gpu_leave(
+        cu_status(twins_upload(queue->gpu, &queue->staging, &copy), "copy to the device"));
 }
 
 static weft_status download(struct queue *queue, void *to, device_address from, uint64_t size) {
+    struct crossing copy = {.stream = queue->stream, .host = to, .device = from, .size = size};
     TRY(gpu_enter(queue->gpu));
-    return gpu_leave(cu_status(staging_download(&queue->staging, queue->stream, to, from, size),
-                               "copy from the device"));
+    return gpu_leave(
+        cu_status(twins_download(queue->gpu, &queue->staging, &copy), "copy from the device"));
 }
 
 static weft_status clear(struct queue *queue, device_address address, uint64_t size) {
+    queue->must_wait = true;
     TRY(gpu_enter(queue->gpu));
+    twins_note_use(queue->gpu, address, true);
     return gpu_leave(cu_status(cu.set_bytes(address, 0, size, queue->stream), "clear memory"));
 }
 
 static weft_status launch(struct queue *queue, const struct launch *request) {
+    const struct ptx_traits *traits = &request->executable->traits;
     TRY(gpu_enter(queue->gpu));
+    for (size_t slot = 0; slot < request->slot_count; slot++)
+        if (bits_has(traits->global_slots, slot))
+            twins_note_use(queue->gpu, request->slots[slot], bits_has(traits->written_slots, slot));
+    gpu_queue_note_launch(queue, request);
     return gpu_leave(launch_passes(queue, request));
 }
 

@@ -39,7 +39,7 @@ struct cu_kernel_call {
     X(count_devices, cuDeviceGetCount, int *)                                                      \
     X(get_device, cuDeviceGet, int *device, int ordinal)                                           \
     X(get_name, cuDeviceGetName, char *, int capacity, int device)                                 \
-    X(get_uuid, cuDeviceGetUuid, uint8_t uuid[16], int device)                                     \
+    X(get_uuid, cuDeviceGetUuid_v2, uint8_t uuid[16], int device)                                  \
     X(get_attribute, cuDeviceGetAttribute, int *, int attribute, int device)                       \
     X(get_memory_size, cuDeviceTotalMem_v2, size_t *, int device)                                  \
     X(retain_context, cuDevicePrimaryCtxRetain, cu_context *, int device)                          \

@@ -78,6 +78,11 @@ weft_status gpu_enter(struct gpu *gpu) {
     return cu_status(cu.push_context(gpu->context), "use the device");
 }
 
+cu_result gpu_settle(struct gpu *gpu) {
+    cu_stream stream = gpu->lingering;
+    return stream ? cu.wait_for_stream(stream) : CU_SUCCESS;
+}
+
 weft_status gpu_leave(weft_status status) {
     cu_context popped;
     cu.pop_context(&popped);

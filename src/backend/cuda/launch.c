@@ -1,20 +1,13 @@
 /* Queues a launch's passes, as single calls or as replays of a graph. */
 #include "backend/cuda/launch.h"
 
-#include "backend/cuda/ptx/ptx.h"
+#include "backend/cuda/blocks.h"
 #include "backend/gpu/batches.h"
-#include "backend/gpu/grid.h"
 #include "base/error.h"
-#include "base/numbers.h"
 
 #include <string.h>
 
-enum {
-    GRAPH_PASSES = 32,
-    PASSES_WORTH_A_GRAPH = 256,
-    BLOCKS_TO_EVEN_OUT = 15, /* for each multiprocessor */
-    MOST_ITEMS_IN_THREAD = 8,
-};
+enum { GRAPH_PASSES = 32, PASSES_WORTH_A_GRAPH = 256 };
 
 struct run {
     struct queue *queue;
@@ -26,29 +19,18 @@ struct run {
     void *parameters[ENTRY_SLOTS + MAX_SLOTS]; /* where each is */
 };
 
-static void choose_blocks(struct run *run) {
-    const struct launch *launch = run->launch;
-    unsigned *threads = run->call.block;
-    if (launch->executable->block_is_group) {
-        const int32_t *group = launch->geometry.group;
-        memcpy(run->shape.items, group, sizeof run->shape.items);
-        threads[0] = (unsigned)(group[0] * group[1] * group[2]);
-        threads[1] = threads[2] = 1;
-    } else {
-        run->shape = fastest_block_shape(&launch->box, run->queue->gpu->device.info.compute_units);
-        for (int d = 0; d < 3; d++)
-            threads[d] = (unsigned)run->shape.items[d];
-    }
-}
-
 static void start_run(struct run *run, struct queue *queue, const struct launch *launch) {
     run->queue = queue;
     run->launch = launch;
     run->graph = NULL;
+    struct block_plan blocks =
+        plan_blocks(&launch->executable->traits, launch, queue->gpu->device.info.compute_units);
+    run->shape = blocks.shape;
     run->call = (struct cu_kernel_call){.function = launch->executable->entry,
-                                        .shared_bytes = launch->local_bytes,
+                                        .shared_bytes = blocks.shared_bytes,
                                         .parameters = run->parameters};
-    choose_blocks(run);
+    memcpy(run->call.block, blocks.threads, sizeof blocks.threads);
+    run->numbers[ENTRY_ITEMS] = blocks.items_in_thread;
     for (int d = 0; d < 3; d++) {
         run->numbers[ENTRY_SIZE + d] = launch->geometry.size[d];
         run->numbers[ENTRY_ORIGIN + d] = launch->geometry.origin[d];
@@ -78,15 +60,6 @@ static cu_result issue_call(const struct run *run, struct recording *recording) 
                               after ? 1 : 0, call);
 }
 
-/* Gives each thread several items, as long as that leaves blocks enough to even out. */
-static unsigned blocks_along_x(const struct run *run, const unsigned blocks[3]) {
-    if (!run->launch->executable->threads_stride)
-        return blocks[0];
-    uint64_t enough = (uint64_t)run->queue->gpu->device.info.compute_units * BLOCKS_TO_EVEN_OUT;
-    uint64_t items = (uint64_t)blocks[0] * blocks[1] * blocks[2] / enough;
-    return (unsigned)divide_rounding_up(blocks[0], MAX(1, MIN(items, MOST_ITEMS_IN_THREAD)));
-}
-
 static cu_result issue_passes(struct run *run, int32_t first, int32_t count,
                               struct recording *recording) {
     const struct box *box = &run->launch->box;
@@ -99,7 +72,6 @@ static cu_result issue_passes(struct run *run, int32_t first, int32_t count,
                 run->numbers[ENTRY_END + d] = grid.box.end[d];
                 run->call.grid[d] = grid.blocks[d];
             }
-            run->call.grid[0] = blocks_along_x(run, grid.blocks);
             CU_TRY(issue_call(run, recording));
         } while (next_grid(box, run->shape, &grid));
     }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "backend/cuda/ptx/ptx.h"
 #include "backend/cuda/queue.h"
 
 struct executable {
     cu_module module;
     cu_function entry;
-    bool block_is_group, threads_stride;
+    struct ptx_traits traits;
+    _Atomic float
+        short_work; /* the most items and passes that it has been seen to finish at once */
 };
 
 /* Queues the passes, and may wait for all but the last few. The GPU's context is current. */

@@ -47,6 +47,7 @@ static int pieces_for(const struct plan *plan) {
 weft_status launch_watched(struct device_queue queue, struct plan *plan, struct fault *fault) {
     if (!plan->specializer || !specializer_wants_time(plan))
         return launch_and_wait(queue, plan, fault);
+    plan->launch.may_linger = false;
     int count = pieces_for(plan);
     if (count == 1)
         return launch_timed(queue, plan, true, fault);

@@ -25,6 +25,10 @@ static const struct {
     [ATOMIC_XOR] = {"xor.b", LLVMAtomicRMWBinOpXor},
 };
 
+const char *atomic_operation_text(enum atomic_operation operation) {
+    return OPERATIONS[operation].ptx;
+}
+
 static unsigned memories_of(const struct lowering *lowering, LLVMValueRef pointer) {
     struct unit *unit = lowering->unit;
     struct buffer_set buffers = buffers_of(unit, lowering->kernel->image, pointer);

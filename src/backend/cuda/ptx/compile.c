@@ -3,6 +3,7 @@
  * Results match the CPU's because LLVM, unless an instruction carries fast-math flags, writes each
  * operation with an explicit rounding mode and no .ftz, which also forbids ptxas to fuse them. */
 #include "analysis/cfg.h"
+#include "backend/backend.h"
 #include "backend/cuda/ptx/lowering.h"
 #include "base/error.h"
 #include "passes/normalize.h"
@@ -27,20 +28,50 @@ static weft_status set_target(struct unit *unit, LLVMTargetMachineRef *machine) 
 }
 
 /* Groups whose items cannot meet are only numbers, so they keep their shape if it fills warps. */
-static bool block_should_be_group(const struct kernel_traits *traits,
-                                  const struct variant *variant) {
-    if (traits->has_barriers || variant_has_local_memory(variant))
-        return true;
-    unsigned items = group_items(variant);
-    return items > 1 && (traits->spins || (items > WARP_SIZE && items % WARP_SIZE == 0));
+static bool block_should_be_group(const struct lowering *lowering) {
+    unsigned items = group_items(lowering->variant);
+    bool fills_warps = items > WARP_SIZE && items % WARP_SIZE == 0;
+    return items > 1 &&
+           (lowering->kernel->traits.spins || (fills_warps && !lowering->traits.tallies.count));
 }
 
-/* A short kernel waits for memory, and one with a loop already spreads its set-up thin. */
-static bool threads_should_stride(const struct lowering *lowering) {
-    enum { SHORT_KERNEL = 80 };
-    return !lowering->block_is_group &&
-           list_instructions(lowering->unit, lowering->function).count > SHORT_KERNEL &&
-           !cfg_build(lowering->unit, lowering->function)->loops.count;
+/* A kernel with a loop of its own keeps a thread busy enough. */
+static enum item_loop choose_item_loop(const struct lowering *lowering) {
+    enum { SHORT_KERNEL = 80, CHECK_SIZE = 10 /* a load behind one needs registers to go early */ };
+    if (cfg_build(lowering->unit, lowering->function)->loops.count)
+        return lowering->traits.tallies.count ? FOR_TALLIES : ONE_ITEM;
+    size_t size = list_instructions(lowering->unit, lowering->function).count +
+                  CHECK_SIZE * list_builtin_calls(lowering, BUILTIN_CHECK).count;
+    return size > SHORT_KERNEL ? SHARED_SET_UP : OVERLAPPED_ITEMS;
+}
+
+static void choose_form(struct lowering *lowering) {
+    const struct kernel_traits *kernel = &lowering->kernel->traits;
+    struct ptx_traits *traits = &lowering->traits;
+    bool items_meet = kernel->has_barriers || variant_has_local_memory(lowering->variant);
+    if (!items_meet && !kernel->orders_atomics)
+        traits->tallies =
+            find_tallies(lowering->unit, lowering->kernel, lowering->variant, lowering->function);
+    traits->block_is_group = items_meet || block_should_be_group(lowering);
+    traits->item_loop = traits->block_is_group ? ONE_ITEM : choose_item_loop(lowering);
+}
+
+static void list_slots(struct lowering *lowering) {
+    const struct kernel_image *image = lowering->kernel->image;
+    for (size_t p = 0, slot = 0; p < image->parameter_count;
+         slot += parameter_slot_count(&image->parameters[p++])) {
+        if (image->parameters[p].kind == PARAMETER_BUFFER && !bits_has(lowering->variant->local, p))
+            bits_add(lowering->traits.global_slots, slot);
+        if (bits_has(lowering->kernel->traits.written, p))
+            bits_add(lowering->traits.written_slots, slot);
+    }
+}
+
+static LLVMValueRef declare_shared_memory(struct unit *unit) {
+    LLVMValueRef shared = LLVMAddGlobalInAddressSpace(unit->module, LLVMArrayType2(unit->i8, 0),
+                                                      "local_memory", SPACE_SHARED);
+    LLVMSetAlignment(shared, LOCAL_ALIGNMENT);
+    return shared;
 }
 
 /* PTX allows fewer characters in a name than a source language does. */
@@ -59,8 +90,7 @@ static weft_status emit_program(const struct lowering *lowering, LLVMTargetMachi
     size_t size = sizeof(struct ptx_program) + text.size + 1;
     struct ptx_program *program = malloc(size);
     if (program) {
-        program->block_is_group = lowering->block_is_group;
-        program->threads_stride = lowering->threads_stride;
+        program->traits = lowering->traits;
         memcpy(program->text, text.data, text.size + 1);
         *code = (struct bytes){(uint8_t *)program, size};
     }
@@ -75,17 +105,22 @@ weft_status ptx_compile(struct unit *unit, const struct prepared_kernel *kernel,
         .kernel = kernel,
         .variant = variant,
         .function = unit_kernel(unit),
-        .block_is_group = block_should_be_group(&kernel->traits, variant),
     };
-    lowering.threads_stride = threads_should_stride(&lowering);
+    list_slots(&lowering);
+    choose_form(&lowering);
+    bool stores_can_wait =
+        lowering.traits.item_loop == OVERLAPPED_ITEMS && loads_precede_stores(&lowering);
     LLVMTargetMachineRef machine;
     TRY(set_target(unit, &machine));
     rename_tables(unit);
+    lowering.shared = declare_shared_memory(unit);
     if (kernel->traits.has_barriers) {
         TRY(normalize_control_flow(unit));
         find_barriers(&lowering);
     }
     unroll_short_loops(&lowering);
+    back_off_in_waits(&lowering);
+    redirect_tallies(&lowering);
     lower_atomics(&lowering);
     build_entry(&lowering);
     lower_faults(&lowering);
@@ -95,6 +130,8 @@ weft_status ptx_compile(struct unit *unit, const struct prepared_kernel *kernel,
 
     TRY(unit_run_passes(unit, "function(lower-atomic,infer-address-spaces),default<O3>", machine));
     issue_loads_early(&lowering);
+    if (stores_can_wait)
+        delay_stores(&lowering);
     select_instructions(&lowering);
     unit_dump(unit, "cuda-optimized");
     return emit_program(&lowering, machine, code);

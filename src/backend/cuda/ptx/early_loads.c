@@ -7,6 +7,7 @@
 #include "analysis/pointers.h"
 #include "backend/cuda/ptx/lowering.h"
 #include "ir/loops.h"
+#include "passes/aliasing.h"
 
 #include <string.h>
 
@@ -20,32 +21,51 @@ enum {
 
 static const char WANTED_EARLY[] = "weft.early";
 
-static void mark_loop(struct unit *unit, LLVMBasicBlockRef body) {
-    value_list loads = {0};
-    size_t size = 0;
-    bool has_check = false;
-    FOR_EACH_INSTRUCTION (instruction, body) {
+/* What matters about a run of instructions. */
+struct body {
+    size_t size;
+    value_list loads; /* from read-only buffers */
+    bool has_check, waits;
+};
+
+static struct body survey_body(struct unit *unit, LLVMBasicBlockRef block) {
+    struct body body = {0};
+    FOR_EACH_INSTRUCTION (instruction, block) {
         enum builtin builtin = builtin_called(instruction);
-        if (++size > SHORT_LOOP || builtin == BUILTIN_BARRIER || builtin == BUILTIN_POLL)
-            return;
-        has_check |= builtin == BUILTIN_CHECK;
-        if (has_metadata(unit, instruction, "invariant.load"))
-            LIST_PUSH(unit->arena, loads, instruction);
+        body.size++;
+        body.waits |= builtin == BUILTIN_BARRIER || builtin == BUILTIN_POLL;
+        body.has_check |= builtin == BUILTIN_CHECK;
+        if (is_invariant_load(unit, instruction))
+            LIST_PUSH(unit->arena, body.loads, instruction);
     }
-    if (!loads.count)
-        return;
-    request_unrolling(unit, LLVMGetBasicBlockTerminator(body),
-                      size <= TINY_LOOP && !has_check ? TINY_LOOP_COPIES : SHORT_LOOP_COPIES);
-    for (size_t i = 0; has_check && i < loads.count; i++)
-        set_metadata(unit, loads.items[i], WANTED_EARLY,
+    return body;
+}
+
+static void want_loads_early(struct unit *unit, struct body body) {
+    for (size_t i = 0; body.has_check && i < body.loads.count; i++)
+        set_metadata(unit, body.loads.items[i], WANTED_EARLY,
                      LLVMMDNodeInContext2(unit->context, NULL, 0));
 }
 
+static void mark_loop(struct unit *unit, LLVMBasicBlockRef block) {
+    struct body body = survey_body(unit, block);
+    if (body.size > SHORT_LOOP || body.waits || !body.loads.count ||
+        has_metadata(unit, LLVMGetBasicBlockTerminator(block), "llvm.loop"))
+        return;
+    request_unrolling(unit, LLVMGetBasicBlockTerminator(block),
+                      body.size <= TINY_LOOP && !body.has_check ? TINY_LOOP_COPIES
+                                                                : SHORT_LOOP_COPIES);
+    want_loads_early(unit, body);
+}
+
 void unroll_short_loops(struct lowering *lowering) {
-    const struct cfg *cfg = cfg_build(lowering->unit, lowering->function);
+    struct unit *unit = lowering->unit;
+    const struct cfg *cfg = cfg_build(unit, lowering->function);
     for (size_t i = 0; i < cfg->loops.count; i++)
         if (cfg->loops.items[i]->latch == cfg->loops.items[i]->header)
-            mark_loop(lowering->unit, cfg->loops.items[i]->header->ref);
+            mark_loop(unit, cfg->loops.items[i]->header->ref);
+    if (lowering->traits.item_loop == OVERLAPPED_ITEMS && cfg->blocks.count == 1)
+        want_loads_early(unit, survey_body(unit, cfg->blocks.items[0]->ref));
 }
 
 /* The work on one loop. The unit's builder is before the header's terminator. */

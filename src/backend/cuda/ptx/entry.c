@@ -2,7 +2,7 @@
  * arguments, and then the kernel's body. */
 #include "backend/backend.h"
 #include "backend/cuda/ptx/lowering.h"
-#include "base/numbers.h"
+#include "ir/loops.h"
 
 #include <string.h>
 
@@ -45,13 +45,8 @@ static void declare_entry(struct lowering *lowering, LLVMValueRef kernel) {
     add_function_attribute(lowering->function, "convergent");
     annotate(lowering, "kernel", 1);
     /* With this, ptxas gives a thread no more registers than let the whole group fit. */
-    if (lowering->block_is_group)
+    if (lowering->traits.block_is_group)
         annotate(lowering, "reqntidx", group_items(lowering->variant));
-}
-
-static LLVMValueRef read_register(struct unit *unit, const char *name, unsigned dimension) {
-    name = arena_format(unit->arena, "llvm.nvvm.read.ptx.sreg.%s.%c", name, "xyz"[dimension]);
-    return build_intrinsic(unit, name, NULL, 0, NULL);
 }
 
 static LLVMValueRef build_thread_in_group(const struct lowering *lowering) {
@@ -61,7 +56,7 @@ static LLVMValueRef build_thread_in_group(const struct lowering *lowering) {
     return thread;
 }
 
-/* The item's distance from the origin. As unsigned it cannot wrap, even beyond the box. */
+/* The first item's distance from the origin. As unsigned it cannot wrap, even beyond the box. */
 static LLVMValueRef build_position(const struct lowering *lowering, unsigned dimension) {
     struct unit *unit = lowering->unit;
     LLVMBuilderRef builder = unit->builder;
@@ -69,72 +64,93 @@ static LLVMValueRef build_position(const struct lowering *lowering, unsigned dim
                                          read_register(unit, "ntid", dimension), "");
     LLVMValueRef offset =
         LLVMBuildNUWAdd(builder, block, read_register(unit, "tid", dimension), "");
+    if (lowering->traits.item_loop != ONE_ITEM && !dimension) {
+        LLVMValueRef warp = LLVMBuildAnd(builder, offset, const_i32(unit, -WARP_SIZE), "");
+        LLVMValueRef more = LLVMBuildSub(builder, LLVMGetParam(lowering->function, ENTRY_ITEMS),
+                                         const_i32(unit, 1), "");
+        offset = LLVMBuildNUWAdd(builder, offset, LLVMBuildMul(builder, warp, more, ""), "");
+    }
     return LLVMBuildNUWAdd(builder, LLVMGetParam(lowering->function, ENTRY_BEGIN + dimension),
                            offset, "");
 }
 
-/* Starts the loop over a thread's items, and returns the phi that holds its position along x. */
-static LLVMValueRef begin_striding(const struct lowering *lowering) {
+/* Returns whether the thread has an item. */
+static LLVMValueRef place_thread(const struct lowering *lowering, LLVMValueRef positions[3]) {
     struct unit *unit = lowering->unit;
-    LLVMValueRef first = build_position(lowering, 0);
-    LLVMBasicBlockRef entry = LLVMGetInsertBlock(unit->builder), next = append_block(unit, "item");
-    LLVMBuildBr(unit->builder, next);
-    LLVMPositionBuilderAtEnd(unit->builder, next);
-    LLVMValueRef x = LLVMBuildPhi(unit->builder, unit->i32, "");
-    LLVMAddIncoming(x, &first, &entry, 1);
-    return x;
+    LLVMValueRef inside = const_int(unit->i1, 1);
+    for (unsigned d = 0; d < 3 && !lowering->traits.block_is_group; d++) {
+        positions[d] = build_position(lowering, d);
+        LLVMValueRef end = LLVMGetParam(lowering->function, ENTRY_END + d);
+        inside = LLVMBuildAnd(unit->builder, inside,
+                              LLVMBuildICmp(unit->builder, LLVMIntULT, positions[d], end, ""), "");
+    }
+    return inside;
+}
+
+/* Leads from the start to a block for each of the thread's items, and moves `x` along. The loop is
+ * empty if the thread has just one. */
+static struct counted_loop begin_items(struct lowering *lowering, LLVMValueRef *x) {
+    struct unit *unit = lowering->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMBasicBlockRef items = append_block(unit, "items");
+    lowering->start = LLVMBuildBr(builder, items);
+    LLVMPositionBuilderAtEnd(builder, items);
+    if (lowering->traits.item_loop == ONE_ITEM)
+        return (struct counted_loop){0};
+    LLVMValueRef warp_size = const_i32(unit, WARP_SIZE);
+    LLVMValueRef left = LLVMBuildSub(builder, LLVMGetParam(lowering->function, ENTRY_END), *x, "");
+    left = LLVMBuildUDiv(builder, LLVMBuildAdd(builder, left, const_i32(unit, WARP_SIZE - 1), ""),
+                         warp_size, "");
+    LLVMValueRef count = build_simple_intrinsic(
+        unit, "llvm.umin", (LLVMValueRef[]){left, LLVMGetParam(lowering->function, ENTRY_ITEMS)});
+    struct counted_loop loop = begin_counted_loop(unit, const_i32(unit, 0), count, 1);
+    *x = LLVMBuildNSWAdd(builder, *x, LLVMBuildNSWMul(builder, loop.counter, warp_size, ""), "");
+    return loop;
 }
 
 /* Sends each of the body's returns on to the thread's next item. */
-static void end_striding(const struct lowering *lowering, LLVMValueRef x) {
+static void end_items(const struct lowering *lowering, const struct counted_loop *loop) {
     struct unit *unit = lowering->unit;
-    LLVMBuilderRef builder = unit->builder;
     LLVMBasicBlockRef latch = append_block(unit, "next");
     FOR_EACH_BLOCK (block, lowering->function) {
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
-        if (block == lowering->exit || !LLVMIsAReturnInst(terminator))
+        if (!LLVMIsAReturnInst(terminator))
             continue;
         LLVMInstructionEraseFromParent(terminator);
-        LLVMPositionBuilderAtEnd(builder, block);
-        LLVMBuildBr(builder, latch);
+        LLVMPositionBuilderAtEnd(unit->builder, block);
+        LLVMBuildBr(unit->builder, latch);
     }
-    LLVMPositionBuilderAtEnd(builder, latch);
-    LLVMValueRef width =
-        LLVMBuildMul(builder, read_register(unit, "nctaid", 0), read_register(unit, "ntid", 0), "");
-    LLVMValueRef next = LLVMBuildAdd(builder, x, width, "");
-    LLVMAddIncoming(x, &next, &latch, 1);
-    LLVMBuildBr(builder, LLVMGetInstructionParent(x));
+    LLVMPositionBuilderAtEnd(unit->builder, latch);
+    end_counted_loop(unit, loop);
+    LLVMBuildBr(unit->builder, lowering->exit);
+    request_unrolling(unit, LLVMGetBasicBlockTerminator(latch),
+                      lowering->traits.item_loop == OVERLAPPED_ITEMS ? ITEMS_TO_OVERLAP : 1);
 }
 
-/* Returns whether the thread has an item. `x` is its position if it strides, and else null. */
-static LLVMValueRef build_geometry_values(struct lowering *lowering, LLVMValueRef x,
-                                          geometry_values values) {
+static void build_geometry_values(struct lowering *lowering, LLVMValueRef positions[3],
+                                  geometry_values values) {
     struct unit *unit = lowering->unit;
     LLVMBuilderRef builder = unit->builder;
-    LLVMValueRef entry = lowering->function, inside = const_int(unit->i1, 1);
-    LLVMValueRef thread = lowering->block_is_group ? build_thread_in_group(lowering) : NULL;
+    LLVMValueRef entry = lowering->function;
+    LLVMValueRef thread = lowering->traits.block_is_group ? build_thread_in_group(lowering) : NULL;
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef extent = const_i32(unit, group_extent(lowering->variant, d));
-        LLVMValueRef position, local_id, group_id;
-        if (lowering->block_is_group) {
+        LLVMValueRef local_id, group_id;
+        if (thread) {
             LLVMValueRef begin = LLVMGetParam(entry, ENTRY_BEGIN + d);
             local_id = LLVMBuildURem(builder, thread, extent, "");
             thread = LLVMBuildUDiv(builder, thread, extent, "");
             group_id = LLVMBuildNSWAdd(builder, LLVMBuildExactUDiv(builder, begin, extent, ""),
                                        read_register(unit, "ctaid", d), "");
-            position = LLVMBuildNSWAdd(builder, LLVMBuildNSWMul(builder, group_id, extent, ""),
-                                       local_id, "");
+            positions[d] = LLVMBuildNSWAdd(builder, LLVMBuildNSWMul(builder, group_id, extent, ""),
+                                           local_id, "");
         } else {
-            position = x && !d ? x : build_position(lowering, d);
-            local_id = LLVMBuildURem(builder, position, extent, "");
-            group_id = LLVMBuildUDiv(builder, position, extent, "");
-            LLVMValueRef end = LLVMGetParam(entry, ENTRY_END + d);
-            inside = LLVMBuildAnd(builder, inside,
-                                  LLVMBuildICmp(builder, LLVMIntULT, position, end, ""), "");
+            local_id = LLVMBuildURem(builder, positions[d], extent, "");
+            group_id = LLVMBuildUDiv(builder, positions[d], extent, "");
         }
         LLVMValueRef size = LLVMGetParam(entry, ENTRY_SIZE + d);
         lowering->global_id[d] =
-            LLVMBuildAdd(builder, LLVMGetParam(entry, ENTRY_ORIGIN + d), position, "");
+            LLVMBuildNSWAdd(builder, LLVMGetParam(entry, ENTRY_ORIGIN + d), positions[d], "");
         values[BUILTIN_GLOBAL_ID][d] = lowering->global_id[d];
         values[BUILTIN_GLOBAL_SIZE][d] = size;
         values[BUILTIN_LOCAL_ID][d] = local_id;
@@ -142,20 +158,12 @@ static LLVMValueRef build_geometry_values(struct lowering *lowering, LLVMValueRe
         values[BUILTIN_GROUP_ID][d] = group_id;
         values[BUILTIN_GROUP_COUNT][d] = LLVMBuildExactUDiv(builder, size, extent, "");
     }
-    return inside;
-}
-
-static LLVMValueRef declare_shared_memory(struct unit *unit) {
-    LLVMValueRef shared = LLVMAddGlobalInAddressSpace(unit->module, LLVMArrayType2(unit->i8, 0),
-                                                      "local_memory", SPACE_SHARED);
-    LLVMSetAlignment(shared, LOCAL_ALIGNMENT);
-    return shared;
 }
 
 /* The masks change no value. They tell LLVM that it may merge neighbouring accesses to local
  * memory, and compare an index with a count in 32 bits. */
 static LLVMValueRef build_argument(const struct lowering *lowering, LLVMValueRef kernel,
-                                   unsigned slot, LLVMValueRef shared) {
+                                   unsigned slot) {
     struct unit *unit = lowering->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef value = LLVMGetParam(lowering->function, ENTRY_SLOTS + slot);
@@ -166,13 +174,13 @@ static LLVMValueRef build_argument(const struct lowering *lowering, LLVMValueRef
         return value;
     if (slot_is_local(lowering, slot)) {
         LLVMValueRef mask = const_i32(unit, INT32_MAX & -LOCAL_ALIGNMENT);
-        value = build_byte_offset(unit, shared, LLVMBuildAnd(builder, value, mask, ""));
+        value = build_byte_offset(unit, lowering->shared, LLVMBuildAnd(builder, value, mask, ""));
     }
     return LLVMBuildAddrSpaceCast(builder, value, unit->pointer, "");
 }
 
 /* In PTX, since both compilers would unroll a loop that seldom runs twice. */
-static void zero_shared_memory(const struct lowering *lowering, LLVMValueRef shared) {
+static void zero_shared_memory(const struct lowering *lowering) {
     struct unit *unit = lowering->unit;
     _Static_assert(LOCAL_ALIGNMENT == 16, "a thread stores this much at a time");
     const char *text = "{\n"
@@ -192,7 +200,7 @@ static void zero_shared_memory(const struct lowering *lowering, LLVMValueRef sha
                        "done:\n"
                        "}";
     LLVMPositionBuilderBefore(unit->builder, lowering->start);
-    LLVMValueRef operands[] = {shared, build_thread_in_group(lowering),
+    LLVMValueRef operands[] = {lowering->shared, build_thread_in_group(lowering),
                                const_i32(unit, group_items(lowering->variant))};
     build_ptx(unit, text, PTX_ORDERS_MEMORY, unit->void_type, operands, COUNT_OF(operands));
 }
@@ -231,25 +239,26 @@ void build_entry(struct lowering *lowering) {
     LLVMPositionBuilderAtEnd(
         unit->builder, LLVMAppendBasicBlockInContext(unit->context, lowering->function, "entry"));
     LLVMBasicBlockRef start = append_block(unit, "start");
-
-    LLVMValueRef shared = declare_shared_memory(unit);
+    lowering->exit = append_block(unit, "exit");
     for (unsigned slot = 0; slot < LLVMCountParams(kernel); slot++)
-        LLVMReplaceAllUsesWith(LLVMGetParam(kernel, slot),
-                               build_argument(lowering, kernel, slot, shared));
+        LLVMReplaceAllUsesWith(LLVMGetParam(kernel, slot), build_argument(lowering, kernel, slot));
+    open_tally_copies(lowering);
+    LLVMValueRef positions[3] = {0};
+    LLVMBuildCondBr(unit->builder, place_thread(lowering, positions), start, lowering->exit);
+
+    LLVMPositionBuilderAtEnd(unit->builder, start);
+    struct counted_loop items = begin_items(lowering, &positions[0]);
     geometry_values geometry;
-    LLVMValueRef x = lowering->threads_stride ? begin_striding(lowering) : NULL;
-    LLVMValueRef has_item = build_geometry_values(lowering, x, geometry);
+    build_geometry_values(lowering, positions, geometry);
     adopt_body(lowering, kernel, geometry);
     LLVMDeleteFunction(kernel);
+    LLVMBuildBr(unit->builder, body);
+    if (items.header)
+        end_items(lowering, &items);
 
-    lowering->exit = append_block(unit, "exit");
-    LLVMBuildCondBr(unit->builder, has_item, start, lowering->exit);
     LLVMPositionBuilderAtEnd(unit->builder, lowering->exit);
+    fold_tally_copies(lowering);
     LLVMBuildRetVoid(unit->builder);
-    LLVMPositionBuilderAtEnd(unit->builder, start);
-    lowering->start = LLVMBuildBr(unit->builder, body);
-    if (x)
-        end_striding(lowering, x);
     if (variant_has_local_memory(lowering->variant))
-        zero_shared_memory(lowering, shared);
+        zero_shared_memory(lowering);
 }

@@ -214,6 +214,7 @@ void lower_faults(struct lowering *lowering) {
     value_list checks = list_builtin_calls(lowering, BUILTIN_CHECK);
     value_list polls = list_builtin_calls(lowering, BUILTIN_POLL);
     bool can_fault = checks.count || lowering->last_ticket > TOGETHER;
+    lowering->traits.can_fault = can_fault;
     struct recorder recorder;
     if (can_fault) {
         recorder = build_recorder(lowering);

@@ -57,6 +57,11 @@ LLVMValueRef build_ptx(struct unit *unit, const char *text, enum ptx_effects eff
     return call;
 }
 
+LLVMValueRef read_register(struct unit *unit, const char *name, unsigned dimension) {
+    name = arena_format(unit->arena, "llvm.nvvm.read.ptx.sreg.%s.%c", name, "xyz"[dimension]);
+    return build_intrinsic(unit, name, NULL, 0, NULL);
+}
+
 LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset) {
     struct unit *unit = lowering->unit;
     LLVMValueRef field = build_byte_offset(unit, LLVMGetParam(lowering->function, ENTRY_CONTROL),

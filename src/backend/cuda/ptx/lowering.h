@@ -20,7 +20,8 @@ struct lowering {
     const struct prepared_kernel *kernel;
     const struct variant *variant;
     LLVMValueRef function; /* the kernel, until build_entry moves its body to the entry */
-    bool block_is_group, threads_stride;
+    LLVMValueRef shared;   /* the start of the block's shared memory */
+    struct ptx_traits traits;
 
     LIST(struct barrier) barriers;
     unsigned last_ticket;
@@ -28,11 +29,15 @@ struct lowering {
     /* From build_entry. */
     LLVMValueRef global_id[3];
     LLVMValueRef start;     /* the branch from the entry's prologue to the kernel's body */
-    LLVMBasicBlockRef exit; /* returns, and has no phis */
+    LLVMBasicBlockRef exit; /* where every thread ends; it has no phis */
 };
 
+/* For a kernel with no loop: whether no item loads what it may have stored. */
+bool loads_precede_stores(const struct lowering *lowering);
 void find_barriers(struct lowering *lowering);
 void unroll_short_loops(struct lowering *lowering);
+void back_off_in_waits(struct lowering *lowering);
+void redirect_tallies(struct lowering *lowering);
 void lower_atomics(struct lowering *lowering);
 /* Makes the entry, and replaces the kernel's parameters, ids, sizes and pass. */
 void build_entry(struct lowering *lowering);
@@ -42,11 +47,15 @@ void hide_null_pointers(struct lowering *lowering);
 
 /* These come after the optimizer, which would undo them. */
 void issue_loads_early(struct lowering *lowering);
+void delay_stores(struct lowering *lowering); /* only where loads_precede_stores */
 void select_instructions(struct lowering *lowering);
 
 /* ---- Helpers ---- */
 
 value_list list_builtin_calls(const struct lowering *lowering, enum builtin builtin);
+
+/* The operation and its type, less the width. */
+const char *atomic_operation_text(enum atomic_operation operation);
 
 /* Each includes the one before. */
 enum ptx_effects { PTX_PURE, PTX_VOLATILE, PTX_ORDERS_MEMORY, PTX_MEETS_GROUP };
@@ -56,5 +65,10 @@ enum ptx_effects { PTX_PURE, PTX_VOLATILE, PTX_ORDERS_MEMORY, PTX_MEETS_GROUP };
 /* Inline PTX. Operands are numbered from $0, the result first if there is one. */
 LLVMValueRef build_ptx(struct unit *unit, const char *text, enum ptx_effects effects,
                        LLVMTypeRef result, LLVMValueRef *operands, unsigned count);
+/* "tid", "ntid" or "ctaid". */
+LLVMValueRef read_register(struct unit *unit, const char *name, unsigned dimension);
+/* For every thread of a block, as it starts and ends. The builder is at the end of a block. */
+void open_tally_copies(const struct lowering *lowering);
+void fold_tally_copies(const struct lowering *lowering);
 /* Loads a field of the launch's struct control through the cache that does not see later writes. */
 LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset);
