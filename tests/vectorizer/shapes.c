@@ -152,7 +152,8 @@ static void reversed_and_64_bit_indices_are_contiguous(void **target) {
 
 static void only_what_is_never_read_may_go_around_the_cache(void **target) {
     assert_int_equal(CENSUS(saxpy).streamed_stores, 0);
-    assert_true(CENSUS(mirror).streamed_stores > 0);
+    struct census census = CENSUS(mirror);
+    assert_int_equal(census.streamed_stores > 0, census.header.cell[0] * sizeof(float) >= 64);
 }
 
 WEFT_KERNEL static void route(int mode, const float *in, float *left, float *right) {

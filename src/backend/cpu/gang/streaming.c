@@ -27,14 +27,17 @@ void store_or_stream(const struct gang *gang, LLVMValueRef store, const struct a
     struct access first = access_for_part(gang, store, plan, 0);
     LLVMValueRef address =
         LLVMBuildPtrToInt(builder, first_lane_address(gang, &first), unit->i64, "");
-    LLVMValueRef is_aligned = LLVMBuildIsNull(
-        builder, LLVMBuildAnd(builder, address, const_i64(unit, CACHE_LINE_BYTES - 1), ""), "");
-    LLVMValueRef is_large =
-        LLVMBuildICmp(builder, LLVMIntUGE, buffer_bytes(gang, plan->address.base),
+    LLVMValueRef is_small =
+        LLVMBuildICmp(builder, LLVMIntULT, buffer_bytes(gang, plan->address.base),
                       const_i64(unit, CACHE_BYTES), "");
+    /* As one test, since LLVM would copy the whole loop to take out the second. */
+    address = LLVMBuildOr(
+        builder, address,
+        LLVMBuildFreeze(builder, LLVMBuildZExt(builder, is_small, unit->i64, ""), ""), "");
+    LLVMValueRef misfit = LLVMBuildAnd(builder, address, const_i64(unit, CACHE_LINE_BYTES - 1), "");
     LLVMBasicBlockRef ways[] = {append_block(unit, ""), append_block(unit, "stream")};
     LLVMBasicBlockRef join = append_block(unit, "");
-    LLVMBuildCondBr(builder, LLVMBuildAnd(builder, is_aligned, is_large, ""), ways[1], ways[0]);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, misfit, ""), ways[1], ways[0]);
     for (size_t streams = 0; streams < 2; streams++) {
         LLVMPositionBuilderAtEnd(builder, ways[streams]);
         FOR_EACH_PART (part, gang) {
