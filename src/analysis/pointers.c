@@ -66,6 +66,27 @@ struct address decompose_address(struct unit *unit, LLVMValueRef pointer) {
     return address;
 }
 
+bool has_aligned_offset(struct unit *unit, LLVMValueRef pointer, uint64_t size) {
+    struct address address = decompose_address(unit, pointer);
+    uint64_t offsets = (uint64_t)address.constant;
+    for (size_t t = 0; t < address.terms.count; t++)
+        offsets |= (uint64_t)address.terms.items[t].scale;
+    return offsets % size == 0;
+}
+
+LLVMValueRef build_narrow_offset(struct unit *unit, const struct address *address, int64_t step) {
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef offset = const_i32(unit, address->constant / step);
+    for (size_t t = 0; t < address->terms.count; t++) {
+        struct address_term term = address->terms.items[t];
+        LLVMValueRef index = LLVMBuildIntCast2(builder, term.index, unit->i32, true, "");
+        offset =
+            LLVMBuildAdd(builder, offset,
+                         LLVMBuildMul(builder, index, const_i32(unit, term.scale / step), ""), "");
+    }
+    return offset;
+}
+
 static value_list trace(struct unit *unit, LLVMValueRef pointer, bool *has_offset) {
     value_list roots = {0}, pending = {0};
     struct map seen = {0};

@@ -23,6 +23,10 @@ struct address {
 };
 
 struct address decompose_address(struct unit *unit, LLVMValueRef pointer);
+/* Whether the offset from the base is sure to be a multiple of `size`, a power of two. */
+bool has_aligned_offset(struct unit *unit, LLVMValueRef pointer, uint64_t size);
+/* The offset from the base as an i32, in steps of a size that divides it. */
+LLVMValueRef build_narrow_offset(struct unit *unit, const struct address *address, int64_t step);
 
 /* The buffers, tables, allocas and other constants that a pointer may be derived from. */
 value_list pointer_roots(struct unit *unit, LLVMValueRef pointer);

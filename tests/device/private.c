@@ -106,6 +106,24 @@ static int chosen_array(int seed) {
     return evens[seed / 4 % 4] * 1000 + odds[seed % 6];
 }
 
+/* Two rows that swap, and a pointer that walks by less than the widest element. */
+static int swapped_rows(int seed) {
+    int64_t first[5] = {1, 2, 3, 4, 5}, second[6] = {0};
+    int64_t *from = first, *to = second + 1;
+    for (int turn = 0; turn < seed % 7; turn++) {
+        for (int k = 0; k < 5; k++)
+            to[k] = from[k] + from[(k + seed) % 5];
+        int64_t *old = from;
+        from = to;
+        to = old;
+    }
+    const uint8_t *byte = (const uint8_t *)from;
+    int sum = 0;
+    for (int left = seed % 30; left; left--, byte++)
+        sum = sum % 1000 * 3 + *byte;
+    return sum + (int)(from[4] + to[0]);
+}
+
 /* 60,000 bytes, close to the limit. */
 static int large_array(int seed) {
     int values[15000];
@@ -126,6 +144,7 @@ static int large_array(int seed) {
 TEST_AGAINST_HOST(insertion_sort, sorted_digits)
 TEST_AGAINST_HOST(structs_of_mixed_widths, mixed_widths)
 TEST_AGAINST_HOST(pointer_to_either_array, chosen_array)
+TEST_AGAINST_HOST(arrays_that_swap, swapped_rows)
 TEST_AGAINST_HOST(nearly_64_kilobytes, large_array)
 
 int main(void) {
@@ -137,6 +156,7 @@ int main(void) {
         cmocka_unit_test(insertion_sort),
         cmocka_unit_test(structs_of_mixed_widths),
         cmocka_unit_test(pointer_to_either_array),
+        cmocka_unit_test(arrays_that_swap),
         cmocka_unit_test(nearly_64_kilobytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

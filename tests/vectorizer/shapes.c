@@ -350,6 +350,25 @@ static void a_private_array_is_interleaved(void **target) {
     assert_int_equal(census.gathers + census.scatters, 0);
 }
 
+WEFT_KERNEL static void swapping(int n, const float *in, float *out) {
+    float first[40] = {0}, second[40] = {0}, *from = first, *to = second;
+    int i = weft_global_id(0);
+    for (int turn = 0; turn < n; turn++) {
+        for (int k = 1; k < n; k++)
+            to[k] = from[k - 1] + in[i + k];
+        float *old = from;
+        from = to;
+        to = old;
+    }
+    out[i] = from[n];
+}
+
+static void private_arrays_that_swap_are_interleaved(void **target) {
+    struct census census = CENSUS(swapping);
+    assert_true(census.header.private_bytes > 0);
+    assert_int_equal(census.gathers + census.scatters, 0);
+}
+
 WEFT_KERNEL static void convert(int divisor, const float *in, int *out) {
     int i = weft_global_id(0);
     out[i] = (int)expf(in[i]) / divisor;
@@ -464,6 +483,7 @@ int main(void) {
         FOR_EACH_SET(a_bounds_test_masks_only_the_tail),
         FOR_EACH_SET(a_row_is_uniform_and_a_column_linear),
         FOR_EACH_SET(a_private_array_is_interleaved),
+        FOR_EACH_SET(private_arrays_that_swap_are_interleaved),
         FOR_EACH_SET(math_casts_and_division_stay_in_vectors),
         FOR_EACH_SET(long_division_needs_avx2_to_stay_in_vectors),
         FOR_EACH_SET(barriers_keep_vectors_and_save_no_ids),

@@ -4,6 +4,7 @@
 #include "backend/cpu/private_memory.h"
 
 #include "analysis/pointers.h"
+#include "backend/cpu/private_choices.h"
 #include "base/numbers.h"
 #include "ir/loops.h"
 #include "passes/aliasing.h"
@@ -16,14 +17,6 @@ struct array {
     bool interleaves;           /* there are no others, and these are aligned */
     uint64_t granule;           /* the largest access */
 };
-
-static bool is_aligned(struct unit *unit, LLVMValueRef pointer, uint64_t size) {
-    struct address address = decompose_address(unit, pointer);
-    uint64_t offsets = (uint64_t)address.constant;
-    for (size_t t = 0; t < address.terms.count; t++)
-        offsets |= (uint64_t)address.terms.items[t].scale;
-    return offsets % size == 0;
-}
 
 static struct array survey_array(struct unit *unit, LLVMValueRef alloca) {
     struct array array = {.alloca = alloca, .interleaves = true, .granule = 1};
@@ -40,7 +33,7 @@ static struct array survey_array(struct unit *unit, LLVMValueRef alloca) {
             } else if (LLVMIsALoadInst(user) || LLVMIsAStoreInst(user)) {
                 uint64_t size = type_size(unit, accessed_type(user));
                 array.granule = MAX(array.granule, size);
-                array.interleaves &= is_aligned(unit, pointer, size);
+                array.interleaves &= has_aligned_offset(unit, pointer, size);
                 LIST_PUSH(unit->arena, array.accesses, user);
             } else {
                 array.interleaves = false;
@@ -54,7 +47,8 @@ static struct array survey_array(struct unit *unit, LLVMValueRef alloca) {
 static LLVMValueRef expand_fill(struct unit *unit, LLVMValueRef fill, uint64_t largest_store) {
     LLVMValueRef start = accessed_pointer(fill), length = LLVMGetOperand(fill, 2);
     uint64_t size = largest_store;
-    while (size > 1 && (LLVMConstIntGetZExtValue(length) % size || !is_aligned(unit, start, size)))
+    while (size > 1 &&
+           (LLVMConstIntGetZExtValue(length) % size || !has_aligned_offset(unit, start, size)))
         size /= 2;
     LLVMTypeRef type = LLVMIntTypeInContext(unit->context, (unsigned)size * 8);
 
@@ -88,13 +82,8 @@ static void interleave_access(struct unit *unit, const struct item *item, LLVMVa
     LLVMBuilderRef builder = unit->builder;
     LLVMPositionBuilderBefore(builder, access);
     struct address address = decompose_address(unit, accessed_pointer(access));
-    LLVMValueRef offset = const_i32(unit, (int64_t)(start + (uint64_t)address.constant));
-    for (size_t t = 0; t < address.terms.count; t++) {
-        struct address_term term = address.terms.items[t];
-        LLVMValueRef index = LLVMBuildIntCast2(builder, term.index, unit->i32, true, "");
-        offset = LLVMBuildAdd(builder, offset,
-                              LLVMBuildMul(builder, index, const_i32(unit, term.scale), ""), "");
-    }
+    address.constant += (int64_t)start;
+    LLVMValueRef offset = build_narrow_offset(unit, &address, 1);
     LLVMValueRef within = const_i32(unit, 0);
     if (type_size(unit, accessed_type(access)) < granule) {
         within = LLVMBuildAnd(builder, offset, const_i32(unit, (int64_t)granule - 1), "");
@@ -130,6 +119,7 @@ static uint64_t lower_array(struct unit *unit, const struct item *item, LLVMValu
 }
 
 uint32_t lower_private_memory(struct unit *unit, const struct item *item) {
+    index_private_choices(unit, item->function);
     value_list allocas = {0};
     FOR_EACH_INSTRUCTION (instruction, LLVMGetEntryBasicBlock(item->function))
         if (LLVMIsAAllocaInst(instruction))
