@@ -10,7 +10,7 @@
 #include "base/numbers.h"
 #include "ir/limits.h"
 
-enum { MAX_COPIES = 40, MAX_ROWS = 1024 };
+enum { MAX_COPIES = 40, MAX_ROWS = 1024, MAX_MOVED_NUMBERS = 16 };
 
 /* ---- Cells ---- */
 
@@ -60,14 +60,14 @@ static LLVMValueRef cell_address(struct translator *t, const struct cell *cell, 
                     : cell->storage[part];
 }
 
-static origin_set origins_in(struct translator *t, struct cell *cell) {
+origin_set origins_in_cell(struct translator *t, struct cell *cell) {
     cell->read_round = t->round_number;
     return cell->origins;
 }
 
 struct operand read_cell(struct translator *t, struct cell *cell, LLVMValueRef position) {
     build_cell(t, cell);
-    struct operand operand = {.type = 'L', .origins = origins_in(t, cell)};
+    struct operand operand = {.type = 'L', .origins = origins_in_cell(t, cell)};
     for (unsigned part = 0; part < cell_parts(cell); part++)
         operand.parts[part] = LLVMBuildLoad2(t->builder, memory_type(t, part_type(cell)),
                                              cell_address(t, cell, part, position), "");
@@ -128,6 +128,19 @@ static struct origin *add_storage(struct translator *t, struct shape shape, cons
     return origin;
 }
 
+static struct origin *add_new_storage(struct translator *t, struct shape shape) {
+    struct origin *origin = add_storage(t, shape, "a new array");
+    origin->is_movable = shape.rows == 1 && shape.length <= MAX_MOVED_NUMBERS &&
+                         origin->cells.count <= MAX_MOVED_NUMBERS;
+    for (size_t i = 0; i < origin->cells.count; i++)
+        origin->is_movable &= !is_reference_type(origin->cells.items[i]->type);
+    return origin;
+}
+
+struct origin *add_storage_like(struct translator *t, const struct origin *model) {
+    return add_new_storage(t, (struct shape){model->class, model->length, 1});
+}
+
 struct origin *add_private_array(struct translator *t, struct class *class, uint32_t length,
                                  const char *name) {
     return add_storage(t, (struct shape){class, length, 1}, name);
@@ -162,19 +175,27 @@ static bool may_hold_copy(struct translator *t, struct holder_search *search, or
     return holds;
 }
 
-static void search_frame(struct translator *t, struct holder_search *search,
-                         const struct frame *frame) {
+const uint64_t *live_variables(struct translator *t, const struct frame *frame) {
     const struct body *body = &frame->method->body;
     uint64_t *live = ARENA_NEW(t->arena, uint64_t, body->words);
     find_live_after(body, frame->block, frame->at, live);
+    return live;
+}
+
+bool is_live(const struct frame *frame, const uint64_t *variables, size_t slot) {
+    return slot >= frame->local_count || bits_has(variables, slot);
+}
+
+static void search_frame(struct translator *t, struct holder_search *search,
+                         const struct frame *frame) {
+    const uint64_t *live = live_variables(t, frame);
     for (size_t slot = 0; slot < frame->slot_count; slot++)
-        if ((slot >= frame->local_count || bits_has(live, slot)) &&
-            may_hold_copy(t, search, frame->slots[slot].origins))
+        if (is_live(frame, live, slot) && may_hold_copy(t, search, frame->slots[slot].origins))
             LIST_PUSH(t->arena, search->tags, frame->slots[slot].tag);
 }
 
 static void search_cell(struct translator *t, struct holder_search *search, struct cell *cell) {
-    if (!is_reference_type(cell->type) || !may_hold_copy(t, search, origins_in(t, cell)))
+    if (!is_reference_type(cell->type) || !may_hold_copy(t, search, origins_in_cell(t, cell)))
         return;
     uint32_t length = cell->field ? 1 : MIN(cell->length, MAX_COPIES);
     for (uint32_t i = 0; i < length; i++)
@@ -217,7 +238,7 @@ static struct operand allocate(struct translator *t, struct shape shape, size_t 
     bool repeats = is_in_loop(t->frame);
     value_list holders = repeats ? find_holders(t, allocation) : (value_list){0};
     while (allocation->copies.count <= holders.count) {
-        struct origin *copy = add_storage(t, shape, "a new array");
+        struct origin *copy = add_new_storage(t, shape);
         LIST_PUSH(t->arena, allocation->copies, copy);
     }
 

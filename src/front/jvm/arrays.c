@@ -241,3 +241,26 @@ struct operand clone_array(struct translator *t, struct operand array) {
     copy_elements(t, (struct operand[]){array, zero, copy, zero, number('I', length)});
     return copy;
 }
+
+/* ---- Sorting ---- */
+
+void sort_elements(struct translator *t, const struct operand *arguments, size_t count) {
+    struct operand array = require_object(t, arguments[0], name_of(arguments[0]));
+    if (t->halted)
+        return;
+    LLVMValueRef start = const_i32(t->unit, 0), length;
+    if (count == 1) {
+        length = LLVMBuildTrunc(t->builder, length_of(t, array), t->unit->i32, "");
+    } else {
+        start = arguments[1].value;
+        length = LLVMBuildSub(t->builder, arguments[2].value, start, "");
+        throw_if(t, compare(t, LLVMIntSGT, start, arguments[2].value),
+                 "java/lang/IllegalArgumentException", "sort: fromIndex > toIndex");
+        throw_if(t, is_outside(t, array, start, length), "java/lang/ArrayIndexOutOfBoundsException",
+                 "sort: out of bounds");
+        if (t->halted)
+            return;
+    }
+    char type = element_type(t, array);
+    sort_numbers(t, type, offset_address(t, type, first_element(t, array, true), start), length);
+}

@@ -36,6 +36,7 @@ static origin_set *origins_in_loop(struct translator *t, const struct code_block
 static void enter_loop(struct translator *t, const struct code_block *block,
                        struct block_state *state) {
     struct frame *frame = t->frame;
+    move_carried_objects(t, block, frame->slots);
     LLVMBasicBlockRef before = LLVMGetInsertBlock(t->builder);
     state->header = append_block(t->unit, "");
     LLVMBuildBr(t->builder, state->header);
@@ -62,8 +63,11 @@ static void repeat_loop(struct translator *t, const struct code_block *header,
     LLVMBasicBlockRef latch = LLVMGetInsertBlock(t->builder);
     require_well_formed(t, frame->slot_count == state->slot_count);
     spend(t, frame->slot_count / 8);
+    /* A copy, since the branch's other edge goes on with the frame's. */
+    struct operand *slots = arena_copy(t->arena, frame->slots, frame->slot_count * sizeof *slots);
+    move_carried_objects(t, header, slots);
     for (size_t slot = 0; slot < frame->slot_count; slot++) {
-        struct operand *next = &frame->slots[slot], *merged = &state->slots[slot];
+        struct operand *next = &slots[slot], *merged = &state->slots[slot];
         if (!merged->type || !varies_in_loop(frame, header, slot))
             continue;
         require_well_formed(t, next->type == merged->type);

@@ -297,6 +297,14 @@ bool call_kernel_method(struct translator *t, struct call *call) {
     return call_geometry(t, call) || (call->count && call_real_math(t, call, 1, false));
 }
 
+static bool sorts_numbers(struct translator *t, const struct call *call) {
+    for (const char *type = "BCSIJFD"; *type && is(call->name, "sort"); type++)
+        if (matches(call, 0, "sort", arena_format(t->arena, "([%c)V", *type)) ||
+            matches(call, 0, "sort", arena_format(t->arena, "([%cII)V", *type)))
+            return true;
+    return false;
+}
+
 bool call_intrinsic(struct translator *t, struct call *call) {
     const char *owner = call->owner;
     bool strict = is(owner, "java/lang/StrictMath");
@@ -325,6 +333,10 @@ bool call_intrinsic(struct translator *t, struct call *call) {
     if (is(owner, "java/lang/System") &&
         matches(call, 0, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V")) {
         copy_elements(t, call->arguments);
+        return true;
+    }
+    if (is(owner, "java/util/Arrays") && sorts_numbers(t, call)) {
+        sort_elements(t, call->arguments, call->count);
         return true;
     }
     return false;

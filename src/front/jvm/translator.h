@@ -85,6 +85,7 @@ struct origin {
     bool is_copy;              /* of a pool's member, which may not be compared */
     LIST(struct cell *) cells; /* of an allocation */
     uint32_t length;           /* of an allocated array */
+    bool is_movable;           /* made by `new`, with a few numbers and no references */
     struct jvm_message message;
     bool is_partial;         /* text that the message cannot hold */
     const char *constructor; /* of an exception, once it has been called */
@@ -336,12 +337,23 @@ struct operand allocate_array(struct translator *t, struct class *class,
 /* An array that each item has from its start. */
 struct origin *add_private_array(struct translator *t, struct class *class, uint32_t length,
                                  const char *name);
+struct origin *add_storage_like(struct translator *t, const struct origin *model);
+/* Those that are live after the frame's current instruction. So is all of its stack. */
+const uint64_t *live_variables(struct translator *t, const struct frame *frame);
+bool is_live(const struct frame *frame, const uint64_t *variables, size_t slot);
 /* Null if the allocation has no such field. */
 struct cell *cell_of(const struct origin *allocation, const struct field *field);
 /* Returns whether this is the round's first use of the cell. */
 bool build_cell(struct translator *t, struct cell *cell);
+origin_set origins_in_cell(struct translator *t, struct cell *cell);
 struct operand read_cell(struct translator *t, struct cell *cell, LLVMValueRef position);
 void write_cell(struct translator *t, struct cell *cell, LLVMValueRef position, struct operand);
+
+/* ---- carried_objects.c ---- */
+
+/* On a way into a loop's header, with the current frame's slots or a copy of them. */
+void move_carried_objects(struct translator *t, const struct code_block *header,
+                          struct operand *slots);
 
 /* ---- fields.c ---- */
 
@@ -364,6 +376,12 @@ LLVMValueRef element_address(struct translator *t, struct operand array, LLVMVal
 void access_element(struct translator *t, enum opcode opcode);
 void copy_elements(struct translator *t, const struct operand arguments[5]);
 struct operand clone_array(struct translator *t, struct operand array);
+/* Takes the array, and perhaps a range in it. */
+void sort_elements(struct translator *t, const struct operand *arguments, size_t count);
+
+/* ---- sorting.c ---- */
+
+void sort_numbers(struct translator *t, char type, LLVMValueRef first, LLVMValueRef count);
 
 /* ---- numbers.c ---- */
 

@@ -69,6 +69,51 @@ public class AllocationsTest {
     }
 
     @Test
+    public void objectsThatALoopCarriesMaySwap() {
+        new Formula() {
+            @Override long value(int i) {
+                Vec a = new Vec(i, 1);
+                Vec b = new Vec(2, -i);
+                int step = 0;
+                do {
+                    Vec old = a;
+                    a = step % 3 == 0 ? b.plus(a) : b;
+                    b = old;
+                    b.x++;
+                } while (++step < i % 7);
+                return a.hash() * 3 + b.hash();
+            }
+        }.check();
+    }
+
+    /** Neither the caller's variable nor the result of an earlier run of the loop may part from its object. */
+    @Test
+    public void aCarriedObjectStaysOneWithItsOtherNames() {
+        new Formula() {
+            Vec advanced(Vec start, int steps) {
+                Vec z = start;
+                for (int step = 0; step < steps; step++) {
+                    z.y++;
+                    z = z.plus(z);
+                }
+                return z;
+            }
+
+            @Override long value(int i) {
+                Vec first = new Vec(i, 0);
+                Vec kept = advanced(first, i % 3);
+                long hash = kept == first ? 1 : 0;
+                for (int round = 0; round < 3; round++) {
+                    Vec next = advanced(new Vec(round, i), i % 4);
+                    hash = hash * 31 + kept.hash();
+                    kept = next;
+                }
+                return hash + first.hash();
+            }
+        }.check();
+    }
+
+    @Test
     public void objectsHoldObjects() {
         Vec held = new Vec(0.5f, 2);
         new Formula() {
