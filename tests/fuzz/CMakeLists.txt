@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${root}/src/front/jvm/*.c ${root}/src/ir/*.c
 file(GLOB headers CONFIGURE_DEPENDS ${root}/src/front/jvm/*.h)
 list(APPEND sources ${CMAKE_CURRENT_SOURCE_DIR}/class_file.c ${root}/tests/unit/support/mock_jvm.c
      ${root}/tests/unit/support/class_writer.c)
-foreach(name arena bytes error map)
+foreach(name arena bytes error map os/machine)
   list(APPEND sources ${root}/src/base/${name}.c)
 endforeach()
 

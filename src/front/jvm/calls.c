@@ -5,6 +5,7 @@
 #include <string.h>
 
 static const char HOST_ONLY[] = "Lcom/aparapi/Kernel$NoCL;";
+static const char SUBSTITUTES[] = "com/aparapi/internal/engine/Substitutes";
 
 enum { MAX_ARGUMENTS = 256 };
 
@@ -47,6 +48,20 @@ static struct field *field_of_getter(struct translator *t, struct method *method
     return field && !field->declared->is_static ? field : NULL;
 }
 
+/* The method of the jar's class Substitutes that stands in for one of the JDK's, or the method. */
+static struct method *substitute(struct translator *t, struct method *method) {
+    const char *name = method->member->name, *descriptor = method->member->descriptor;
+    if (strcmp(method->owner->name, "java/util/ImmutableCollections$AbstractImmutableList") == 0 &&
+        strcmp(name, "iterator") == 0)
+        descriptor = "(Ljava/util/List;)Ljava/util/Iterator;";
+    else if (strcmp(method->owner->name, "java/util/Arrays") != 0 ||
+             !(method->member->access & ACCESS_STATIC))
+        return method;
+    struct class *class = find_class(t, t->kernel->class, SUBSTITUTES);
+    struct method *found = resolve_method(t, class, name, descriptor);
+    return found ? found : method;
+}
+
 static struct operand call_method(struct translator *t, struct method *method, struct call call) {
     if (!method)
         refuse_call(t, &call);
@@ -67,7 +82,7 @@ static struct operand call_method(struct translator *t, struct method *method, s
         refuse_call(t, &call);
     if (method->member->access & ACCESS_SYNCHRONIZED)
         refuse(t, "a call to the synchronized method %s.%s", dotted(t, call.owner), call.name);
-    return interpret_method(t, method, call.arguments, call.count);
+    return interpret_method(t, substitute(t, method), call.arguments, call.count);
 }
 
 struct virtual_call {
