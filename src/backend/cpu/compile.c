@@ -9,6 +9,7 @@
 #include "backend/cpu/traversal.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "base/numbers.h"
 #include "ir/remarks.h"
 #include "ir/values.h"
 
@@ -95,6 +96,8 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
     TRY(make_gangs(unit, &item, divergence, target, &gangs));
     *header = build_driver(unit, &item, &gangs);
     header->traversal = traversal;
+    for (size_t w = 0; w < COUNT_OF(kernel->traits.atomic); w++)
+        header->has_atomics |= kernel->traits.atomic[w] != 0;
     size_t size = list_instructions(unit, item.function).count;
     LLVMDeleteFunction(item.function);
     unit_dump(unit, "gangs");

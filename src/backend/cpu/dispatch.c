@@ -2,46 +2,53 @@
  *
  * Every thread has a share of them, the same in each launch so that its data stays in its cache,
  * and takes chunks from it; then it helps with the others' shares. Waking threads costs more than a
- * small launch does, so the caller starts alone unless the kernel has lately been slow. */
+ * small launch does, so the caller starts alone unless the kernel has lately been slow.
+ * Passes that prove short go on in lockstep (lockstep.h). */
 #include "backend/cpu/dispatch.h"
 
-#include "backend/cpu/worker.h"
+#include "backend/cpu/lockstep.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
 #include "base/pool.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdalign.h>
 
 enum {
-    MOST_THREADS = 256,
     SLICE_NANOSECONDS = 10000000, /* how long moving memory is held still */
     CHUNKS_IN_SHARE = 4,          /* at least, so that late and slow threads can be helped */
     SAMPLE_FRACTION = 16,         /* of a launch that is timed before deciding to go on alone */
+    LEAST_LOCKSTEP_PASSES = 4,
+    LONGEST_LOCKSTEP_PASS_NANOSECONDS = 30000,
+    LOCKSTEP_NANOSECONDS = 1000000, /* after which a pass is dealt and timed in the usual way */
 };
 
 /* The least work that is worth another thread. */
-static const float THREAD_NANOSECONDS = 1500;
+static const float THREAD_NANOSECONDS = 1500, LOCKSTEP_THREAD_NANOSECONDS = 500;
 /* Long against claiming a chunk, and short against waiting for the last one. */
 static const float CHUNK_NANOSECONDS = 30000;
 static const float SHORTEST_CHUNK_NANOSECONDS = 2000, LONGEST_CHUNK_NANOSECONDS = 1000000;
 static const float SHORT_SHARE_NANOSECONDS = 8000;
+static const float FEWEST_TURNING_ITEMS = 100000, MOST_TURNING_ITEMS = 700000; /* in a share */
 
 struct share {
     alignas(64) _Atomic int64_t next;
-    int64_t end;
+    int64_t begin, end;
 };
 
 struct job {
-    struct grid grid;
+    alignas(64) struct grid grid;
     float cell_nanoseconds;
     int64_t deadline; /* of the slice */
     bool pinned;
+    bool goes_backwards; /* through the chunks of each share */
     int threads;
-    struct share *shares;
     /* Written by the caller, away from what the helpers read. */
     alignas(64) float callers_pace; /* for a cell, without the cost of using threads */
     bool caller_lacks_memory;
+    struct share shares[MOST_THREADS];
 };
 
 static weft_status fail_without_scratch(void) {
@@ -60,6 +67,8 @@ static int64_t chunk_length(const struct job *job, float cell_nanoseconds, int64
     float nanoseconds =
         MIN(share / (float)CHUNKS_IN_SHARE, (float)remaining / 2) * cell_nanoseconds;
     nanoseconds = MIN(MAX(nanoseconds, SHORTEST_CHUNK_NANOSECONDS), longest);
+    if ((float)remaining * cell_nanoseconds < 1.5f * SHORTEST_CHUNK_NANOSECONDS)
+        return MAX(remaining, 1);
     return 1 + (int64_t)MIN(nanoseconds / cell_nanoseconds, share);
 }
 
@@ -85,16 +94,38 @@ static void work_on_share(const struct job *job, struct share *share, struct shi
         int64_t end = MIN(first + length, share->end);
         if (first >= end)
             return;
+        int64_t mirroring = job->goes_backwards ? share->begin + share->end - first - end : 0;
         shift->cell_nanoseconds =
-            worker_run_timed(&shift->worker, first, end, shift->cell_nanoseconds, &shift->now);
+            worker_run_timed(&shift->worker, first + mirroring, end + mirroring,
+                             shift->cell_nanoseconds, &shift->now);
         /* Cheap cells may be followed by dear ones, so chunks grow by steps. */
         shift->most_cells = 4 * length;
         shift->cells_run += end - first;
     }
 }
 
+static void ask_for(const void *start, size_t bytes) {
+    for (size_t offset = 0; offset < bytes + 63; offset += 64)
+        __builtin_prefetch((const char *)start + offset);
+}
+
+/* What the caller has just written would otherwise reach a helper one line after another. */
+static void ask_for_launch(const struct job *job, int number) {
+    ask_for(job, offsetof(struct job, threads));
+    __builtin_prefetch(&job->shares[number], 1);
+    const struct launch *launch = job->grid.launch;
+    ask_for(launch, sizeof *launch);
+    ask_for(launch->slots, launch->slot_count * sizeof *launch->slots);
+}
+
+static float share_nanoseconds(const struct job *job) {
+    return job->cell_nanoseconds * (float)job->grid.cell_count / (float)job->threads;
+}
+
 static void work_on_shares(void *context, int number) {
     struct job *job = context;
+    if (number)
+        ask_for_launch(job, number);
     struct shift shift;
     if (!worker_begin(&shift.worker, &job->grid, job->threads)) {
         if (!number)
@@ -109,8 +140,8 @@ static void work_on_shares(void *context, int number) {
     work_on_share(job, &job->shares[number], &shift);
 
     /* In a short job, helpers that looked at other shares would only get in each other's way. */
-    float expected = job->cell_nanoseconds * (float)job->grid.cell_count / (float)job->threads;
-    if (!number || MAX(expected, (float)(shift.now - start)) > SHORT_SHARE_NANOSECONDS)
+    if (!number ||
+        MAX(share_nanoseconds(job), (float)(shift.now - start)) > SHORT_SHARE_NANOSECONDS)
         for (int turn = 1; turn < job->threads; turn++)
             work_on_share(job, &job->shares[(number + turn) % job->threads], &shift);
     worker_end(&shift.worker);
@@ -154,23 +185,40 @@ static weft_status run_shares(struct job *job) {
     return WEFT_OK;
 }
 
+static int threads_worth_using(const struct job *job, int64_t cells, float least_nanoseconds) {
+    float worth = job->cell_nanoseconds * (float)cells / least_nanoseconds;
+    int available = MAX(1, pool_thread_count() - job->grid.launch->spare_threads);
+    int64_t threads = MIN(MIN(available, MOST_THREADS), cells);
+    return (int)(worth < (float)threads ? MAX(1, worth) : (float)threads);
+}
+
+/* Where a share's data somewhat outgrows its core's cache, what the last pass touched last is still
+ * there. Beyond that, going backwards measures slower. */
+static bool turns_back(const struct job *job) {
+    static _Thread_local bool went_backwards;
+    const struct executable *executable = job->grid.launch->executable;
+    const int32_t *cell = executable->header.cell;
+    float items = (float)job->grid.cell_count * (float)(cell[0] * cell[1] * cell[2]);
+    if (items < (float)job->threads * FEWEST_TURNING_ITEMS ||
+        items > (float)job->threads * MOST_TURNING_ITEMS)
+        return false;
+    bool has_run = atomic_load_explicit(&executable->cell_nanoseconds, memory_order_relaxed) > 0;
+    went_backwards = !went_backwards && has_run && !executable->header.has_atomics;
+    return went_backwards;
+}
+
 static weft_status run_together(struct job *job, int64_t first) {
     int64_t count = job->grid.cell_count - first;
-    float worth = job->cell_nanoseconds * (float)count / THREAD_NANOSECONDS;
-    int available = MAX(1, pool_thread_count() - job->grid.launch->spare_threads);
-    int64_t threads = MIN(MIN(available, MOST_THREADS), count);
-    job->threads = (int)(worth < (float)threads ? MAX(1, worth) : (float)threads);
-
-    struct share shares[MOST_THREADS];
+    job->threads = threads_worth_using(job, count, THREAD_NANOSECONDS);
+    job->goes_backwards = turns_back(job);
     for (int t = 0; t < job->threads; t++) {
-        atomic_init(&shares[t].next, first);
-        first += count / job->threads + (t < count % job->threads);
-        shares[t].end = first;
+        struct share *share = &job->shares[t];
+        share->begin = first + share_start(count, job->threads, t);
+        share->end = first + share_start(count, job->threads, t + 1);
+        atomic_init(&share->next, share->begin);
     }
-    job->shares = shares;
     job->callers_pace = job->cell_nanoseconds;
     weft_status status = run_shares(job);
-    job->shares = NULL;
     job->cell_nanoseconds = job->callers_pace;
     return status;
 }
@@ -202,18 +250,46 @@ static weft_status run_pass(struct job *job) {
     return done < count ? run_together(job, done) : WEFT_OK;
 }
 
+/* Follows a pass that took `nanoseconds`, and leaves the last, which often differs from the rest.
+ * Returns false if lockstep was the slower. */
+static bool continue_in_lockstep(struct job *job, int32_t end_pass, int64_t now,
+                                 int64_t nanoseconds) {
+    struct lockstep_plan plan = {
+        .threads = threads_worth_using(job, job->grid.cell_count, LOCKSTEP_THREAD_NANOSECONDS),
+        .end_pass = end_pass - 1,
+        .deadline = MIN(now + LOCKSTEP_NANOSECONDS, job->deadline),
+        .slowest_pass = 1.25f * (float)nanoseconds + THREAD_NANOSECONDS};
+    struct lockstep_outcome outcome = run_in_lockstep(&job->grid, plan);
+    job->grid.pass += outcome.passes;
+    if (outcome.cell_nanoseconds < FLT_MAX)
+        job->cell_nanoseconds = outcome.cell_nanoseconds;
+    return !outcome.was_slow;
+}
+
 static weft_status run_passes(struct job *job) {
-    const struct launch *launch = job->grid.launch;
-    for (int32_t p = 0; p < launch->pass_count && !has_faulted(&job->grid); p++) {
-        job->grid.pass = launch->first_pass + p;
-        if (launch->progress) {
-            if (p && atomic_load_explicit(&launch->progress->cancelled, memory_order_relaxed))
+    struct grid *grid = &job->grid;
+    const struct launch *launch = grid->launch;
+    int32_t end = launch->first_pass + launch->pass_count;
+    int64_t next_attempt = 0, delay = 1; /* at lockstep, in passes */
+    for (grid->pass = launch->first_pass; grid->pass < end && !has_faulted(grid);) {
+        if (grid->pass > launch->first_pass) {
+            if (is_cancelled(launch))
                 return WEFT_CANCELLED;
-            atomic_store_explicit(&launch->progress->pass, job->grid.pass, memory_order_relaxed);
-        }
-        if (p)
             TRY(pin(job));
+        }
+        report_pass(launch, grid->pass);
+        bool attempts = end - grid->pass > LEAST_LOCKSTEP_PASSES && grid->pass >= next_attempt;
+        int64_t start = attempts ? clock_nanoseconds() : 0;
+        float earlier_pace = job->cell_nanoseconds;
         TRY(run_pass(job));
+        grid->pass++;
+        int64_t now = attempts ? clock_nanoseconds() : 0;
+        if (!attempts || now - start > LONGEST_LOCKSTEP_PASS_NANOSECONDS || is_cancelled(launch))
+            continue;
+        /* That pass may have fetched its data from other threads' caches. */
+        job->cell_nanoseconds = MIN(job->cell_nanoseconds, earlier_pace);
+        delay = continue_in_lockstep(job, end, now, now - start) ? 1 : 4 * delay;
+        next_attempt = grid->pass + delay - 1;
     }
     return WEFT_OK;
 }
@@ -221,15 +297,18 @@ static weft_status run_passes(struct job *job) {
 weft_status dispatch_launch(const struct launch *launch, struct fault *fault) {
     struct executable *executable = launch->executable;
     float known = atomic_load_explicit(&executable->cell_nanoseconds, memory_order_relaxed);
-    struct job job = {.grid.launch = launch,
-                      /* A kernel that has never run is tried on every thread, a cell at a time. */
-                      .cell_nanoseconds = known > 0 ? known : CHUNK_NANOSECONDS,
-                      .deadline = INT64_MAX};
+    struct job job; /* whose shares are too many to clear */
+    job.grid.launch = launch;
+    /* A kernel that has never run is tried on every thread, a cell at a time. */
+    job.cell_nanoseconds = known > 0 ? known : CHUNK_NANOSECONDS;
+    job.deadline = INT64_MAX;
+    job.pinned = job.caller_lacks_memory = false;
     TRY(pin(&job));
     job.grid = make_grid(launch, fault);
     weft_status status = run_passes(&job);
     unpin(&job);
-    if (job.grid.cell_count > 1)
+    /* Helpers would have to fetch the line again after each write. */
+    if (job.grid.cell_count > 1 && fabsf(job.cell_nanoseconds - known) > known / 8)
         atomic_store_explicit(&executable->cell_nanoseconds, job.cell_nanoseconds,
                               memory_order_relaxed);
     return status;

@@ -63,7 +63,8 @@ struct traversal {
 struct code_header {
     int32_t cell[3]; /* the items that a box is best cut into, and must be if it is a group */
     uint32_t private_bytes;
-    uint32_t ways; /* a bit for each */
+    uint32_t ways;        /* a bit for each */
+    uint32_t has_atomics; /* so the order of its items may show */
     uint32_t is_folded, lane_axis;
     struct traversal traversal;
     struct tallies tallies;

@@ -3,7 +3,10 @@
 #pragma once
 
 #include "backend/cpu/load.h"
+#include "base/numbers.h"
 #include "base/os/float_mode.h"
+
+enum { MOST_THREADS = 256 };
 
 struct grid {
     const struct launch *launch;
@@ -26,6 +29,21 @@ struct grid make_grid(const struct launch *launch, struct fault *fault);
 
 static inline bool has_faulted(const struct grid *grid) {
     return atomic_load_explicit(&grid->fault->raised, memory_order_relaxed);
+}
+
+static inline bool is_cancelled(const struct launch *launch) {
+    return launch->progress &&
+           atomic_load_explicit(&launch->progress->cancelled, memory_order_relaxed);
+}
+
+static inline void report_pass(const struct launch *launch, int32_t pass) {
+    if (launch->progress)
+        atomic_store_explicit(&launch->progress->pass, pass, memory_order_relaxed);
+}
+
+/* Where a share begins, if `count` cells are dealt evenly. */
+static inline int64_t share_start(int64_t count, int shares, int share) {
+    return count / shares * share + MIN(count % shares, share);
 }
 
 /* False if there is no memory for it. It expects to share the pass with `threads` - 1 others. */

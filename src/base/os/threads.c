@@ -89,3 +89,7 @@ void word_wait(_Atomic uint32_t *word, uint32_t value) {
 void word_wake(_Atomic uint32_t *word, int sleepers) {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, sleepers, NULL, NULL, 0);
 }
+
+void thread_yield(void) {
+    sched_yield();
+}

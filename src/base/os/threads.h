@@ -28,6 +28,9 @@ void on_exit_first(void (*finish)(void));
 void word_wait(_Atomic uint32_t *word, uint32_t value);
 void word_wake(_Atomic uint32_t *word, int sleepers);
 
+/* Lets another thread have this processor, if one is waiting for it. */
+void thread_yield(void);
+
 /* One step of a busy wait. */
 static inline void processor_relax(void) {
     __builtin_ia32_pause();
