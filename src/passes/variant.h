@@ -6,6 +6,7 @@
 #include "ir/limits.h"
 
 enum { MAX_CLAIMS = 2048, MAX_STEERING = 12 };
+enum { SHORT_ROW_ITEMS = 8, MANY_ROWS = 256 };
 
 /* While every buffer is smaller than this, offsets fit in 32 bits with room for a vector's span. */
 #define NARROW_BUFFER_BYTES ((UINT64_C(1) << 31) - (UINT64_C(1) << 24))
@@ -20,6 +21,7 @@ struct variant {
     uint16_t group[3];    /* the group's shape, if the kernel uses groups or has local memory */
     uint8_t wide_buffers; /* 1 if some buffer has NARROW_BUFFER_BYTES or more */
     uint8_t negative_ids; /* 1 if some origin is below 0 */
+    uint64_t short_rows;  /* 1 if the range is a few items wide and many high; only a hint */
     uint64_t local[BITS_WORDS(MAX_PARAMETERS)];   /* buffers that are local memory */
     uint64_t aliased[BITS_WORDS(MAX_PARAMETERS)]; /* buffers that overlap where one is written */
     struct fixed_values fixed;

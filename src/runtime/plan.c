@@ -232,6 +232,8 @@ weft_status plan_launch(const struct launch_request *request, struct plan *plan)
     memset(&plan->variant, 0, offsetof(struct variant, proved));
     const int32_t *origin = plan->launch.geometry.origin;
     plan->variant.negative_ids = (origin[0] | origin[1] | origin[2]) < 0;
+    const int32_t *size = plan->launch.geometry.size;
+    plan->variant.short_rows = size[0] < SHORT_ROW_ITEMS && size[1] >= MANY_ROWS;
     plan->has_effects = false;
     plan->array_count = 0;
     for (size_t i = 0; i < image->parameter_count; i++) {

@@ -41,7 +41,7 @@ static int count_members(const uint64_t *set, size_t words) {
 /* No variant can stand in for one of another family. */
 static bool same_family(const struct variant *a, const struct variant *b) {
     return memcmp(a->group, b->group, sizeof a->group) == 0 &&
-           memcmp(a->local, b->local, sizeof a->local) == 0;
+           memcmp(a->local, b->local, sizeof a->local) == 0 && a->short_rows == b->short_rows;
 }
 
 static bool assumes_no_more(const struct variant *a, const struct variant *b) {

@@ -138,6 +138,31 @@ TEST(another_thread_follows_and_cancels_the_passes) {
     weft_progress_free(range.progress);
 }
 
+/* Each pass reads what a distant item wrote in the one before. */
+WEFT_KERNEL void relay(int n, int bad_pass, unsigned *halves) {
+    int i = weft_global_id(0), from = weft_pass() % 2 * n;
+    int to = weft_pass() == bad_pass && i == n - 1 ? -1 : n - from + i;
+    halves[to] = halves[from + n - 1 - i] * 3 + (unsigned)weft_pass();
+}
+
+TEST(many_short_passes_each_see_the_one_before) {
+    enum { MOST = 200000, PASSES = 60 };
+    static unsigned halves[2 * MOST];
+    unsigned factor = 1, sum = 0;
+    for (unsigned pass = 0; pass < PASSES; pass++) {
+        factor *= 3;
+        sum = sum * 3 + pass;
+    }
+    for (int n = MOST; n; n /= 3) {
+        weft_range range = weft_passes(weft_range(n), PASSES);
+        assert_faults(relay, range, n, PASSES / 2, WHOLE(halves));
+        for (int i = 0; i < n; i++)
+            halves[i] = (unsigned)i;
+        assert_runs(relay, range, n, -1, WHOLE(halves));
+        assert_each(i, n, halves[i], (unsigned)i * factor + sum);
+    }
+}
+
 WEFT_KERNEL void mark_pass(int *marks) {
     marks[weft_pass()] = 1;
 }
@@ -174,6 +199,7 @@ int main(void) {
         cmocka_unit_test(a_fault_stays_with_its_thread),
         cmocka_unit_test(threads_share_a_buffer),
         cmocka_unit_test(another_thread_follows_and_cancels_the_passes),
+        cmocka_unit_test(many_short_passes_each_see_the_one_before),
         cmocka_unit_test(an_early_cancel_leaves_the_first_pass_alone_to_run),
         cmocka_unit_test(many_launches_leave_memory_flat),
     };

@@ -51,6 +51,12 @@ static void move_lanes(struct unit *unit, const struct item *item) {
 
 void choose_lane_axis(struct unit *unit, struct item *item) {
     double least = 0;
+    if (item->variant->short_rows) {
+        remark_on_kernel(unit, "the lanes run along dimension 1, since rows are short");
+        item->lane_axis = 1;
+        move_lanes(unit, item);
+        return;
+    }
     for (unsigned axis = 1; axis < 3; axis++) {
         if (!LLVMGetFirstUse(item_parameter(item, item->function, ITEM_INDEX + axis)))
             continue;

@@ -139,7 +139,8 @@ weft_status make_item(struct unit *unit, const struct prepared_kernel *kernel,
     LLVMDeleteFunction(original);
     LLVMSetValueName2(item->function, KERNEL_FUNCTION_NAME, strlen(KERNEL_FUNCTION_NAME));
 
-    item->is_folded = item->layout == LAYOUT_RANGE_ROWS && fold_into_rows(unit, item);
+    item->is_folded =
+        item->layout == LAYOUT_RANGE_ROWS && !variant->short_rows && fold_into_rows(unit, item);
     lower_ids(unit, item);
     narrow_arithmetic(unit, item->function);
     if (item->layout == LAYOUT_RANGE_ROWS && !item->is_folded) {

@@ -50,6 +50,7 @@ static void run_share(const struct lockstep *lockstep, struct worker *worker, in
                       int64_t end, int32_t pass) {
     worker->task.pass = lockstep->grid->pass + pass;
     worker_run(worker, first, end);
+    worker_end_pass(worker);
 }
 
 static int64_t start_of(const struct lockstep *lockstep, int share) {

@@ -68,8 +68,9 @@ struct traversal plan_traversal(struct unit *unit, const struct item *item,
     struct traversal traversal = {0};
     if (item->layout != LAYOUT_RANGE_ROWS)
         return traversal;
-    traversal.columns_first =
-        rows_share_loads(unit, item, divergence->cfg) || transposes(unit, item, divergence, target);
+    traversal.columns_first = item->variant->short_rows ||
+                              rows_share_loads(unit, item, divergence->cfg) ||
+                              transposes(unit, item, divergence, target);
     LLVMValueRef stream = busiest_stream(unit, item, divergence, target);
     if (stream) {
         LLVMValueRef buffer = decompose_address(unit, accessed_pointer(stream)).base;

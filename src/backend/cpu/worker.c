@@ -108,11 +108,15 @@ bool worker_begin(struct worker *worker, const struct grid *grid, int threads) {
     return true;
 }
 
+void worker_end_pass(const struct worker *worker) {
+    if (worker->task.has_streamed)
+        finish_streamed_stores();
+}
+
 void worker_end(const struct worker *worker) {
     const struct launch *launch = worker->grid->launch;
     restore_float_mode(worker->host_mode);
-    if (worker->task.has_streamed)
-        finish_streamed_stores();
+    worker_end_pass(worker);
     if (worker->task.owns_tallies)
         fold_tallies(&launch->executable->header.tallies, worker->task.slots, launch->slots);
 }

@@ -1,4 +1,4 @@
-/* One thread's part in one pass of a launch. The launch's box is a grid of cells, each a gang or a
+/* One thread's part in a launch. The launch's box is a grid of cells, each a gang or a
  * group, and a worker runs whichever of their numbers it is given. */
 #pragma once
 
@@ -48,6 +48,8 @@ static inline int64_t share_start(int64_t count, int shares, int share) {
 
 /* False if there is no memory for it. It expects to share the pass with `threads` - 1 others. */
 bool worker_begin(struct worker *worker, const struct grid *grid, int threads);
+/* For a worker that goes on to another pass: lets other threads see its stores. */
+void worker_end_pass(const struct worker *worker);
 void worker_end(const struct worker *worker);
 
 /* Runs the cells from `first` up to `end`, or until a fault. */
