@@ -97,6 +97,8 @@ struct backend {
      * message, and the queue is as new. Work that it leaves to linger still comes before all that
      * is asked of the device afterwards. */
     weft_status (*finish)(struct queue *, struct fault *fault);
+    /* Waits for the work that lingers. Null in a back end where none does. */
+    weft_status (*settle)(struct device *);
 };
 
 extern const struct backend cpu_backend, cuda_backend, opencl_backend;

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "runtime/auto/policy.h"
+#include "runtime/auto/streak.h"
 #include "runtime/device_memory.h"
 #include "runtime/devices.h"
 #include "runtime/elements.h"
@@ -275,5 +276,6 @@ weft_status buffer_put(weft_buffer *buffer, const struct host_access *access, in
 
 weft_status buffer_get(weft_buffer *buffer, const struct host_access *access, int64_t offset,
                        int64_t count) {
+    streak_note_get();
     return copy_part(buffer, DOWNLOAD, access, offset, count);
 }

@@ -26,8 +26,7 @@ static weft_status run(const struct launch_request *request, struct kernel_fault
         last_device = composite ? composite->members[0] : plan.device;
         return WEFT_OK;
     }
-    /* A composite device times its members. */
-    plan.launch.may_linger = !composite && plan.launch.pass_count == 1;
+    plan.launch.may_linger = plan.launch.pass_count == 1;
     weft_status status = composite ? composite->run(composite, &plan, &record)
                                    : execute_on(&plan, plan.device, &record);
     last_device = plan.device;

@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "runtime/auto/auto.h"
+#include "runtime/device_memory.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -21,7 +22,8 @@ static struct world {
     _Atomic bool driver_started;
     /* A launch's time: for each N items and pass, and once. */
     double time[DEVICE_COUNT], overhead[DEVICE_COUNT];
-    double split_overhead; /* for a share that does not start the range */
+    double split_overhead;   /* for a share that does not start the range */
+    int64_t wait, lingering; /* for the first GPU's latest launch: in general, and still */
     int clock_readings;
     int64_t now, busy[DEVICE_COUNT], items[DEVICE_COUNT];
 } world;
@@ -57,6 +59,14 @@ static void spend_time(int device, const struct launch *launch) {
 
 static void launch_on_gpu(int ordinal, const struct launch *launch) {
     spend_time(GPU + ordinal, launch);
+    world.lingering = launch->may_linger ? world.wait : 0;
+    world.busy[GPU] += world.wait - world.lingering;
+}
+
+static weft_status settle(struct device *device __attribute__((unused))) {
+    world.busy[GPU] += world.lingering;
+    world.lingering = 0;
+    return WEFT_OK;
 }
 
 /* It gives the background time to finish, as a launch of the length that it pretends would. */
@@ -295,6 +305,31 @@ TEST(kernels_that_share_a_buffer_agree_on_a_device) {
     weft_buffer_free(buffer);
 }
 
+TEST(a_gpu_that_queues_launches_wins_unless_each_is_followed_by_a_get) {
+    static struct backend queuing;
+    static struct device gpu;
+    gpu = *separate_device(0);
+    queuing = *gpu.backend;
+    queuing.settle = settle;
+    gpu.backend = &queuing;
+    world.listed[0] = &gpu;
+    start_driver();
+    set_times(6 * MICROSECOND, 0);
+    world.overhead[GPU] = 3 * MICROSECOND;
+    world.wait = (int64_t)(8 * MICROSECOND);
+
+    weft_buffer *buffer;
+    assert_ok(buffer_create(BUFFER_COPIED, weft_array(in, N), host_move(N).device, NULL, &buffer));
+    assert_settles_near(buffer_move(buffer, N), 3.1 * MICROSECOND);
+    for (int i = 0; i < 5000; i++) {
+        repeat(buffer_move(buffer, N), 1);
+        assert_ok(buffer_get(buffer, NULL, 0, 1));
+    }
+    assert_string_equal(weft_last_device(), "cpu");
+    weft_buffer_free(buffer);
+    release_spare_blocks(&gpu);
+}
+
 TEST(a_move_neither_carries_nor_overwrites_a_change_that_was_not_put) {
     struct movable array = {.data = in, .count = N};
     weft_array elements = weft_elements(int, N);
@@ -372,7 +407,7 @@ TEST(a_failing_gpu_gives_the_right_result_or_an_error) {
         create_move_kernel(NULL);
         separate.fail_after = ++call;
         struct move move = host_move(N);
-        for (int i = 0; i < 6; i++) {
+        for (int i = 0; i < 10; i++) {
             memset(out, 0, N * sizeof *out);
             weft_status status = run_move(&move);
             background_finish();
@@ -408,6 +443,7 @@ int main(void) {
         CASE(many_passes_move_to_the_gpu_on_their_way),
         CASE(a_first_launch_can_be_cancelled_between_its_pieces),
         CASE(kernels_that_share_a_buffer_agree_on_a_device),
+        CASE(a_gpu_that_queues_launches_wins_unless_each_is_followed_by_a_get),
         CASE(a_move_neither_carries_nor_overwrites_a_change_that_was_not_put),
         CASE(launches_go_on_while_the_gpu_compiles),
         CASE(a_cpu_device_and_a_second_view_of_a_card_are_passed_over),

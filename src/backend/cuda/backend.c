@@ -105,6 +105,11 @@ static weft_status launch(struct queue *queue, const struct launch *request) {
     return gpu_leave(launch_passes(queue, request));
 }
 
+static weft_status settle(struct device *device) {
+    TRY(gpu_enter(gpu_of(device)));
+    return gpu_leave(cu_status(gpu_settle(gpu_of(device)), "finish the launch"));
+}
+
 const struct backend cuda_backend = {
     .name = "cuda",
     .count_devices = gpu_count,
@@ -121,4 +126,5 @@ const struct backend cuda_backend = {
     .clear = clear,
     .launch = launch,
     .finish = gpu_queue_finish,
+    .settle = settle,
 };

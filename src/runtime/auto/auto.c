@@ -6,6 +6,7 @@
 #include "base/os/forks.h"
 #include "runtime/auto/pieces.h"
 #include "runtime/auto/prospects.h"
+#include "runtime/auto/streak.h"
 #include "runtime/execute.h"
 #include "runtime/holds.h"
 #include "runtime/split/split.h"
@@ -13,8 +14,8 @@
 #include "runtime/variants.h"
 
 /* Deciding and timing take a microsecond or two, so of short launches only one in a sample is. A
- * sample doubles while the choice stands, for as long as it takes less than SAMPLE_TIME. */
-enum { FIRST_SAMPLE_LAUNCHES = 32, MOST_SAMPLE_LAUNCHES = 1024 };
+ * sample doubles while the choice stands, past the usual size if it takes less than SAMPLE_TIME. */
+enum { USUAL_SAMPLE_LAUNCHES = 32, MOST_SAMPLE_LAUNCHES = 1024 };
 
 /* In nanoseconds. */
 static const float SHORT_LAUNCH = 100e3F;
@@ -42,6 +43,8 @@ struct attempt {
     struct prospect prospects[MAX_OPTIONS];
     struct decision decision;
 };
+
+_Thread_local struct streak streak;
 
 static const char *kernel_name(const struct attempt *attempt) {
     return attempt->plan->request->kernel->image.name;
@@ -158,8 +161,8 @@ static void note_choice(const struct attempt *attempt, bool is_incumbent) {
 static int next_sample_launches(int launches, float nanoseconds) {
     if (nanoseconds >= SHORT_LAUNCH)
         return 0;
-    int most = MIN(2 * launches, MOST_SAMPLE_LAUNCHES);
-    return MAX((int)MIN(SAMPLE_TIME / nanoseconds, (float)most), FIRST_SAMPLE_LAUNCHES);
+    int fitting = (int)MIN(SAMPLE_TIME / nanoseconds, MOST_SAMPLE_LAUNCHES);
+    return MIN(2 * MAX(launches, 1), MAX(fitting, USUAL_SAMPLE_LAUNCHES));
 }
 
 static void learn(const struct attempt *attempt, float nanoseconds) {
@@ -200,11 +203,20 @@ static weft_status get_ready(struct attempt *attempt) {
 }
 
 static weft_status run_and_learn(struct attempt *attempt, struct fault *fault) {
-    struct composite *split = composite_of(device_of(attempt, attempt->decision.option));
+    struct device *device = device_of(attempt, attempt->decision.option);
+    struct composite *split = composite_of(device);
+    bool may_linger = !split && device->backend->settle;
     TRY(get_ready(attempt));
+    if (may_linger)
+        TRY(device->backend->settle(device));
     int64_t start = attempt->automatic->composite.clock();
     TRY(split ? split->run(split, attempt->plan, fault) : execute(attempt->plan, fault));
-    learn(attempt, time_since(attempt, start));
+    float nanoseconds = time_since(attempt, start);
+    if (may_linger) {
+        TRY(device->backend->settle(device));
+        nanoseconds = time_if_queued(nanoseconds, time_since(attempt, start));
+    }
+    learn(attempt, nanoseconds);
     return WEFT_OK;
 }
 
@@ -309,6 +321,7 @@ static weft_status run(struct composite *composite, struct plan *plan, struct fa
         automatic->candidates.count == 1 ? NULL : find_experience(automatic, plan);
     if (!experience)
         return execute_on(plan, composite->cpu, fault);
+    streak_note_launch();
     struct device *device = take_short_cut(automatic, experience, plan);
     if (device) {
         weft_status status = execute_on(plan, device, fault);

@@ -5,8 +5,8 @@
 #include <math.h>
 
 enum {
-    /* The first launch of a trial is cold, and a split's first few are uneven. */
-    TRIAL_LAUNCHES = 4,
+    /* A GPU's first few launches are cold and upload everything, and a split's are uneven. */
+    TRIAL_LAUNCHES = 8,
     SPLIT_TRIAL_LAUNCHES = 12,
 };
 

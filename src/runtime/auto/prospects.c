@@ -1,6 +1,7 @@
 #include "runtime/auto/prospects.h"
 
 #include "base/numbers.h"
+#include "runtime/auto/streak.h"
 #include "runtime/holds.h"
 #include "runtime/split/deal.h"
 #include "runtime/split/split.h"
@@ -11,6 +12,8 @@ enum { LEAST_LANES = 4 };
 
 /* The best that a GPU does, in nanoseconds and bytes for each. */
 static const float LAUNCH_TIME = 8000, PASS_TIME = 1000, BEST_BUS_SPEED = 55;
+/* Beyond the kernel's own time, waiting for a launch takes this much, and queuing one that. */
+static const float WAIT_TIME = 8500, LEAST_QUEUING_TIME = 2000;
 /* A buffer's move also allocates and faults in its new storage. */
 static const float MOVE_TIME = 10000, MOVE_SPEED = 10;
 /* A split falls short of its members' joint speed, and has threads to wake. */
@@ -34,6 +37,18 @@ float least_time_on_gpu(const struct plan *plan) {
                 length_of(uses[a->parameter].may_read) + length_of(uses[a->parameter].may_write);
     return LAUNCH_TIME + PASS_TIME * (float)(plan->launch.pass_count - 1) +
            (float)bytes / BEST_BUS_SPEED;
+}
+
+float time_if_queued(float until_return, float until_end) {
+    float queued = MAX(until_return, until_end - WAIT_TIME);
+    return queued + (until_end - queued) * streak_share_of_wait();
+}
+
+static bool might_be_queued(const struct plan *plan) {
+    for (const struct bound_array *a = plan->arrays; a < plan->arrays + plan->array_count; a++)
+        if (!a->buffer && a->written)
+            return false;
+    return plan->launch.may_linger;
 }
 
 static uint64_t length_in_both(struct extent a, struct extent b) {
@@ -86,6 +101,8 @@ void assess(const struct plan *plan, struct device *const *devices, size_t count
             const struct policy *policy, struct prospect *prospects) {
     const _Atomic float *pulls = pulls_of(plan);
     float least_on_gpu = count > 1 ? least_time_on_gpu(plan) : 0;
+    if (count > 1 && might_be_queued(plan))
+        least_on_gpu = time_if_queued(LEAST_QUEUING_TIME, least_on_gpu);
     if (fits_in_lanes(plan, devices[CPU_OPTION]))
         least_on_gpu = MAX(least_on_gpu, policy->estimates[CPU_OPTION].typical * plan_work(plan));
     for (size_t i = 0; i < count; i++) {

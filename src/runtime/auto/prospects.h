@@ -10,6 +10,10 @@ bool fits_in_lanes(const struct plan *plan, const struct device *cpu);
 /* A time in nanoseconds that no GPU is likely to beat, with its transfers. */
 float least_time_on_gpu(const struct plan *plan);
 
+/* What a launch costs this thread, given how long it took to return and to end on an idle device.
+ */
+float time_if_queued(float until_return, float until_end);
+
 /* The devices are as in struct candidates. Opens every option that the plan allows. */
 void assess(const struct plan *plan, struct device *const *devices, size_t count,
             const struct policy *policy, struct prospect *prospects);

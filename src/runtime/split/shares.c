@@ -148,6 +148,7 @@ static void copy_plan(struct lane *lane, const struct plan *plan) {
     lane->plan.launch.slots = lane->plan.slots;
     lane->plan.launch.box = lane->share->box;
     lane->plan.launch.progress = NULL;
+    lane->plan.launch.may_linger = false; /* since it is timed */
 }
 
 static weft_status redo_on_cpu(struct run *run, struct lane *lane) {
