@@ -138,6 +138,21 @@ TEST(another_thread_follows_and_cancels_the_passes) {
     weft_progress_free(range.progress);
 }
 
+WEFT_KERNEL void count_own_part(int length, int *bins) {
+    int part = weft_global_id(1) * weft_global_size(0) + weft_global_id(0);
+    for (int k = 0; k < length; k++)
+        bins[part * 16 + (k * 3 + part) % 16]++;
+}
+
+/* Launches take turns at running them singly and in gangs. */
+TEST(a_few_heavy_items_each_run_once) {
+    enum { WIDTH = 19, HEIGHT = 2, LENGTH = 1600, LAUNCHES = 12 };
+    static int bins[WIDTH * HEIGHT * 16];
+    for (int launch = 0; launch < LAUNCHES; launch++)
+        assert_runs(count_own_part, weft_range(WIDTH, HEIGHT), LENGTH, WHOLE(bins));
+    assert_each(i, COUNT(bins), bins[i], LAUNCHES * LENGTH / 16);
+}
+
 /* Each pass reads what a distant item wrote in the one before. */
 WEFT_KERNEL void relay(int n, int bad_pass, unsigned *halves) {
     int i = weft_global_id(0), from = weft_pass() % 2 * n;
@@ -199,6 +214,7 @@ int main(void) {
         cmocka_unit_test(a_fault_stays_with_its_thread),
         cmocka_unit_test(threads_share_a_buffer),
         cmocka_unit_test(another_thread_follows_and_cancels_the_passes),
+        cmocka_unit_test(a_few_heavy_items_each_run_once),
         cmocka_unit_test(many_short_passes_each_see_the_one_before),
         cmocka_unit_test(an_early_cancel_leaves_the_first_pass_alone_to_run),
         cmocka_unit_test(many_launches_leave_memory_flat),

@@ -92,10 +92,12 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
         jam_rows(unit, &item, divergence, target->register_count / REGISTERS_FOR_ROW);
     if (item.rows > 1)
         divergence = analyze_divergence(unit, item.function, lane_of(&item));
+    bool has_loops = divergence->cfg->loops.count;
     struct gangs gangs;
     TRY(make_gangs(unit, &item, divergence, target, &gangs));
     *header = build_driver(unit, &item, &gangs);
     header->traversal = traversal;
+    header->has_loops = has_loops;
     for (size_t w = 0; w < COUNT_OF(kernel->traits.atomic); w++)
         header->has_atomics |= kernel->traits.atomic[w] != 0;
     size_t size = list_instructions(unit, item.function).count;

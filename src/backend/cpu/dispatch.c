@@ -296,20 +296,26 @@ static weft_status run_passes(struct job *job) {
 
 weft_status dispatch_launch(const struct launch *launch, struct fault *fault) {
     struct executable *executable = launch->executable;
-    float known = atomic_load_explicit(&executable->cell_nanoseconds, memory_order_relaxed);
     struct job job; /* whose shares are too many to clear */
     job.grid.launch = launch;
-    /* A kernel that has never run is tried on every thread, a cell at a time. */
-    job.cell_nanoseconds = known > 0 ? known : CHUNK_NANOSECONDS;
     job.deadline = INT64_MAX;
     job.pinned = job.caller_lacks_memory = false;
     TRY(pin(&job));
     job.grid = make_grid(launch, fault);
+    struct few_items *few = &executable->few_items;
+    struct turn turn = begin_turn(few, job.grid.cell_count, launch->pass_count);
+    if (turn.goes_singly)
+        deal_singly(&job.grid);
+
+    _Atomic float *pace = turn.goes_singly ? &few->cell_nanoseconds : &executable->cell_nanoseconds;
+    float known = atomic_load_explicit(pace, memory_order_relaxed);
+    /* A kernel that has never run is tried on every thread, a cell at a time. */
+    job.cell_nanoseconds = known > 0 ? known : CHUNK_NANOSECONDS;
     weft_status status = run_passes(&job);
     unpin(&job);
+    end_turn(few, &turn);
     /* Helpers would have to fetch the line again after each write. */
     if (job.grid.cell_count > 1 && fabsf(job.cell_nanoseconds - known) > known / 8)
-        atomic_store_explicit(&executable->cell_nanoseconds, job.cell_nanoseconds,
-                              memory_order_relaxed);
+        atomic_store_explicit(pace, job.cell_nanoseconds, memory_order_relaxed);
     return status;
 }

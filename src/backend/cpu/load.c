@@ -56,7 +56,10 @@ static weft_status link_object(struct executable *executable, const uint8_t *obj
         TRY(status_from_llvm(LLVMOrcLLJITLookup(jit, &entry, ROW_LENGTH_FUNCTION_NAME), ACTION));
         executable->row_length = (row_length_function *)entry;
     }
-    return trial_begin(&executable->trial, executable->header.ways);
+    TRY(trial_begin(&executable->trial, executable->header.ways));
+    if (executable->header.has_loops)
+        few_items_begin(&executable->few_items, &executable->trial);
+    return WEFT_OK;
 }
 
 weft_status load_executable(const struct bytes *code, struct executable **executable) {

@@ -1,6 +1,7 @@
 /* Links compiled code into the process. */
 #pragma once
 
+#include "backend/cpu/few_items.h"
 #include "backend/cpu/task.h"
 #include "backend/cpu/trial.h"
 
@@ -12,6 +13,7 @@ struct executable {
     struct code_header header;
     _Atomic float cell_nanoseconds; /* in the latest launch; 0 before the first */
     struct trial trial;
+    struct few_items few_items;
     LLVMOrcLLJITRef jit;
 };
 

@@ -65,6 +65,7 @@ struct code_header {
     uint32_t private_bytes;
     uint32_t ways;        /* a bit for each */
     uint32_t has_atomics; /* so the order of its items may show */
+    uint32_t has_loops;   /* so an item may be heavy */
     uint32_t is_folded, lane_axis;
     struct traversal traversal;
     struct tallies tallies;

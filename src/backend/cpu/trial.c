@@ -36,7 +36,7 @@ weft_status trial_begin(struct trial *trial, uint32_t ways) {
 
 bool trial_wants_bout(const struct trial *trial, float nanoseconds, int64_t clock,
                       struct bout *bout) {
-    if (!(trial->ways & (trial->ways - 1)) || nanoseconds < SHORTEST_BOUT_NANOSECONDS)
+    if (!trial_has_rivals(trial) || nanoseconds < SHORTEST_BOUT_NANOSECONDS)
         return false;
     uint64_t random = (uint64_t)clock * 0x9e3779b97f4a7c15 >> 32;
     enum way leader = trial_leader(trial), rival = (enum way)((random >> 24) % WAY_COUNT);

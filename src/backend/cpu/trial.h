@@ -28,6 +28,10 @@ static inline enum way trial_leader(const struct trial *trial) {
     return atomic_load_explicit(&trial->leader, memory_order_relaxed);
 }
 
+static inline bool trial_has_rivals(const struct trial *trial) {
+    return trial->ways & (trial->ways - 1);
+}
+
 struct bout {
     enum way ways[2]; /* in the order that they run */
     float cell_nanoseconds[2];

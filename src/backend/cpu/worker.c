@@ -43,8 +43,18 @@ static void fold_box(struct grid *grid) {
     box->end[0] = is_one_row ? last % length + 1 : length;
 }
 
+static void count_cells(struct grid *grid) {
+    grid->cell_count = 1;
+    for (size_t d = 0; d < 3; d++) {
+        uint32_t items = (uint32_t)(grid->box.end[d] - grid->box.begin[d]);
+        items += d ? 0 : (uint32_t)grid->shortfall;
+        grid->cells[d] = (items - 1) / (uint32_t)cell_items(grid, d) + 1;
+        grid->cell_count *= grid->cells[d];
+    }
+}
+
 struct grid make_grid(const struct launch *launch, struct fault *fault) {
-    struct grid grid = {.launch = launch, .fault = fault, .cell_count = 1};
+    struct grid grid = {.launch = launch, .fault = fault};
     for (unsigned d = 0; d < 3; d++) {
         unsigned axis = swapped_axis(launch->executable->header.lane_axis, d);
         grid.box.begin[d] = launch->box.begin[axis];
@@ -53,13 +63,18 @@ struct grid make_grid(const struct launch *launch, struct fault *fault) {
     if (launch->executable->header.is_folded)
         fold_box(&grid);
     grid.shortfall = alignment_shortfall(&grid);
-    for (size_t d = 0; d < 3; d++) {
-        uint32_t items = (uint32_t)(grid.box.end[d] - grid.box.begin[d]);
-        items += d ? 0 : (uint32_t)grid.shortfall;
-        grid.cells[d] = (items - 1) / (uint32_t)launch->executable->header.cell[d] + 1;
-        grid.cell_count *= grid.cells[d];
-    }
+    count_cells(&grid);
     return grid;
+}
+
+void deal_singly(struct grid *grid) {
+    grid->goes_singly = true;
+    grid->shortfall = 0;
+    count_cells(grid);
+}
+
+static enum way leading_way(const struct grid *grid) {
+    return grid->goes_singly ? WAY_SCALAR : trial_leader(&grid->launch->executable->trial);
 }
 
 /* The scratch memory for copies of the slots and tallies, or 0 if they are not worth it. */
@@ -68,7 +83,8 @@ static size_t own_tally_bytes(const struct grid *grid, int threads) {
     if (!header->tallies.count)
         return 0;
     uint64_t bytes = tally_bytes(&header->tallies, grid->launch->slots);
-    double items = (double)grid->cell_count * header->cell[0] * header->cell[1] * header->cell[2];
+    double items =
+        (double)grid->cell_count * cell_items(grid, 0) * header->cell[1] * header->cell[2];
     if (bytes > MOST_TALLY_BYTES || (double)bytes * threads > items * (double)TALLY_BYTES_PER_ITEM)
         return 0;
     return bytes + grid->launch->slot_count * sizeof(uint64_t);
@@ -84,7 +100,7 @@ bool worker_begin(struct worker *worker, const struct grid *grid, int threads) {
                           .whole = launch->box,
                           .row_length = grid->row_length,
                           .pass = grid->pass,
-                          .way = trial_leader(&launch->executable->trial),
+                          .way = leading_way(grid),
                           .local_bytes = launch->local_bytes,
                           .stop = &grid->fault->raised};
     size_t own_bytes = header->private_bytes + round_up(launch->local_bytes, SCRATCH_ALIGNMENT);
@@ -141,9 +157,9 @@ static int64_t find_box(const struct grid *grid, int64_t first, int64_t count, s
             length = MIN(grid->cells[d] - start, taken == 1 ? count : count / taken);
         spans &= length == grid->cells[d];
         taken *= length;
-        int64_t begin = whole->begin[d] - shortfall + start * header->cell[d];
+        int64_t begin = whole->begin[d] - shortfall + start * cell_items(grid, d);
         box->begin[d] = (int32_t)MAX(whole->begin[d], begin);
-        box->end[d] = (int32_t)MIN(whole->end[d], begin + length * header->cell[d]);
+        box->end[d] = (int32_t)MIN(whole->end[d], begin + length * cell_items(grid, d));
     }
     return taken;
 }
@@ -181,8 +197,9 @@ float worker_run_timed(struct worker *worker, int64_t first, int64_t end, float 
     struct trial *trial = &worker->grid->launch->executable->trial;
     int64_t half = (end - first) / 2;
     struct bout bout;
-    if (!half || !trial_wants_bout(trial, expected * (float)(end - first), *now, &bout))
-        return run_timed(worker, trial_leader(trial), first, end, now);
+    if (!half || worker->grid->goes_singly ||
+        !trial_wants_bout(trial, expected * (float)(end - first), *now, &bout))
+        return run_timed(worker, leading_way(worker->grid), first, end, now);
     bout.cell_nanoseconds[0] = run_timed(worker, bout.ways[0], first, first + half, now);
     bout.cell_nanoseconds[1] = run_timed(worker, bout.ways[1], first + half, end, now);
     trial_record(trial, &bout, half);

@@ -16,6 +16,7 @@ struct grid {
     int64_t cells[3], cell_count;
     int32_t shortfall; /* the items that a row's first cell lacks, so that the rest are aligned */
     int32_t pass;
+    bool goes_singly; /* a cell is one item wide, and runs as scalar code */
 };
 
 struct worker {
@@ -26,6 +27,12 @@ struct worker {
 
 /* The launch's slots hold its addresses by now. */
 struct grid make_grid(const struct launch *launch, struct fault *fault);
+void deal_singly(struct grid *grid);
+
+/* Those of a whole cell, along a dimension. */
+static inline int32_t cell_items(const struct grid *grid, size_t dimension) {
+    return grid->goes_singly && !dimension ? 1 : grid->launch->executable->header.cell[dimension];
+}
 
 static inline bool has_faulted(const struct grid *grid) {
     return atomic_load_explicit(&grid->fault->raised, memory_order_relaxed);
