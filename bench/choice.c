@@ -16,9 +16,9 @@ enum { CPU, GPU, SPLIT, AUTO, DEVICE_COUNT };
 enum { FIRST_ROUNDS = 3, LEAST_ROUNDS = 5, USUAL_ROUNDS = 15, MOST_ROUNDS = 61 };
 
 /* A device has settled after this many runs and this long, or else after the longer time. */
-static const int SETTLING_RUNS[DEVICE_COUNT] = {2, 2, 10, 30};
+static const int SETTLING_RUNS[DEVICE_COUNT] = {4, 6, 16, 36};
 static const double SETTLING_SECONDS[DEVICE_COUNT] = {0.012, 0.012, 0.005, 0.04};
-static const double MOST_SETTLING_SECONDS[DEVICE_COUNT] = {0.03, 0.03, 0.15, 0.6};
+static const double MOST_SETTLING_SECONDS[DEVICE_COUNT] = {0.03, 0.05, 0.2, 0.6};
 
 static const double TURN_SECONDS = 0.0015, USUAL_SECONDS = 0.1, MOST_SECONDS = 0.3;
 /* Rounds go on, within their limits, while a device differs from itself by more. */
@@ -220,31 +220,35 @@ static void measure_each_size(void) {
 
 /* ---- A kernel whose arithmetic is adjusted until the two devices are equally fast ---- */
 
-enum { BALANCING_ATTEMPTS = 4, MOST_STEPS = 2000 };
+enum { BALANCING_ATTEMPTS = 4, FIRST_STEPS = 60, MOST_STEPS = 2000 };
 
-WEFT_KERNEL void balanced(int steps, const float *seeds, float *orbits) {
+/* As a scalar, the count would be specialized on, at some moment after it was adjusted. */
+WEFT_KERNEL void balanced(const int *steps, const float *seeds, float *orbits) {
     int i = weft_global_id(0);
     float x = seeds[i];
-    for (int step = 0; step < steps; step++)
+    for (int step = 0; step < *steps; step++)
         x = 3.7F * x * (1 - x);
     orbits[i] = x;
 }
 
-static int item_count, step_count;
+static int item_count, *step_count;
 static float *seeds, *orbits;
 
 static void run_balanced(void) {
-    LAUNCH(balanced, weft_range(item_count), step_count, DATA(seeds), DATA(orbits));
+    LAUNCH(balanced, weft_range(item_count), DATA(step_count), DATA(seeds), DATA(orbits));
 }
 
 static void set_up_balanced(int size) {
     item_count = size;
     seeds = random_floats(size, 0, 1);
     orbits = new_float_output(size);
-    upload_all();
-    step_count = 100;
-    for (int attempt = 0; attempt < BALANCING_ATTEMPTS; attempt++)
-        step_count = (int)fmin(fmax(step_count * time_alone(GPU) / time_alone(CPU), 1), MOST_STEPS);
+    step_count = NEW_INPUT(int, 1);
+    *step_count = FIRST_STEPS;
+    for (int attempt = 0; attempt < BALANCING_ATTEMPTS; attempt++) {
+        upload_all();
+        double ratio = time_alone(GPU) / time_alone(CPU);
+        *step_count = (int)fmin(fmax(*step_count * ratio, 1), MOST_STEPS);
+    }
 }
 
 static const struct workload BALANCED = {.name = "balanced",

@@ -314,13 +314,13 @@ TEST(a_gpu_that_queues_launches_wins_unless_each_is_followed_by_a_get) {
     gpu.backend = &queuing;
     world.listed[0] = &gpu;
     start_driver();
-    set_times(6 * MICROSECOND, 0);
-    world.overhead[GPU] = 3 * MICROSECOND;
+    set_times(9 * MICROSECOND, 0);
+    world.overhead[GPU] = 5 * MICROSECOND;
     world.wait = (int64_t)(8 * MICROSECOND);
 
     weft_buffer *buffer;
     assert_ok(buffer_create(BUFFER_COPIED, weft_array(in, N), host_move(N).device, NULL, &buffer));
-    assert_settles_near(buffer_move(buffer, N), 3.1 * MICROSECOND);
+    assert_settles_near(buffer_move(buffer, N), 5.1 * MICROSECOND);
     for (int i = 0; i < 5000; i++) {
         repeat(buffer_move(buffer, N), 1);
         assert_ok(buffer_get(buffer, NULL, 0, 1));

@@ -12,8 +12,8 @@ enum { LEAST_LANES = 4 };
 
 /* The best that a GPU does, in nanoseconds and bytes for each. */
 static const float LAUNCH_TIME = 8000, PASS_TIME = 1000, BEST_BUS_SPEED = 55;
-/* Beyond the kernel's own time, waiting for a launch takes this much, and queuing one that. */
-static const float WAIT_TIME = 8500, LEAST_QUEUING_TIME = 2000;
+/* What a wait adds to a launch, and how often at best a GPU starts one from its queue. */
+static const float WAIT_TIME = 7000, QUEUED_LAUNCH_TIME = 4500;
 /* A buffer's move also allocates and faults in its new storage. */
 static const float MOVE_TIME = 10000, MOVE_SPEED = 10;
 /* A split falls short of its members' joint speed, and has threads to wake. */
@@ -40,7 +40,7 @@ float least_time_on_gpu(const struct plan *plan) {
 }
 
 float time_if_queued(float until_return, float until_end) {
-    float queued = MAX(until_return, until_end - WAIT_TIME);
+    float queued = fmaxf(until_return, fmaxf(until_end - WAIT_TIME, QUEUED_LAUNCH_TIME));
     return queued + (until_end - queued) * streak_share_of_wait();
 }
 
@@ -102,7 +102,7 @@ void assess(const struct plan *plan, struct device *const *devices, size_t count
     const _Atomic float *pulls = pulls_of(plan);
     float least_on_gpu = count > 1 ? least_time_on_gpu(plan) : 0;
     if (count > 1 && might_be_queued(plan))
-        least_on_gpu = time_if_queued(LEAST_QUEUING_TIME, least_on_gpu);
+        least_on_gpu = time_if_queued(0, least_on_gpu);
     if (fits_in_lanes(plan, devices[CPU_OPTION]))
         least_on_gpu = MAX(least_on_gpu, policy->estimates[CPU_OPTION].typical * plan_work(plan));
     for (size_t i = 0; i < count; i++) {

@@ -23,7 +23,7 @@
 
 enum { REASON_BYTES = 1024, MANY_BYTES = 4 << 20 };
 
-static const double MOST_COPYING = 0.25, SHARE_FOR_MOST_COPYING = 0.35;
+static const double MOST_COPYING = 0.4, SHARE_FOR_MOST_COPYING = 0.35;
 
 struct lane {
     struct share *share;
