@@ -26,7 +26,7 @@ enum {
 };
 
 /* The least work that is worth another thread. */
-static const float THREAD_NANOSECONDS = 1500, LOCKSTEP_THREAD_NANOSECONDS = 500;
+static const float THREAD_NANOSECONDS = 1000, LOCKSTEP_THREAD_NANOSECONDS = 500;
 /* Long against claiming a chunk, and short against waiting for the last one. */
 static const float CHUNK_NANOSECONDS = 30000;
 static const float SHORTEST_CHUNK_NANOSECONDS = 2000, LONGEST_CHUNK_NANOSECONDS = 1000000;
