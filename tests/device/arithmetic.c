@@ -257,6 +257,32 @@ TEST(ids_wrap) {
     assert_each(i, 300, out[3][i], i < 5 ? 0xfffffffb + i : i - 5u);
 }
 
+/* Unsigned where it could overflow, since the host runs it too. */
+static u64 stir_128_bits(u64 seed, int rounds) {
+    typedef unsigned __int128 u128;
+    u128 state = seed;
+    for (int round = 0; round < rounds; round++) {
+        state = state * ((u128)0x2360ed051fc65da4 << 64 | 0x4385df649fccf645) + ~seed;
+        u128 product = (u128)((__int128)(i64)seed * (i64)(state >> 64));
+        state ^= product >> 7 ^ state << 70 ^ (u128)((__int128)state >> 99);
+        state -= (state << 3 & product) | (u128)((__int128)product >> 20);
+        if (state > product)
+            state += state >> (seed & 127);
+    }
+    return (u64)state ^ (u32)(state >> 80) ^ (u64)(state >> 64);
+}
+
+WEFT_KERNEL void stir(int rounds, u64 *out) {
+    int i = weft_global_id(0);
+    out[i] = stir_128_bits(i * 0x9e3779b97f4a7c15, rounds);
+}
+
+TEST(integers_of_128_bits) {
+    u64 out[300];
+    assert_runs(stir, weft_range(COUNT(out)), 5, WHOLE(out));
+    assert_each(i, COUNT(out), out[i], stir_128_bits(i * 0x9e3779b97f4a7c15, 5));
+}
+
 WEFT_KERNEL void divide_by_three(f32 *values) {
     values[weft_global_id(0)] /= 3;
 }
@@ -294,6 +320,7 @@ int main(void) {
         cmocka_unit_test(operators_i64),
         cmocka_unit_test(operators_u64),
         cmocka_unit_test(ids_wrap),
+        cmocka_unit_test(integers_of_128_bits),
         cmocka_unit_test(host_floating_point_modes_do_not_matter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

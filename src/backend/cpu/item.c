@@ -2,6 +2,7 @@
 
 #include "backend/cpu/axes.h"
 #include "backend/cpu/fold.h"
+#include "backend/cpu/halves.h"
 #include "backend/cpu/narrowing.h"
 #include "backend/cpu/private_memory.h"
 #include "backend/cpu/row_starts.h"
@@ -124,6 +125,7 @@ LLVMValueRef build_task_field(struct unit *unit, LLVMValueRef task, size_t offse
 
 weft_status make_item(struct unit *unit, const struct prepared_kernel *kernel,
                       const struct variant *variant, struct item *item) {
+    TRY(halve_long_integers(unit));
     LLVMValueRef original = unit_kernel(unit);
     mark_row_starts(unit, original);
     *item = (struct item){.kernel = kernel,
