@@ -68,6 +68,16 @@ CASE(exchange_off_centre, short, 2, if ((i ^ 9) < n) out[n + (i ^ 9)] = in[n + (
 CASE(any_byte, int8_t, 1, out[i] = in[(uint8_t)in[i] % n] + in[n - 1 - i * i % n];)
 CASE(any_short, uint16_t, 1, out[i] = in[in[i] % n] + in[n - 1 - i * i % n];)
 
+CASE(rows_of_bytes, uint8_t, n, for (int k = 0; k < n; k++) out[i] = 31 * out[i] + in[i * n + k];)
+CASE(rows_of_shorts, short, 70,
+     for (int k = i % 3; k < 70; k++) out[i] = 31 * out[i] + in[70 * i + k];)
+CASE(a_stretched_index, int, 1, out[i] = in[(int)(i * 0.7f)] + in[i / 3];)
+CASE(stretched_bytes, uint8_t, 3, out[i] = in[i / 3 * 3 + 2] + in[(int)(i * 2.9f)];)
+CASE(a_table_of_words, int, 1, out[i] = in[(unsigned)in[i] % n];)
+
+static const short SQUARES[11] = {0, 1, 4, 9, 16, 25, 36, 49, 64, 81, -100};
+CASE(a_constant_table, short, 1, out[i] = SQUARES[(uint16_t)in[i] % 11];)
+
 static int smaller(int a, int b) {
     return a < b ? a : b;
 }
@@ -144,6 +154,12 @@ int main(void) {
         cmocka_unit_test(any_short),
         cmocka_unit_test(bytes_at_the_limits_of_16_bits),
         cmocka_unit_test(signed_bytes_in_arithmetic),
+        cmocka_unit_test(rows_of_bytes),
+        cmocka_unit_test(rows_of_shorts),
+        cmocka_unit_test(a_stretched_index),
+        cmocka_unit_test(stretched_bytes),
+        cmocka_unit_test(a_table_of_words),
+        cmocka_unit_test(a_constant_table),
         cmocka_unit_test(a_scan_by_a_tree),
         cmocka_unit_test(a_result_larger_than_the_cache),
     };

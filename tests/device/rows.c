@@ -8,7 +8,8 @@ enum { MOST_ITEMS = 3000 };
 #define DIVIDES(name, type, divisor)                                                               \
     static int64_t name##_of(int id, int width) {                                                  \
         (void)width;                                                                               \
-        return (int64_t)((uint64_t)((type)id / (divisor)) * 65537 + (type)id % (divisor));         \
+        return (int64_t)((uint64_t)((type)id / (divisor)) * 65537 + (type)id % (divisor) +         \
+                         (uint64_t)((type)id / (divisor) * (divisor)));                            \
     }                                                                                              \
     WEFT_KERNEL void name(int origin, int width, int64_t *out) {                                   \
         int id = weft_global_id(0);                                                                \

@@ -320,7 +320,8 @@ WEFT_KERNEL static void clamped(const float *in, float *out) {
 
 static void a_clamped_index_is_gathered_only_at_the_edge(void **target) {
     struct census census = CENSUS(clamped);
-    assert_int_equal(census.loads, parts_in(&census));
+    unsigned windows = census.target->set == ISA_AVX512; /* which the tail tries first */
+    assert_int_equal(census.loads, parts_in(&census) + windows);
     assert_int_equal(census.gathers, 1);
 }
 
@@ -429,7 +430,7 @@ WEFT_KERNEL static void total(const int *in, int *sum) {
     WEFT_LOCAL int bins[4];
     weft_atomic_inc(&bins[in[weft_global_id(0)] & 3]);
     weft_barrier();
-    weft_atomic_add(&sum[0], bins[weft_local_id(0) & 3]);
+    weft_atomic_add(&sum[0], bins[0]);
 }
 
 static void only_global_atomics_are_locked(void **target) {

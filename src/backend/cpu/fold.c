@@ -18,7 +18,7 @@ struct division {
 typedef LIST(struct division) division_list;
 
 static bool is_first_id(LLVMValueRef value) {
-    if (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value))
+    while (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value) || LLVMIsAFreezeInst(value))
         value = LLVMGetOperand(value, 0);
     return builtin_called(value) == BUILTIN_GLOBAL_ID && !builtin_selector(value);
 }
@@ -38,7 +38,7 @@ static bool is_fixed_by_launch(LLVMValueRef value, int depth) {
         !(is_constant_int(LLVMGetOperand(value, 1), &divisor) && divisor > 0))
         return false;
     if (!depth || !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) ||
-                    LLVMIsAICmpInst(value) || LLVMIsASelectInst(value)))
+                    LLVMIsAFreezeInst(value) || LLVMIsAICmpInst(value) || LLVMIsASelectInst(value)))
         return false;
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
         if (!is_fixed_by_launch(LLVMGetOperand(value, i), depth - 1))
@@ -116,9 +116,29 @@ static void define_row_length(struct unit *unit, const struct item *item,
 
 /* ---- The item ---- */
 
+/* LLVM writes id / width * width as id - id % width. */
+static void replace_row_starts(struct unit *unit, const struct item *item, LLVMValueRef remainder) {
+    value_list starts = {0};
+    FOR_EACH_USE (use, remainder) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (opcode_of(user) == LLVMSub && is_first_id(LLVMGetOperand(user, 0)))
+            LIST_PUSH(unit->arena, starts, user);
+    }
+    for (size_t s = 0; s < starts.count; s++) {
+        LLVMPositionBuilderBefore(unit->builder, starts.items[s]);
+        LLVMValueRef start =
+            LLVMBuildNSWMul(unit->builder, item_parameter(item, item->function, ITEM_ROW),
+                            item_parameter(item, item->function, ITEM_ROW_LENGTH), "");
+        replace_instruction(starts.items[s], LLVMBuildSExtOrBitCast(unit->builder, start,
+                                                                    LLVMTypeOf(remainder), ""));
+    }
+}
+
 static void replace_division(struct unit *unit, const struct item *item,
                              const struct division *division) {
     LLVMBuilderRef builder = unit->builder;
+    if (division->is_remainder)
+        replace_row_starts(unit, item, division->instruction);
     LLVMPositionBuilderBefore(builder, division->instruction);
     LLVMValueRef result = item_parameter(item, item->function, ITEM_ROW);
     if (division->is_remainder)

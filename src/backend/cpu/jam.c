@@ -16,7 +16,7 @@ static bool is_bounds_test(const struct map *by_row, LLVMValueRef value, int dep
         LLVMTypeOf(value) == LLVMInt1TypeInContext(LLVMGetTypeContext(LLVMTypeOf(value)));
     bool is_smooth = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul ||
                      opcode == LLVMShl || opcode == LLVMSExt || opcode == LLVMZExt ||
-                     opcode == LLVMSelect;
+                     opcode == LLVMSelect || opcode == LLVMFreeze;
     if (!depth || opcode == LLVMPHI || !(is_logic || is_smooth))
         return false;
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)

@@ -25,8 +25,9 @@ struct survey {
     bool has_loop, has_bytes;
     bool has_tiles; /* and so reads as many streams as it has lanes */
     bool has_atomic_by_lane;
+    LLVMValueRef gather_in_loop; /* the last one */
     bool may_lose;     /* to scalar code, since some of its work is not truly done in vectors */
-    bool goes_by_lane; /* has an atomic, or a gather or scatter in a loop that lanes leave */
+    bool goes_by_lane; /* has a gather or scatter in a loop that lanes leave */
 };
 
 static unsigned words_in(const struct unit *unit, LLVMValueRef value) {
@@ -38,7 +39,10 @@ static bool is_index_arithmetic(LLVMValueRef instruction) {
     return is_pointer(instruction) || LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
 }
 
-static void survey_access(struct survey *survey, struct access_plan plan, bool lanes_leave) {
+static void survey_access(struct survey *survey, struct access_plan plan, LLVMValueRef access,
+                          const struct loop *loop, bool lanes_leave) {
+    if (loop && plan.pattern == ACCESS_SCATTERED && LLVMIsALoadInst(access))
+        survey->gather_in_loop = access;
     survey->cost += plan.pattern == ACCESS_SCATTERED ? SCATTERED_ACCESS_COST
                     : plan.pattern > ACCESS_REGULAR  ? TESTED_ACCESS_COST
                                                      : 0;
@@ -65,7 +69,7 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
                     !is_uniform(divergence, pointer) || LLVMGetFirstUse(instruction);
             else if (pointer)
                 survey_access(&survey, plan_access(unit, item, divergence, target, instruction),
-                              lanes_leave);
+                              instruction, block->loop, lanes_leave);
             if (shape_of(divergence, instruction).kind != SHAPE_VARYING)
                 continue;
             unsigned words = words_in(unit, instruction);
@@ -78,18 +82,26 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
         }
         survey.carried_words = MAX(survey.carried_words, carried);
     }
-    survey.goes_by_lane |= survey.has_atomic_by_lane;
-    survey.may_lose |= survey.goes_by_lane;
+    survey.may_lose |= survey.has_atomic_by_lane;
     return survey;
 }
 
-static struct gang_form widest_useful_form(const struct survey *survey,
+/* As in a search, or in following links: then more lanes keep more loads in flight. */
+static bool waits_for_own_gather(struct unit *unit, LLVMValueRef gather) {
+    if (!gather)
+        return false;
+    struct map dependents = dependents_of(unit, gather);
+    return map_get(&dependents, accessed_pointer(gather));
+}
+
+static struct gang_form widest_useful_form(struct unit *unit, const struct survey *survey,
                                            const struct cpu_target *target) {
     unsigned register_words = target->register_bytes / 4;
     struct gang_form form = {.lanes = register_words, .parts = MAX_PARTS};
     if (survey->wide > survey->narrow)
         form.lanes /= 2;
-    if (survey->goes_by_lane || survey->has_tiles)
+    if (survey->has_atomic_by_lane || ((survey->goes_by_lane || survey->has_tiles) &&
+                                       !waits_for_own_gather(unit, survey->gather_in_loop)))
         form.parts = 1;
     else if (!survey->has_loop && !survey->has_bytes &&
              survey->narrow + survey->wide < SHORT_KERNEL)
@@ -144,7 +156,7 @@ struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
     }
 
     struct survey survey = survey_item(unit, item, divergence, target);
-    struct gang_form form = widest_useful_form(&survey, target);
+    struct gang_form form = widest_useful_form(unit, &survey, target);
     if (item->layout == LAYOUT_RANGE_ROWS && transposes(unit, item, divergence, target))
         form.parts = 1; /* each lane holds a cache line, and often all in one set */
     struct gang_form tail = {.lanes = form.lanes, .parts = 1, .masked = true};

@@ -36,7 +36,7 @@ LLVMValueRef contiguous_access(const struct gang *gang, const struct access *acc
                                LLVMValueRef start, LLVMValueRef mask, LLVMValueRef stored);
 /* Where the first lane of the access's part would go, even if it is off. */
 LLVMValueRef first_lane_address(const struct gang *gang, const struct access *access);
-/* For one of the item's buffer parameters. */
+/* For one of the item's buffer parameters, or a constant table. */
 LLVMValueRef buffer_bytes(const struct gang *gang, LLVMValueRef buffer);
 
 /* ---- streaming.c ---- */
@@ -60,8 +60,27 @@ LLVMValueRef sum_offsets(const struct gang *gang, const struct address *address,
 struct indexed_address index_lanes(const struct gang *gang, const struct access *access);
 LLVMValueRef scattered_access(const struct gang *gang, const struct access *access,
                               struct indexed_address address);
+/* The access's element, from the word in which each lane's byte offset lies. */
+LLVMValueRef element_in_word(const struct gang *gang, const struct access *access,
+                             LLVMValueRef words, LLVMValueRef offsets);
+
+/* Between these two goes one block that does the access in a faster way. Where that is barred, a
+ * gather or scatter does it. */
+struct shortcut {
+    LLVMBasicBlockRef taken, gather;
+};
+struct shortcut begin_shortcut(const struct gang *gang, LLVMValueRef is_barred, bool is_usual);
+LLVMValueRef end_shortcut(const struct gang *gang, const struct access *access,
+                          const struct shortcut *shortcut, LLVMValueRef loaded);
+
 /* For ACCESS_LIKELY and ACCESS_EXCHANGED. */
 LLVMValueRef tested_access(const struct gang *gang, const struct access *access);
+
+/* ---- windows.c ---- */
+
+bool fits_windows(const struct gang *gang);
+LLVMValueRef table_load(struct gang *gang, const struct access *access);
+LLVMValueRef window_load(const struct gang *gang, const struct access *access);
 
 /* ---- tiles.c ---- */
 

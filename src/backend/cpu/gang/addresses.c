@@ -68,22 +68,74 @@ static bool walks_along_row(const struct cfg *cfg, LLVMValueRef load, const stru
     struct shape shape = UNIFORM_SHAPE;
     for (size_t t = 0; t < address->terms.count; t++) {
         struct address_term term = address->terms.items[t];
-        if (term.scale % size)
-            return false;
         shape = shape_sum(
             shape, shape_scaled(shape_over_rounds(cfg, block->loop, term.index, DEEPEST_INDEX),
                                 term.scale));
     }
-    return shape.stride == size && address->constant % size == 0;
+    return shape.stride == size;
 }
 
-/* Reading ahead needs a buffer that does not change and is readable to its end. Barriers would let
- * other gangs use the tile in between. */
-static bool can_tile(struct unit *unit, const struct item *item, const struct cpu_target *target,
-                     LLVMValueRef access, const struct access_plan *plan) {
-    return target->set != ISA_SSE2 && plan->narrow && LLVMIsAArgument(plan->address.base) &&
-           type_size(unit, accessed_type(access)) >= sizeof(int32_t) &&
-           is_invariant_load(unit, access) && !item->kernel->traits.has_barriers;
+/* Whether the load is of whole elements of a buffer or table that is readable from end to end. */
+static bool may_read_around(struct unit *unit, const struct item *item, LLVMValueRef load,
+                            const struct access_plan *plan) {
+    const struct address *address = &plan->address;
+    uint64_t offsets = (uint64_t)address->constant;
+    for (size_t t = 0; t < address->terms.count; t++)
+        offsets |= (uint64_t)address->terms.items[t].scale;
+    return LLVMIsALoadInst(load) && !is_pointer(load) && plan->narrow &&
+           offsets % type_size(unit, LLVMTypeOf(load)) == 0 &&
+           (LLVMIsAGlobalVariable(address->base) ||
+            (LLVMIsAArgument(address->base) &&
+             item_slot_of(item, address->base) < item->slot_count));
+}
+
+/* Whether the index is worked out from the lane's number by steps that keep neighbours near. */
+static bool is_smooth(const struct divergence *divergence, LLVMValueRef index, int depth) {
+    if (is_uniform(divergence, index) || shape_of(divergence, index).kind == SHAPE_LINEAR)
+        return llabs(shape_of(divergence, index).stride) <= LONGEST_STEP;
+    int64_t factor;
+    if (!depth || LLVMIsALoadInst(index) || LLVMIsAPHINode(index) || opcode_of(index) == LLVMXor ||
+        builtin_called(index) != NOT_A_BUILTIN)
+        return false;
+    if ((opcode_of(index) == LLVMMul || opcode_of(index) == LLVMShl) &&
+        !(is_constant_int(LLVMGetOperand(index, 1), &factor) && factor > 0 && factor <= 4))
+        return false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(index); i++)
+        if (!is_smooth(divergence, LLVMGetOperand(index, i), depth - 1))
+            return false;
+    return true;
+}
+
+static bool has_smooth_index(const struct divergence *divergence, const struct address *address) {
+    for (size_t t = 0; t < address->terms.count; t++) {
+        struct address_term term = address->terms.items[t];
+        if (!is_uniform(divergence, term.index) &&
+            (term.scale > LONGEST_STEP || !is_smooth(divergence, term.index, DEEPEST_INDEX)))
+            return false;
+    }
+    return true;
+}
+
+static void plan_to_read_around(struct unit *unit, const struct item *item,
+                                const struct divergence *divergence,
+                                const struct cpu_target *target, LLVMValueRef load,
+                                struct access_plan *plan) {
+    int64_t size = (int64_t)type_size(unit, LLVMTypeOf(load));
+    bool is_scattered = plan->pattern == ACCESS_SCATTERED;
+    /* What is read early must not change. At a barrier it would have to be saved. */
+    bool may_keep = (is_invariant_load(unit, load) || LLVMIsAGlobalVariable(plan->address.base)) &&
+                    !item->kernel->traits.has_barriers;
+    if (is_scattered && may_keep && target->set != ISA_SSE2 &&
+        walks_along_row(divergence->cfg, load, &plan->address, size))
+        plan->pattern = ACCESS_TILED;
+    else if (target->set != ISA_AVX512 || size > (int64_t)sizeof(int32_t))
+        return;
+    else if (is_scattered ? has_smooth_index(divergence, &plan->address)
+                          : plan->pattern == ACCESS_LIKELY && plan->step > 0 &&
+                                plan->step * size <= LONGEST_STEP)
+        plan->lookup = LOOKUP_WINDOW;
+    else if (is_scattered && may_keep)
+        plan->lookup = LOOKUP_TABLE;
 }
 
 /* A lane that is on has an index from 0 to INT32_MAX, so a rising one cannot wrap between them. */
@@ -113,7 +165,8 @@ struct access_plan plan_access(struct unit *unit, const struct item *item,
     if (is_uniform(divergence, pointer))
         return (struct access_plan){.pattern = ACCESS_UNIFORM};
 
-    struct access_plan plan = {ACCESS_SCATTERED, 0, decompose_address(unit, pointer), false};
+    struct access_plan plan = {.pattern = ACCESS_SCATTERED,
+                               .address = decompose_address(unit, pointer)};
     bool has_one_base = is_uniform(divergence, plan.address.base);
     plan.narrow =
         !item->variant->wide_buffers && has_one_base && points_to_start(unit, plan.address.base);
@@ -131,8 +184,7 @@ struct access_plan plan_access(struct unit *unit, const struct item *item,
     if (plan.pattern != ACCESS_REGULAR && plan.step >= 0 && has_one_base &&
         has_exchange(divergence, &plan.address, size))
         plan.pattern = ACCESS_EXCHANGED;
-    if (plan.pattern == ACCESS_SCATTERED && can_tile(unit, item, target, load_or_store, &plan) &&
-        walks_along_row(divergence->cfg, load_or_store, &plan.address, size))
-        plan.pattern = ACCESS_TILED;
+    if (may_read_around(unit, item, load_or_store, &plan))
+        plan_to_read_around(unit, item, divergence, target, load_or_store, &plan);
     return plan;
 }

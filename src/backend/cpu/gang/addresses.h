@@ -17,12 +17,17 @@ enum access_pattern {
     ACCESS_SCATTERED, /* a gather or scatter */
 };
 
+/* A load that may be a permutation of registers, which is tried before its pattern: see windows.c.
+ */
+enum lookup { LOOKUP_NONE, LOOKUP_WINDOW, LOOKUP_TABLE };
+
 struct access_plan {
     enum access_pattern pattern;
     int64_t step;
     struct address address;
     /* The base is the start of a small buffer, so an offset that passed its check fits 32 bits. */
     bool narrow;
+    enum lookup lookup;
 };
 
 struct shape offset_shape(const struct divergence *divergence, const struct address *address);

@@ -36,6 +36,7 @@ struct gang {
     struct map values;    /* from the item's values */
     struct map divisions; /* see division.c */
     struct map bundles;   /* from accesses that go together: see strided.c */
+    struct map tables;    /* from buffers that are kept in registers: see windows.c */
     LLVMValueRef spills[SPILL_SLOT_COUNT];
     struct vectors entry_mask;
 

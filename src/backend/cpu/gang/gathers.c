@@ -73,6 +73,17 @@ static LLVMValueRef address_at(const struct gang *gang, struct indexed_address a
     return LLVMBuildGEP2(gang->builder, unit_of_index, address.base, &index, 1, "");
 }
 
+LLVMValueRef element_in_word(const struct gang *gang, const struct access *access,
+                             LLVMValueRef words, LLVMValueRef offsets) {
+    LLVMBuilderRef builder = gang->builder;
+    LLVMTypeRef type = vector_type(gang, access->type);
+    if (access->size >= (int64_t)sizeof(int32_t))
+        return LLVMBuildBitCast(builder, words, type, "");
+    LLVMValueRef three = lane_sequence(gang, gang->unit->i32, 3, 0);
+    LLVMValueRef bits = LLVMBuildShl(builder, LLVMBuildAnd(builder, offsets, three, ""), three, "");
+    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, words, bits, ""), type, "");
+}
+
 /* x86 gathers nothing smaller than a word, so this takes the aligned word that holds each element.
  * Its other bytes are on the same page, and are dropped. */
 static LLVMValueRef gather_from_words(const struct gang *gang, const struct access *access,
@@ -93,11 +104,8 @@ static LLVMValueRef gather_from_words(const struct gang *gang, const struct acce
         LLVMBuildAShr(builder, offsets, lane_sequence(gang, type, 2, 0), ""), 4};
     LLVMValueRef loaded = masked_access(gang, access, "llvm.masked.gather", words,
                                         address_at(gang, word, word.index), access->mask, NULL);
-    LLVMValueRef bytes = LLVMBuildAnd(builder, LLVMBuildTruncOrBitCast(builder, offsets, words, ""),
-                                      lane_sequence(gang, unit->i32, 3, 0), "");
-    LLVMValueRef bits = LLVMBuildShl(builder, bytes, lane_sequence(gang, unit->i32, 3, 0), "");
-    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, loaded, bits, ""),
-                          vector_type(gang, access->type), "");
+    return element_in_word(gang, access, loaded,
+                           LLVMBuildTruncOrBitCast(builder, offsets, words, ""));
 }
 
 LLVMValueRef scattered_access(const struct gang *gang, const struct access *access,
@@ -112,6 +120,34 @@ LLVMValueRef scattered_access(const struct gang *gang, const struct access *acce
 }
 
 /* ---- Patterns that are tested at run time ---- */
+
+struct shortcut begin_shortcut(const struct gang *gang, LLVMValueRef is_barred, bool is_usual) {
+    struct shortcut shortcut = {append_block(gang->unit, "shortcut"),
+                                append_block(gang->unit, "gather")};
+    if (is_usual)
+        build_cold_branch(gang->unit, is_barred, shortcut.gather, shortcut.taken);
+    else
+        LLVMBuildCondBr(gang->builder, is_barred, shortcut.gather, shortcut.taken);
+    LLVMPositionBuilderAtEnd(gang->builder, shortcut.taken);
+    return shortcut;
+}
+
+LLVMValueRef end_shortcut(const struct gang *gang, const struct access *access,
+                          const struct shortcut *shortcut, LLVMValueRef loaded) {
+    LLVMBuilderRef builder = gang->builder;
+    LLVMBasicBlockRef join = append_block(gang->unit, "");
+    LLVMBuildBr(builder, join);
+    LLVMPositionBuilderAtEnd(builder, shortcut->gather);
+    LLVMValueRef gathered = scattered_access(gang, access, index_lanes(gang, access));
+    LLVMBuildBr(builder, join);
+    LLVMPositionBuilderAtEnd(builder, join);
+    if (access->stored)
+        return NULL;
+    LLVMValueRef result = LLVMBuildPhi(builder, vector_type(gang, access->type), "");
+    LLVMAddIncoming(result, (LLVMValueRef[]){loaded, gathered},
+                    (LLVMBasicBlockRef[]){shortcut->taken, shortcut->gather}, 2);
+    return result;
+}
 
 static LLVMValueRef broadcast_load(const struct gang *gang, const struct access *access,
                                    LLVMValueRef address) {
@@ -219,22 +255,7 @@ LLVMValueRef tested_access(const struct gang *gang, const struct access *access)
     LLVMValueRef first =
         LLVMBuildExtractElement(builder, address.index, const_i32(gang->unit, 0), "");
 
-    LLVMBasicBlockRef ways[] = {append_block(gang->unit, "regular"),
-                                append_block(gang->unit, "irregular")};
-    LLVMBasicBlockRef join = append_block(gang->unit, "");
-    build_cold_branch(gang->unit, is_unexpected(gang, access, address, first), ways[1], ways[0]);
-    LLVMValueRef results[2];
-    LLVMPositionBuilderAtEnd(builder, ways[0]);
-    results[0] = expected_access(gang, access, address, first);
-    LLVMBuildBr(builder, join);
-    LLVMPositionBuilderAtEnd(builder, ways[1]);
-    results[1] = scattered_access(gang, access, address);
-    LLVMBuildBr(builder, join);
-
-    LLVMPositionBuilderAtEnd(builder, join);
-    if (access->stored)
-        return NULL;
-    LLVMValueRef result = LLVMBuildPhi(builder, vector_type(gang, access->type), "");
-    LLVMAddIncoming(result, results, ways, 2);
-    return result;
+    struct shortcut shortcut =
+        begin_shortcut(gang, is_unexpected(gang, access, address, first), true);
+    return end_shortcut(gang, access, &shortcut, expected_access(gang, access, address, first));
 }

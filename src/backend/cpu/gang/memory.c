@@ -64,6 +64,9 @@ LLVMValueRef first_lane_address(const struct gang *gang, const struct access *ac
 }
 
 LLVMValueRef buffer_bytes(const struct gang *gang, LLVMValueRef buffer) {
+    if (LLVMIsAGlobalVariable(buffer))
+        return const_i64(gang->unit,
+                         (int64_t)type_size(gang->unit, LLVMGlobalGetValueType(buffer)));
     const struct kernel_image *image = gang->item->kernel->image;
     unsigned slot = item_slot_of(gang->item, buffer);
     uint32_t element_size = image->parameters[parameter_at_slot(image, slot)].element_size;
@@ -71,7 +74,12 @@ LLVMValueRef buffer_bytes(const struct gang *gang, LLVMValueRef buffer) {
                         const_i64(gang->unit, element_size), "");
 }
 
-static LLVMValueRef emit_part(const struct gang *gang, const struct access *access) {
+static LLVMValueRef emit_part(struct gang *gang, const struct access *access) {
+    if (access->plan->lookup != LOOKUP_NONE && fits_windows(gang)) {
+        bool is_table = access->plan->lookup == LOOKUP_TABLE;
+        remark(gang->unit, access->original, is_table ? REMARK_SCATTERED : REMARK_LIKELY_REGULAR);
+        return is_table ? table_load(gang, access) : window_load(gang, access);
+    }
     switch (access->plan->pattern) {
     case ACCESS_UNIFORM: /* lanes race to store, unless just one is on */
         return masked_access(gang, access, "llvm.masked.scatter", vector_type(gang, access->type),

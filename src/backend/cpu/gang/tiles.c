@@ -1,7 +1,7 @@
 /* Loads by which each lane walks along a row of its own, as in a matrix times a vector. In place of
  * a gather in each round, a square tile of the rows is read ahead and transposed, and the rounds
  * take its vectors in turn. Each round tests that its indices are the tile's next, so nothing here
- * relies on the loop's shape. */
+ * relies on the loop's shape. Elements smaller than a word are transposed as words. */
 #include "backend/cpu/gang/access.h"
 
 enum { PREFETCH_BYTES = 192 };
@@ -27,11 +27,23 @@ static void transpose(struct unit *unit, LLVMValueRef *rows, unsigned count) {
     }
 }
 
+static LLVMTypeRef cell_type(const struct gang *gang, const struct access *access) {
+    return access->size == sizeof(int64_t) ? gang->unit->i64 : gang->unit->i32;
+}
+
+static int64_t elements_in_cell(const struct access *access) {
+    return access->size < 4 ? 4 / access->size : 1;
+}
+
+static int64_t rounds_in_tile(const struct gang *gang, const struct access *access) {
+    return gang->lanes * elements_in_cell(access);
+}
+
 /* void (ptr tile, ptr base, ptr indices), which all the module's tiles of this shape share. */
-static LLVMValueRef fill_function(const struct gang *gang, int64_t size) {
+static LLVMValueRef fill_function(const struct gang *gang, const struct access *access) {
     struct unit *unit = gang->unit;
     LLVMBuilderRef builder = gang->builder;
-    const char *name = arena_format(unit->arena, "fill_tile_%ux%d", gang->lanes, (int)size);
+    const char *name = arena_format(unit->arena, "fill_tile_%ux%d", gang->lanes, (int)access->size);
     LLVMValueRef function = LLVMGetNamedFunction(unit->module, name);
     if (function)
         return function;
@@ -44,8 +56,7 @@ static LLVMValueRef fill_function(const struct gang *gang, int64_t size) {
     LLVMBasicBlockRef caller = LLVMGetInsertBlock(builder);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
 
-    LLVMTypeRef element = LLVMIntTypeInContext(unit->context, 8 * (unsigned)size);
-    LLVMTypeRef type = vector_type(gang, element);
+    LLVMTypeRef element = access->type, type = vector_type(gang, cell_type(gang, access));
     LLVMValueRef rows[MAX_PART_LANES];
     for (unsigned lane = 0; lane < gang->lanes; lane++) {
         LLVMValueRef index = LLVMBuildLoad2(
@@ -71,14 +82,16 @@ static LLVMValueRef fill_function(const struct gang *gang, int64_t size) {
 
 struct tile {
     LLVMValueRef vectors;
-    LLVMValueRef next;     /* a variable: the number of the next vector */
-    LLVMValueRef expected; /* a variable: that vector's indices */
+    LLVMValueRef next;     /* a variable: the number of the next round */
+    LLVMValueRef expected; /* a variable: that round's indices */
 };
 
 static LLVMValueRef vector_in_tile(const struct gang *gang, const struct access *access,
                                    const struct tile *tile, LLVMValueRef number) {
-    return LLVMBuildGEP2(gang->builder, vector_type(gang, access->type), tile->vectors, &number, 1,
-                         "");
+    number =
+        LLVMBuildUDiv(gang->builder, number, const_i32(gang->unit, elements_in_cell(access)), "");
+    return LLVMBuildGEP2(gang->builder, vector_type(gang, cell_type(gang, access)), tile->vectors,
+                         &number, 1, "");
 }
 
 /* Whether a row from any of these indices would reach past the end of the buffer. */
@@ -89,12 +102,13 @@ static LLVMValueRef is_near_end(const struct gang *gang, const struct access *ac
     LLVMValueRef bytes = buffer_bytes(gang, access->plan->address.base);
     LLVMValueRef count = LLVMBuildTrunc(
         builder, LLVMBuildUDiv(builder, bytes, const_i64(unit, access->size), ""), unit->i32, "");
-    LLVMValueRef last_start = LLVMBuildSub(builder, count, const_i32(unit, gang->lanes), "");
+    LLVMValueRef last_start =
+        LLVMBuildSub(builder, count, const_i32(unit, rounds_in_tile(gang, access)), "");
     return any_in_part(gang,
                        LLVMBuildICmp(builder, LLVMIntSGT, indices, splat(gang, last_start), ""));
 }
 
-/* Near the end of the buffer, a gather fills just the tile's last vector. */
+/* Near the end of the buffer, a gather fills just the tile's last round. */
 static void fill_tile(const struct gang *gang, const struct access *access, const struct tile *tile,
                       struct indexed_address address, LLVMBasicBlockRef ready) {
     struct unit *unit = gang->unit;
@@ -109,16 +123,21 @@ static void fill_tile(const struct gang *gang, const struct access *access, cons
     build_cold_branch(unit, is_near_end(gang, access, starts), gathered, transposed);
 
     LLVMPositionBuilderAtEnd(builder, gathered);
-    LLVMValueRef last = const_i32(unit, gang->lanes - 1);
-    LLVMBuildStore(builder, scattered_access(gang, access, address),
-                   vector_in_tile(gang, access, tile, last));
+    LLVMValueRef last = const_i32(unit, rounds_in_tile(gang, access) - 1);
+    LLVMTypeRef cell = cell_type(gang, access);
+    LLVMValueRef cells = LLVMBuildShl(
+        builder,
+        LLVMBuildZExtOrBitCast(builder, scattered_access(gang, access, address),
+                               vector_type(gang, cell), ""),
+        lane_sequence(gang, cell, 8 * access->size * (elements_in_cell(access) - 1), 0), "");
+    LLVMBuildStore(builder, cells, vector_in_tile(gang, access, tile, last));
     LLVMBuildStore(builder, last, tile->next);
     LLVMBuildBr(builder, ready);
 
     LLVMPositionBuilderAtEnd(builder, transposed);
     LLVMValueRef indices = build_variable(unit, type);
     LLVMBuildStore(builder, starts, indices);
-    build_call(unit, fill_function(gang, access->size),
+    build_call(unit, fill_function(gang, access),
                (LLVMValueRef[]){tile->vectors, address.base, indices});
     LLVMBuildStore(builder, const_i32(unit, 0), tile->next);
     LLVMBuildBr(builder, ready);
@@ -132,8 +151,9 @@ LLVMValueRef tiled_load(const struct gang *gang, const struct access *access) {
         scalar_of(gang, access->plan->address.base),
         sum_offsets(gang, &access->plan->address, access->part, unit->i32, access->size),
         access->size};
-    LLVMTypeRef type = vector_type(gang, access->type), indices = LLVMTypeOf(address.index);
-    LLVMValueRef used_up = const_i32(unit, gang->lanes);
+    LLVMTypeRef type = vector_type(gang, cell_type(gang, access)),
+                indices = LLVMTypeOf(address.index);
+    LLVMValueRef used_up = const_i32(unit, rounds_in_tile(gang, access));
     struct tile tile = {build_variable(unit, LLVMArrayType2(type, gang->lanes)),
                         build_initialized_variable(unit, used_up),
                         build_initialized_variable(unit, LLVMConstNull(indices))};
@@ -157,5 +177,9 @@ LLVMValueRef tiled_load(const struct gang *gang, const struct access *access) {
                    LLVMBuildAdd(builder, LLVMBuildLoad2(builder, indices, tile.expected, ""),
                                 lane_sequence(gang, unit->i32, 1, 0), ""),
                    tile.expected);
-    return LLVMBuildLoad2(builder, type, vector_in_tile(gang, access, &tile, number), "");
+    LLVMValueRef cells =
+        LLVMBuildLoad2(builder, type, vector_in_tile(gang, access, &tile, number), "");
+    return element_in_word(
+        gang, access, cells,
+        splat(gang, LLVMBuildMul(builder, number, const_i32(unit, access->size), "")));
 }
