@@ -20,13 +20,12 @@ static enum outcome outcome_of(weft_status status, bool is_right) {
 
 /* Each size of group is a compilation. */
 static int launch(const char *device, int group) {
-    int *sizes = calloc(N, sizeof *sizes);
-    weft_status status = weft_run(
-        note_group_size, weft_on(weft_groups(weft_range(N), group), device), weft_array(sizes, N));
+    int sizes[N] = {0};
+    weft_status status =
+        weft_run(note_group_size, weft_on(weft_groups(weft_range(N), group), device), WHOLE(sizes));
     bool is_right = true;
     for (int i = 0; i < N; i++)
         is_right &= sizes[i] == i + group;
-    free(sizes);
     return outcome_of(status, is_right);
 }
 
@@ -111,6 +110,10 @@ TEST(a_buffer_is_lost_with_its_device) {
 }
 
 int main(void) {
+#ifdef __SANITIZE_THREAD__
+    /* It takes a child's new thread for the parent's whose stack that has. */
+    setenv("WEFT_THREADS", "1", 1);
+#endif
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_child_has_every_device_if_its_parent_started_no_driver),
         cmocka_unit_test(a_fork_may_come_while_another_thread_compiles),
