@@ -2,7 +2,7 @@
 #include "backend/cpu/compile.h"
 
 #include "backend/cpu/barriers.h"
-#include "backend/cpu/driver.h"
+#include "backend/cpu/driver/driver.h"
 #include "backend/cpu/jam.h"
 #include "backend/cpu/local_registers.h"
 #include "backend/cpu/speculation.h"
