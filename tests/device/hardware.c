@@ -2,6 +2,7 @@
  * queues. The answers are the same on every device. */
 #include "harness.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 WEFT_KERNEL void sample_ids(int dimension, int shift, int64_t *totals) {
@@ -211,6 +212,31 @@ TEST(copies_of_any_length_arrive_whole) {
     }
 }
 
+static bool is_same_float(float a, float b) {
+    return a == b ? !signbit(a) == !signbit(b) : a != a && b != b;
+}
+
+/* Rounding twice from a double does no harm to these. `one` keeps them from being narrowed. */
+WEFT_KERNEL void count_wrong_roots(uint32_t step, double one, int *wrong) {
+    union {
+        uint32_t bits;
+        float value;
+    } x = {((uint32_t)weft_global_id(1) << 16 | (uint32_t)weft_global_id(0)) * step};
+    float root = sqrtf(x.value);
+    if (!is_same_float(root, (float)sqrt(x.value * one)) ||
+        !is_same_float(1 / root, (float)(one / root)))
+        weft_atomic_inc(wrong);
+}
+
+/* A CUDA device, whose roots are Weft's own code, is fast enough to try every float. */
+TEST(roots_and_their_reciprocals_round_correctly) {
+    int wrong = 0;
+    assert_runs(count_wrong_roots, weft_range(1 << 16, 1), 1 << 16, 1.0, weft_array(&wrong, 1));
+    int rows = strncmp(weft_last_device(), "cuda", strlen("cuda")) == 0 ? 1 << 16 : 1 << 4;
+    assert_runs(count_wrong_roots, weft_range(1 << 16, rows), 4099, 1.0, weft_array(&wrong, 1));
+    assert_int_equal(wrong, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_dimension_may_be_long),
@@ -221,6 +247,7 @@ int main(void) {
         cmocka_unit_test(packed_bytes_keep_their_signs),
         cmocka_unit_test(only_the_loads_that_an_item_reaches_count),
         cmocka_unit_test(thousands_of_passes_run_in_order_up_to_a_fault),
+        cmocka_unit_test(roots_and_their_reciprocals_round_correctly),
         cmocka_unit_test(copies_of_any_length_arrive_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -85,11 +85,10 @@ TEST(arithmetic_rounds_every_step) {
             "%product = fmul float %x, %y\n"
             "%sum = fadd float %product, %x\n"
             "%quotient = fdiv float %sum, %y\n"
-            "%root = call float @llvm.sqrt.f32(float %quotient)\n"
-            "store float %root, ptr %b",
+            "store float %quotient, ptr %b",
             .group = 64);
-    const char *once[] = {"mul.rn.f32",  "add.rn.f32",       "div.rn.f32",
-                          "sqrt.rn.f32", "ld.global.nc.f32", "ld.global.f32"};
+    const char *once[] = {"mul.rn.f32", "add.rn.f32", "div.rn.f32", "ld.global.nc.f32",
+                          "ld.global.f32"};
     for (size_t i = 0; i < sizeof once / sizeof *once; i++)
         assert_count(once[i], 1);
     assert_count("fma", 0);

@@ -3,7 +3,6 @@
 #include "base/numbers.h"
 
 enum {
-    MOST_THREADS = 256, /* fit whatever registers a thread takes */
     FEWEST_THREADS = 32,
     ROW_THREADS = 32, /* a warp reads one row, and the block's other rows reuse its cache lines */
     MAX_BLOCK_DEPTH = 64,
@@ -16,7 +15,7 @@ struct block_shape fastest_block_shape(const struct box *box, int multiprocessor
     int32_t width = box->end[0] - box->begin[0], height = box->end[1] - box->begin[1];
     int32_t depth = box->end[2] - box->begin[2];
     int64_t items = (int64_t)width * height * depth;
-    int32_t threads = MOST_THREADS;
+    int32_t threads = MOST_BLOCK_THREADS;
     while (threads > FEWEST_THREADS && items / threads < multiprocessors * BLOCKS_TO_SPREAD)
         threads /= 2;
 

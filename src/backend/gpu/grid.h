@@ -16,7 +16,9 @@ struct grid {
     unsigned blocks[3];
 };
 
-/* For a kernel that does not care. */
+enum { MOST_BLOCK_THREADS = 256 }; /* fit whatever registers a thread takes */
+
+/* For a kernel that does not care. It has at most that many items. */
 struct block_shape fastest_block_shape(const struct box *box, int multiprocessors);
 
 struct grid first_grid(const struct box *box, struct block_shape shape);

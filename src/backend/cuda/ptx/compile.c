@@ -108,6 +108,7 @@ weft_status ptx_compile(struct unit *unit, const struct prepared_kernel *kernel,
     };
     list_slots(&lowering);
     choose_form(&lowering);
+    lowering.wants_registers = loops_over_roots(&lowering);
     bool stores_can_wait =
         lowering.traits.item_loop == OVERLAPPED_ITEMS && loads_precede_stores(&lowering);
     LLVMTargetMachineRef machine;
@@ -132,6 +133,7 @@ weft_status ptx_compile(struct unit *unit, const struct prepared_kernel *kernel,
     issue_loads_early(&lowering);
     if (stores_can_wait)
         delay_stores(&lowering);
+    unbranch_roots(&lowering);
     select_instructions(&lowering);
     unit_dump(unit, "cuda-optimized");
     return emit_program(&lowering, machine, code);

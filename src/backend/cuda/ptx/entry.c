@@ -2,6 +2,7 @@
  * arguments, and then the kernel's body. */
 #include "backend/backend.h"
 #include "backend/cuda/ptx/lowering.h"
+#include "backend/gpu/grid.h"
 #include "ir/loops.h"
 
 #include <string.h>
@@ -47,6 +48,11 @@ static void declare_entry(struct lowering *lowering, LLVMValueRef kernel) {
     /* With this, ptxas gives a thread no more registers than let the whole group fit. */
     if (lowering->traits.block_is_group)
         annotate(lowering, "reqntidx", group_items(lowering->variant));
+    else if (lowering->wants_registers)
+        annotate(lowering, "maxntidx", MOST_BLOCK_THREADS);
+    /* Without this, it saves registers for the sake of resident blocks. */
+    if (lowering->wants_registers)
+        annotate(lowering, "minctasm", 1);
 }
 
 static LLVMValueRef build_thread_in_group(const struct lowering *lowering) {

@@ -22,6 +22,8 @@ struct lowering {
     LLVMValueRef function; /* the kernel, until build_entry moves its body to the entry */
     LLVMValueRef shared;   /* the start of the block's shared memory */
     struct ptx_traits traits;
+    bool
+        wants_registers; /* to overlap a loop's rounds, rather than to have more threads resident */
 
     LIST(struct barrier) barriers;
     unsigned last_ticket;
@@ -34,6 +36,8 @@ struct lowering {
 
 /* For a kernel with no loop: whether no item loads what it may have stored. */
 bool loads_precede_stores(const struct lowering *lowering);
+/* Whether the kernel is a small one that takes roots in a loop. */
+bool loops_over_roots(const struct lowering *lowering);
 void find_barriers(struct lowering *lowering);
 void unroll_short_loops(struct lowering *lowering);
 void back_off_in_waits(struct lowering *lowering);
@@ -48,6 +52,7 @@ void hide_null_pointers(struct lowering *lowering);
 /* These come after the optimizer, which would undo them. */
 void issue_loads_early(struct lowering *lowering);
 void delay_stores(struct lowering *lowering); /* only where loads_precede_stores */
+void unbranch_roots(struct lowering *lowering);
 void select_instructions(struct lowering *lowering);
 
 /* ---- Helpers ---- */
