@@ -1,4 +1,5 @@
 #include "backend/cpu/driver/loops.h"
+#include "base/numbers.h"
 
 #include <string.h>
 
