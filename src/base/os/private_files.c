@@ -105,13 +105,13 @@ bool private_files_find(struct arena *arena, const char *folder, const char *pat
         return errno == ENOENT || errno == ENOTDIR;
     arena_defer(arena, close_folder, listing);
     for (const struct dirent *entry; (entry = readdir(listing));) {
-        struct stat status;
-        if (fnmatch(pattern, entry->d_name, 0) != 0 ||
-            fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-            !is_own_file(&status))
+        if (fnmatch(pattern, entry->d_name, 0) != 0)
             continue;
-        struct private_file file = {arena_format(arena, "%s/%s", folder, entry->d_name),
-                                    (uint64_t)status.st_size,
+        const char *path = arena_format(arena, "%s/%s", folder, entry->d_name);
+        struct stat status;
+        if (lstat(path, &status) != 0 || !is_own_file(&status))
+            continue;
+        struct private_file file = {path, (uint64_t)status.st_size,
                                     MAX(seconds_of(status.st_atim), seconds_of(status.st_mtim))};
         LIST_PUSH(arena, *files, file);
     }

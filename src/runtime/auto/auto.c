@@ -161,7 +161,7 @@ static void note_choice(const struct attempt *attempt, bool is_incumbent) {
 static int next_sample_launches(int launches, float nanoseconds) {
     if (nanoseconds >= SHORT_LAUNCH)
         return 0;
-    int fitting = (int)MIN(SAMPLE_TIME / nanoseconds, MOST_SAMPLE_LAUNCHES);
+    int fitting = (int)MIN(SAMPLE_TIME / nanoseconds, (float)MOST_SAMPLE_LAUNCHES);
     return MIN(2 * MAX(launches, 1), MAX(fitting, USUAL_SAMPLE_LAUNCHES));
 }
 

@@ -16,7 +16,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ID_BYTES = 32 * MAX_MEMBERS, MOST_BORROWED_IMBALANCE = 16 };
+enum { ID_BYTES = 32 * MAX_MEMBERS };
+
+static const double MOST_BORROWED_IMBALANCE = 16;
 
 struct split {
     struct composite composite;
