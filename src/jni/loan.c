@@ -15,6 +15,9 @@ enum { FEW_ITEMS = 16384, MOST_BYTES_FOR_FEW_ITEMS = 256 << 20, MOST_BYTES = 16 
 /* A long item is forgotten after short launches have taken this many times as long. */
 enum { FORGETTING = 16 };
 
+/* Pinning more rows than these takes a noticeable part of each slice. */
+enum { MANY_ROWS = 16384, NANOSECONDS_TO_PIN = 30 };
+
 struct loan {
     JNIEnv *env;
     const struct binding *binding;
@@ -22,7 +25,8 @@ struct loan {
     int holds;
     int64_t held_since;
     struct hold_times held;
-    bool is_overdue; /* the last hold was long */
+    int64_t rows_pinned, hold_count; /* in all */
+    int64_t worth_of_copying;        /* if not 0, what the last hold showed that copies would save */
 
     int64_t copying_nanoseconds;
     void *block; /* null while the arrays themselves are lent */
@@ -113,8 +117,8 @@ static void try_copying(struct loan *loan, uint64_t most_bytes) {
     if (loan->copies && list_copies(loan, most_bytes))
         loan->block = copies_make(loan->env, loan->copies, loan->copy_count);
     loan->copying_nanoseconds += clock_nanoseconds() - start;
-    if (loan->block && loan->is_timed)
-        log_line("%s runs on copies of its arrays, since its items may be long",
+    if (loan->block && !java.pins_are_copies)
+        log_line("%s runs on copies of its arrays, which could not stay pinned",
                  loan->binding->program->translated.image.name);
 }
 
@@ -140,9 +144,9 @@ static void *address_of_copy(const struct array_copy *first, struct rows *rows) 
 static void *acquire(void *context, void *handle) {
     struct loan *loan = context;
     JNIEnv *env = loan->env;
-    if (loan->is_overdue && !loan->block)
-        try_copying(loan, bytes_copied_in(loan->held.longest));
-    loan->is_overdue = false;
+    if (loan->worth_of_copying && !loan->block)
+        try_copying(loan, bytes_copied_in(loan->worth_of_copying));
+    loan->worth_of_copying = 0;
     struct rows *rows = rows_with(loan, handle);
     const struct array_copy *copy = first_copy_of(loan, handle);
     void *address;
@@ -160,8 +164,14 @@ static void *acquire(void *context, void *handle) {
 }
 
 static void end_hold(struct loan *loan) {
+    int64_t count = ++loan->hold_count;
+    if (count > 1 && is_power_of_two((uint64_t)count) && loan->rows_pinned > count * MANY_ROWS)
+        loan->worth_of_copying = loan->rows_pinned * NANOSECONDS_TO_PIN;
+    if (!loan->is_timed)
+        return;
     int64_t nanoseconds = clock_nanoseconds() - loan->held_since;
-    loan->is_overdue = nanoseconds > LONG_ITEM_NANOSECONDS;
+    if (nanoseconds > LONG_ITEM_NANOSECONDS)
+        loan->worth_of_copying += nanoseconds;
     loan->held.total += nanoseconds;
     loan->held.longest = MAX(loan->held.longest, nanoseconds);
 }
@@ -171,11 +181,13 @@ static void release(void *context, void *handle, void *address, bool written) {
     JNIEnv *env = loan->env;
     const struct rows *rows = rows_with(loan, handle);
     bool is_pinned = !first_copy_of(loan, handle);
-    if (is_pinned && rows == handle)
-        rows_unpin(env, rows, written);
-    else if (is_pinned && !rows)
+    if (is_pinned && !rows) {
         JNI(ReleasePrimitiveArrayCritical, *(jarray *)handle, address, written ? 0 : JNI_ABORT);
-    if (!--loan->holds && loan->is_timed)
+    } else if (is_pinned && rows == handle) {
+        rows_unpin(env, rows, written);
+        loan->rows_pinned += rows->count;
+    }
+    if (!--loan->holds)
         end_hold(loan);
 }
 

@@ -2,7 +2,7 @@
  *
  * They are pinned, which holds up the garbage collector until the engine next lets go of them, and
  * that is only between work items. So a launch whose items may be long, or turn out to be, is lent
- * copies instead. So is every launch on a JVM that would make copies of its own, and store them
+ * copies instead. So is a long one that has very many rows to pin again and again, and every launch on a JVM that would make copies of its own, and store them
  * over what other launches have written. */
 #pragma once
 

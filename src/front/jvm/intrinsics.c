@@ -275,6 +275,9 @@ static bool call_geometry(struct translator *t, struct call *call) {
         [BUILTIN_GROUP_ID] = "getGroupId",   [BUILTIN_GROUP_COUNT] = "getNumGroups",
     };
     for (enum builtin builtin = 0; builtin < COUNT_OF(NAMES); builtin++) {
+        t->program->differs_from_bytecode |=
+            is(call->name, NAMES[builtin]) &&
+            (builtin == BUILTIN_LOCAL_ID || builtin == BUILTIN_GROUP_ID);
         if (matches(call, 1, NAMES[builtin], "()I"))
             return returning(call, build_geometry(t->unit, builtin, 0));
         if (matches(call, 1, NAMES[builtin], "(I)I")) {
@@ -289,6 +292,7 @@ static bool call_geometry(struct translator *t, struct call *call) {
 bool call_kernel_method(struct translator *t, struct call *call) {
     if (matches(call, 1, "localBarrier", "()V") || matches(call, 1, "globalBarrier", "()V") ||
         matches(call, 1, "localGlobalBarrier", "()V")) {
+        t->program->differs_from_bytecode = true;
         build_barrier(t->unit, add_site(t, SITE_BARRIER, "", NO_PARAMETER));
         return true;
     }

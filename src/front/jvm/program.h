@@ -133,8 +133,9 @@ struct jvm_program {
     LIST(struct jvm_alias) aliases;
     LIST(struct jvm_need) needs;
     uint64_t private_bytes;
-    bool differs_from_bytecode; /* Java threads could give other bits, or do other things */
-    bool has_rows;              /* without them, it is the same whether or not they are in place */
+    /* Calling the method once for each global id could give other bits, or do other things. */
+    bool differs_from_bytecode;
+    bool has_rows; /* without them, it is the same whether or not they are in place */
 };
 
 static inline bool fills_need(const struct jvm_program *program, const struct jvm_source *source,

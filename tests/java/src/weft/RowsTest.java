@@ -11,6 +11,7 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.internal.engine.EngineKernel;
 import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.Test;
 import weft.support.Checks;
@@ -59,12 +60,12 @@ public class RowsTest {
 
     @Test
     public void rowsMayTurnFromLongToShortAndBackWithoutCompilingAgain() {
-        Adder kernel = new Adder(5000, 64);
+        Adder kernel = new Adder(5000, 100);
         kernel.runAndCheck();
         kernel.fill(5000, 2);
         kernel.runAndCheck();
         long compilations = EngineKernel.compilations();
-        new Adder(5000, 64).runAndCheck();
+        new Adder(5000, 100).runAndCheck();
         new Adder(5000, 2).runAndCheck();
         assertEquals(compilations, EngineKernel.compilations());
     }
@@ -98,20 +99,33 @@ public class RowsTest {
 
     @Test
     public void rowsMayMoveBetweenTheSlicesOfALaunch() throws InterruptedException {
-        int[][] counts = new int[16][256];
+        countWhileCollecting(16, 256);
+    }
+
+    /** It soon moves to copies, since pinning them all for each slice costs more. */
+    @Test
+    public void aLongLaunchMayHaveVeryManyRows() throws InterruptedException {
+        countWhileCollecting(20000, 100);
+    }
+
+    private static void countWhileCollecting(int rows, int length) throws InterruptedException {
+        int[][] counts = new int[rows][length];
         Kernel kernel = new Kernel() {
             @Override public void run() {
                 counts[getGlobalId(1)][getGlobalId(0)]++;
             }
         };
-        Range range = Range.create2D(256, 16);
+        Range range = Range.create2D(length, rows);
         kernel.execute(range);
-        Arrays.setAll(counts, row -> new int[256]);
+        Arrays.setAll(counts, row -> new int[length]);
         Thread collector = new Thread(() -> {
             while (kernel.getCurrentPass() < 1) {
                 Thread.yield();
             }
             Checks.awaitCollections(2);
+            for (long end = System.nanoTime() + 250_000_000; rows > length && System.nanoTime() < end;) {
+                LockSupport.parkNanos(10_000_000);
+            }
             kernel.cancelMultiPass();
         });
         collector.start();

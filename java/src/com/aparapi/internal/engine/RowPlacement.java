@@ -6,7 +6,7 @@ package com.aparapi.internal.engine;
  */
 final class RowPlacement {
     /** Pinning a row costs about as much as copying this many bytes of it. */
-    private static final int BYTES_WORTH_A_PIN = 128;
+    private static final int BYTES_WORTH_A_PIN = 384;
     private static final int FEW_ROWS = 64;
     /** The engine takes a row to have at most 2^30 bytes. */
     private static final int LONGEST_ROW = 1 << 27;

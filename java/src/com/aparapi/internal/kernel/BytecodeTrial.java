@@ -13,8 +13,8 @@ import java.util.concurrent.ConcurrentMap;
  * use for as long as they have not lost it, and compiled code is timed again ever more rarely.
  */
 final class BytecodeTrial {
-    /** Waking Java threads takes about this long. */
-    private static final long LEAST_NANOS = 40_000;
+    /** Java threads take about this long to do nothing. */
+    private static final long LEAST_NANOS = 3_000;
     private static final long FIRST_STAKE_NANOS = 20_000_000;
     private static final int GROWTH = 4;
 

@@ -3,10 +3,10 @@ package com.aparapi.internal.kernel;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.device.Device;
-import com.aparapi.device.JavaDevice;
 import com.aparapi.internal.engine.EngineDevice;
 import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
+import com.aparapi.internal.threads.JavaLaunch;
 import com.aparapi.internal.threads.ScratchArrays;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -42,7 +42,8 @@ final class CompiledPath {
         BytecodeTrial trial = !likeBytecode.isEmpty() && likeBytecode.get(entry) == device
                 ? BytecodeTrial.find(kernel, entry, range, passes) : null;
         if (trial != null && trial.picksBytecode()) {
-            new JavaPath(kernel, runner).execute(entry, range, passes, JavaDevice.THREAD_POOL);
+            new JavaLaunch(kernel, runner, JavaPath.findEntry(kernel, entry), range, new ScratchArrays(kernel))
+                    .runPlainlyOnPool(passes);
             trial.afterBytecode(System.nanoTime() - start);
             return 0;
         }

@@ -15,10 +15,18 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class Crew {
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(30);
+    /** About what it takes to wake a thread, several times over. */
+    private static final long SPIN_NANOS = 50_000;
     private static final Deque<PoolThread> IDLE = new ArrayDeque<>();
     private static final AtomicInteger THREADS_MADE = new AtomicInteger();
 
     private final Phaser running = new Phaser(1);
+    private final long spinNanos;
+
+    /** Threads that have a core each stay awake for a moment, since the next pass or execute may follow at once. */
+    Crew(boolean hasCoreForEach) {
+        spinNanos = hasCoreForEach ? SPIN_NANOS : 0;
+    }
 
     /** The task must not throw. */
     void start(Runnable task) {
@@ -31,24 +39,28 @@ final class Crew {
             thread.start();
         }
         running.register();
-        thread.give(task, running);
+        thread.give(task, this);
     }
 
     /** Waits for every task, even if interrupted. */
     void join() {
-        running.arriveAndAwaitAdvance();
+        int phase = running.arrive();
+        for (long start = System.nanoTime(); running.getPhase() == phase && System.nanoTime() - start < spinNanos;) {
+            Thread.onSpinWait();
+        }
+        running.awaitAdvance(phase);
     }
 
     private static final class PoolThread extends Thread {
         private Runnable task;
-        private volatile Phaser owner;
+        private volatile Crew owner;
 
         PoolThread() {
             super(null, null, "weft-java-" + THREADS_MADE.incrementAndGet(), 0, false);
             setDaemon(true);
         }
 
-        void give(Runnable newTask, Phaser newOwner) {
+        void give(Runnable newTask, Crew newOwner) {
             setContextClassLoader(currentThread().getContextClassLoader());
             task = newTask;
             owner = newOwner;
@@ -57,22 +69,26 @@ final class Crew {
 
         @Override
         public void run() {
-            while (awaitTask()) {
+            for (long spinNanos = 0; awaitTask(spinNanos);) {
                 task.run();
-                Phaser finished = owner;
+                Crew finished = owner;
+                spinNanos = finished.spinNanos;
                 task = null;
                 owner = null;
                 setContextClassLoader(null);
                 synchronized (IDLE) {
                     IDLE.addFirst(this);
                 }
-                finished.arrive();
+                finished.running.arrive();
             }
         }
 
         /** False if the thread has been idle for long, and has left the pool. */
-        private boolean awaitTask() {
+        private boolean awaitTask(long spinNanos) {
             long since = System.nanoTime();
+            while (owner == null && System.nanoTime() - since < spinNanos) {
+                Thread.onSpinWait();
+            }
             while (owner == null) {
                 interrupted(); // or parking would return at once
                 LockSupport.parkNanos(IDLE_NANOS);

@@ -6,12 +6,13 @@ import java.lang.reflect.InvocationTargetException;
 /** A copy of the kernel with its own ids and private arrays, which runs one work item after another. */
 final class Item {
     /** The most items between two looks at whether another has failed. */
-    private static final int BATCH = 256;
+    private static final int LONGEST_BATCH = 256;
 
     final Kernel copy;
 
     private final JavaLaunch launch;
     private final Object[] privateArrays;
+    private int nextBatch = 1;
 
     Item(JavaLaunch launch, Worker worker, Object[] localArrays, int pass) {
         this.launch = launch;
@@ -50,8 +51,13 @@ final class Item {
         try {
             int done = 0;
             while (done < count && !launch.hasFailed()) {
-                int batch = privateArrays.length == 0 ? Math.min(count - done, Math.min(BATCH, done + 1)) : 1;
-                run(state, batch);
+                int batch = privateArrays.length == 0 ? Math.min(count - done, nextBatch) : 1;
+                nextBatch = Math.min(LONGEST_BATCH, nextBatch + batch);
+                if (launch.needsOnlyGlobalIds) {
+                    runWithoutGroups(state.getGlobalIds(), x + done, batch);
+                } else {
+                    run(state, batch);
+                }
                 done += batch;
             }
         } catch (InvocationTargetException e) {
@@ -60,6 +66,14 @@ final class Item {
             launch.fail(copy, e);
         }
         return !launch.hasFailed();
+    }
+
+    private void runWithoutGroups(int[] globalIds, int first, int count) {
+        Kernel kernel = copy;
+        for (int x = first, end = first + count; x < end; x++) {
+            globalIds[0] = x;
+            kernel.run();
+        }
     }
 
     private void run(Kernel.KernelState state, int count) throws ReflectiveOperationException {

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class JavaLaunch {
     /** Items at a barrier need a thread each, so fewer groups run at once when they are large. */
     private static final int THREAD_BUDGET = 2048;
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int CHUNKS_PER_WORKER = 32;
 
     final Kernel kernel;
@@ -28,6 +29,8 @@ public final class JavaLaunch {
     final ScratchArrays scratch;
     final int groupSize;
     final boolean dealsGroups;
+    /** It runs {@code run}, and need keep no other ids or private arrays. */
+    boolean needsOnlyGlobalIds;
 
     /** The groups or items of a pass. */
     private final long units;
@@ -68,6 +71,12 @@ public final class JavaLaunch {
         }
     }
 
+    /** As {@link #runOnPool}, for an entry point that is known to have no use for groups or private arrays. */
+    public void runPlainlyOnPool(int passes) {
+        needsOnlyGlobalIds = entry == null;
+        runOnPool(passes);
+    }
+
     /** One copy runs every pass on the calling thread. Groups have one item. */
     public void runSequentially(int passes) {
         Worker worker = new Worker(this, 0, units);
@@ -81,12 +90,12 @@ public final class JavaLaunch {
         if (layout.sharesArrays()) {
             return 1;
         }
-        long count = Math.min(units, Runtime.getRuntime().availableProcessors());
+        long count = Math.min(units, CORES);
         return (int) (layout.mayHaveBarriers ? Math.max(1, Math.min(count, THREAD_BUDGET / groupSize)) : count);
     }
 
     private void runTogether(Worker[] workers) {
-        Crew crew = new Crew();
+        Crew crew = new Crew(!layout.mayHaveBarriers);
         try {
             for (int i = 1; i < workers.length; i++) {
                 crew.start(workers[i]);

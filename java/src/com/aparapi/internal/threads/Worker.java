@@ -35,7 +35,7 @@ public final class Worker implements Runnable {
 
     /** The items of a group, a thread each. Ending counts as arriving, which exposes a barrier that only some reach. */
     private final class Team extends Phaser {
-        final Crew crew = new Crew();
+        final Crew crew = new Crew(false);
         private volatile boolean someoneEnded;
 
         Team(int size) {
