@@ -16,7 +16,7 @@ enum { FEW_ITEMS = 16384, MOST_BYTES_FOR_FEW_ITEMS = 256 << 20, MOST_BYTES = 16 
 enum { FORGETTING = 16 };
 
 /* Pinning more rows than these takes a noticeable part of each slice. */
-enum { MANY_ROWS = 16384, NANOSECONDS_TO_PIN = 30 };
+enum { ROWS_FOR_A_SLICE = 16384, NANOSECONDS_TO_PIN = 30 };
 
 struct loan {
     JNIEnv *env;
@@ -26,7 +26,7 @@ struct loan {
     int64_t held_since;
     struct hold_times held;
     int64_t rows_pinned, hold_count; /* in all */
-    int64_t worth_of_copying;        /* if not 0, what the last hold showed that copies would save */
+    int64_t worth_of_copying; /* if not 0, what the last hold showed that copies would save */
 
     int64_t copying_nanoseconds;
     void *block; /* null while the arrays themselves are lent */
@@ -165,7 +165,8 @@ static void *acquire(void *context, void *handle) {
 
 static void end_hold(struct loan *loan) {
     int64_t count = ++loan->hold_count;
-    if (count > 1 && is_power_of_two((uint64_t)count) && loan->rows_pinned > count * MANY_ROWS)
+    bool has_doubled = count > 1 && !(count & (count - 1));
+    if (has_doubled && loan->rows_pinned > count * ROWS_FOR_A_SLICE)
         loan->worth_of_copying = loan->rows_pinned * NANOSECONDS_TO_PIN;
     if (!loan->is_timed)
         return;
