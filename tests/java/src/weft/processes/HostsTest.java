@@ -135,7 +135,8 @@ public class HostsTest {
 
     @Test
     public void aLackOfNativeMemoryIsAnErrorThatTheKernelSurvives() throws Exception {
-        assertContains(run(Jvm.CURRENT, Map.of(), Greedy.class.getName()), "out of memory on cpu", "8589934592 bytes", "then 1");
+        assertContains(run(Jvm.CURRENT, Map.of(), Greedy.class.getName()), "out of memory on cpu",
+                "8589934592 bytes", "then 1");
     }
 
     @Test

@@ -11,6 +11,7 @@ import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import weft.support.Checks.Counter;
 
+/** WEFT_TRACE in a JVM. */
 public class TraceTest {
     @Rule public final TemporaryFolder folder = new TemporaryFolder();
 

@@ -140,7 +140,8 @@ final class Link {
                     Pool target = targets.get(choice);
                     int number = numbers[position];
                     table[position] = kind == Table.CHOICES ? choice + 1
-                            : kind == Table.LENGTHS ? target.length(number) : target.index(number, kind == Table.NUMBERS);
+                            : kind == Table.LENGTHS ? target.length(number)
+                            : target.index(number, kind == Table.NUMBERS);
                 }
             }
             tables[kind.ordinal()] = table;
