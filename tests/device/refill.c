@@ -84,6 +84,24 @@ AGREES(an_item_reads_what_it_later_overwrites, {
         result[i] += value;
 })
 
+/* The range is cut into rows, and the column is worked out inside the loop. */
+static int sum_in_column(int i, int width, const int *in) {
+    int sum = in[i];
+    for (int turn = 0; turn < 40 && sum % 11; turn++)
+        sum += sum % 2 ? in[i % width] + turn : 3;
+    return sum;
+}
+
+WEFT_KERNEL static void sum_columns(int width, const int *in, int *result) {
+    result[weft_global_id(0)] = sum_in_column(weft_global_id(0), width, in);
+}
+
+TEST(an_item_keeps_its_id) {
+    fill();
+    assert_runs(sum_columns, weft_range(ITEMS), 700, WHOLE(numbers), WHOLE(out));
+    assert_each(i, ITEMS, out[i], sum_in_column(i, 700, numbers));
+}
+
 WEFT_KERNEL static void count_visits(const int *in, int *visits) {
     weft_atomic_inc(&visits[0]);
     for (int value = in [weft_global_id(0)]; value % 29; value++)
@@ -129,6 +147,7 @@ int main(void) {
         cmocka_unit_test(items_may_pass_the_loop_by),
         cmocka_unit_test(a_store_in_the_loop_finds_its_item),
         cmocka_unit_test(an_item_reads_what_it_later_overwrites),
+        cmocka_unit_test(an_item_keeps_its_id),
         cmocka_unit_test(atomics_happen_once),
         cmocka_unit_test(a_fault_names_its_item_in_every_stage),
     };

@@ -60,7 +60,8 @@ static int64_t chunk_length(const struct job *job, float cell_nanoseconds, int64
     const struct executable *executable = job->grid.launch->executable;
     float longest = CHUNK_NANOSECONDS;
     if (has_way(executable->trial.ways, WAY_REFILL)) { /* a bout needs a batch for each half */
-        float batches = 2.0f * BATCH_ITEMS / (float)executable->header.cell[0] * cell_nanoseconds;
+        float batches =
+            2 * (float)BATCH_ITEMS / (float)executable->header.cell[0] * cell_nanoseconds;
         longest = MAX(longest, MIN(batches, LONGEST_CHUNK_NANOSECONDS));
     }
     float share = (float)job->grid.cell_count / (float)job->threads;

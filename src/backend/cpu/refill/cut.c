@@ -171,10 +171,9 @@ static bool is_recomputed(const struct divergence *divergence, LLVMValueRef valu
 static void provide(struct crossing *crossing, LLVMValueRef value) {
     struct loop_cut *cut = crossing->cut;
     const struct block *home = cfg_block_of(cut->divergence->cfg, value);
-    bool is_lane = value == item_parameter(cut->item, cut->item->function, ITEM_LANE);
-    if ((!home && !is_lane) || loop_contains(cut->loop, home) || !is_new(crossing, value))
+    if (!home || loop_contains(cut->loop, home) || !is_new(crossing, value))
         return;
-    if (is_lane || !is_recomputed(cut->divergence, value)) {
+    if (!is_recomputed(cut->divergence, value)) {
         keep_for_loop(crossing, value);
         return;
     }
@@ -229,10 +228,26 @@ static bool lay_out_memory(struct unit *unit, struct loop_cut *cut) {
     return !crossing.is_impossible && cut->waiting.count + cut->finished.count <= MOST_COLUMNS;
 }
 
+static bool is_only_added_to(LLVMValueRef value, LLVMValueRef other) {
+    FOR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (opcode_of(user) != LLVMAdd ||
+            LLVMGetOperand(user, LLVMGetOperand(user, 0) == value) != other)
+            return false;
+    }
+    return true;
+}
+
+/* An item must not see which gang and lane it is in, as it does through private memory. */
+static bool can_change_lanes(const struct item *item) {
+    LLVMValueRef lane = item_parameter(item, item->function, ITEM_LANE);
+    LLVMValueRef index = item_parameter(item, item->function, ITEM_INDEX + item->lane_axis);
+    return is_only_added_to(lane, index) && is_only_added_to(index, lane);
+}
+
 bool find_loop_cut(struct unit *unit, const struct item *item, const struct divergence *divergence,
                    struct loop_cut *cut) {
-    /* Private memory belongs to a lane, and items change lanes. */
-    if (item->private_bytes || list_instructions(unit, item->function).count > LARGEST_ITEM)
+    if (!can_change_lanes(item) || list_instructions(unit, item->function).count > LARGEST_ITEM)
         return false;
     *cut = (struct loop_cut){0};
     for (size_t l = 0; l < divergence->cfg->loops.count; l++) {

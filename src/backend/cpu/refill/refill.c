@@ -78,7 +78,8 @@ static void run_stage(const struct batch_writer *writer,
         begin_counted_loop(unit, const_i32(unit, 0), count, gang_width(form));
     extra[ITEM_RESUME] = loop.counter;
     extra[ITEM_ACTIVE] = LLVMBuildNSWSub(builder, count, loop.counter, "");
-    *index = LLVMBuildNSWAdd(builder, *index, loop.counter, "");
+    if (!is_round)
+        *index = LLVMBuildNSWAdd(builder, *index, loop.counter, "");
     LLVMValueRef outcome = build_call(unit, gang, arguments);
 
     LLVMBasicBlockRef failed = append_block(unit, "failed"), rest = append_block(unit, "");

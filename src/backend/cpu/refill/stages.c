@@ -193,9 +193,9 @@ static void load_needs(struct stage *stage) {
 /* Its phis start from what has been loaded for them, and every exit leads to `left`. */
 static void copy_loop(struct stage *stage, LLVMBasicBlockRef left) {
     const struct loop_cut *cut = stage->cut;
-    value_list starts = {0};
+    struct map starts = {0};
     FOR_EACH_PHI (phi, cut->loop->header->ref)
-        LIST_PUSH(stage->unit->arena, starts, copy_of(stage, phi));
+        map_put(stage->unit->arena, &starts, phi, copy_of(stage, phi));
     set_block_copy(stage, cut->loop->preheader, LLVMGetEntryBasicBlock(stage->function));
     for (size_t e = 0; e < cut->exiting.count; e++)
         set_block_copy(stage, exit_of(cut, cut->exiting.items[e]), left);
@@ -205,7 +205,8 @@ static void copy_loop(struct stage *stage, LLVMBasicBlockRef left) {
 
     FOR_EACH_PHI (phi, cut->loop->header->ref)
         LLVMSetOperand(copy_of(stage, phi),
-                       LLVMGetIncomingBlock(phi, 0) != cut->loop->preheader->ref, *starts.items++);
+                       LLVMGetIncomingBlock(phi, 0) != cut->loop->preheader->ref,
+                       map_get(&starts, phi));
 }
 
 static bool is_used_after(const struct loop_cut *cut, const struct block *exiting,
@@ -289,6 +290,7 @@ LLVMValueRef make_round_stage(struct unit *unit, const struct loop_cut *cut) {
     LLVMValueRef turns =
         load_kept(&stage, NULL, address_at(&stage, offsetof(struct batch_header, turns)));
     LLVMValueRef place = load_from_column(&stage, (struct kept){NULL, cut->waiting_places});
+    set_copy(&stage, item_parameter(cut->item, cut->item->function, ITEM_LANE), place);
     load_needs(&stage);
     LLVMBasicBlockRef left = append_block(unit, "left");
     copy_loop(&stage, left);

@@ -1,6 +1,6 @@
 /* The three stages of refill.h, as item functions for the vectorizer. ITEM_SAVED is the batch's
- * memory, and ITEM_RESUME is lane 0's place: in the queue for a round, and otherwise in the batch.
- */
+ * memory, and ITEM_RESUME is lane 0's place in the batch. For a round it is the place in the queue
+ * instead, and ITEM_INDEX is where the batch starts. */
 #pragma once
 
 #include "backend/cpu/refill/cut.h"
