@@ -115,7 +115,8 @@ static struct arguments make_arguments(const struct random_kernel *kernel, int t
 
 static void call_natively(void *context) {
     const struct arguments *given = context;
-    given->kernel->function(given->n, given->big, given->scale ARRAYS(AS_POINTER));
+    ((void (*)(PARAMETERS))given->kernel->function)(given->n, given->big,
+                                                    given->scale ARRAYS(AS_POINTER));
 }
 
 #define AS_WEFT_ARRAY(type, name, role)                                                            \
@@ -123,12 +124,7 @@ static void call_natively(void *context) {
 
 static weft_status launch(const struct arguments *given) {
     const struct random_kernel *kernel = given->kernel;
-    weft_range range = weft_passes(weft_range(1), kernel->passes);
-    for (int d = 0; d < 3; d++) {
-        range.size[d] = kernel->size[d];
-        range.origin[d] = kernel->origin[d];
-        range.group[d] = kernel->group[d];
-    }
+    weft_range range = range_of(kernel);
     const weft_array arrays[] = {ARRAYS(AS_WEFT_ARRAY)};
     weft_argument arguments[3 + ARRAY_COUNT] = {
         {WEFT_TYPE_I32, sizeof given->n, &given->n},
@@ -136,7 +132,7 @@ static weft_status launch(const struct arguments *given) {
         {WEFT_TYPE_F32, sizeof given->scale, &given->scale}};
     for (int k = 0; k < ARRAY_COUNT; k++)
         arguments[3 + k] = (weft_argument){WEFT_TYPE_ARRAY, sizeof arrays[k], &arrays[k]};
-    return weft_launch((weft_kernel)kernel->function, &range, arguments, COUNT(arguments));
+    return weft_launch(kernel->function, &range, arguments, COUNT(arguments));
 }
 
 /* All NaNs give the same bits. */
@@ -158,16 +154,6 @@ static void check_arrays(const struct arguments *actual, const struct arguments 
                 fail_msg("%s[%d] is %#llx instead of %#llx, with n = %d", kinds[k].name, i, bits,
                          right, actual->n);
         }
-}
-
-static void check_fault(const struct possible_faults *faults) {
-    struct fault_report reported = reported_fault(), first = faults->reports[0];
-    for (int k = 0; k < faults->count; k++)
-        if (is_same_fault(reported, faults->reports[k]))
-            return;
-    fail_msg("%s\nThat is none of the %d real faults, such as line %d, item (%d, %d, %d), index %d",
-             weft_last_error(), faults->count, first.line, first.item[0], first.item[1],
-             first.item[2], (int)first.index);
 }
 
 static void agrees_with_reference(void **state) {
@@ -196,12 +182,7 @@ static void agrees_with_reference(void **state) {
 int main(void) {
     puts("`make sweep FIRST=seed COUNT=1` leaves one kernel's source and program in build/sweep.");
     struct CMUnitTest tests[random_kernel_count];
-    char names[random_kernel_count][sizeof "seed_2147483647"];
-    for (int k = 0; k < random_kernel_count; k++) {
-        snprintf(names[k], sizeof names[k], "seed_%d", random_kernels[k].seed);
-        tests[k] = (struct CMUnitTest){.name = names[k],
-                                       .test_func = agrees_with_reference,
-                                       .initial_state = (void *)&random_kernels[k]};
-    }
+    for (int k = 0; k < random_kernel_count; k++)
+        tests[k] = seeded_test(&random_kernels[k], agrees_with_reference);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

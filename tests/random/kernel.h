@@ -39,7 +39,7 @@
 
 struct random_kernel {
     int seed;
-    void (*function)(PARAMETERS);
+    weft_kernel function;
     int size[3], origin[3], group[3], passes;
 };
 
@@ -84,6 +84,8 @@ void *reference_element(const void *array, size_t size, int length, int index, i
 
 SHARED i32 shared_i32[MAX_GROUP], shared_counters[COUNTER_CELLS];
 SHARED f64 shared_f64[MAX_GROUP];
+SHARED f32 shared_f32[MAX_GROUP];
+SHARED u8 shared_u8[MAX_GROUP];
 
 /* A value's contribution to a digest. All NaNs count as one. */
 static inline u32 fold(u64 value) {

@@ -5,6 +5,7 @@
 
 enum {
     MAX_ITEMS = 1024,
+    MAX_PATTERNED_ITEMS = 32768,
     MAX_GROUP = 256,
     INPUT_SLACK = 16,   /* an input has 2 * items + this many elements */
     CELLS_PER_ITEM = 4, /* in each output */

@@ -2,12 +2,15 @@
  * and carries on harmlessly, so that every coroutine ends. */
 #include "reference.h"
 
+#include <stdio.h>
 #include <ucontext.h>
 
-enum { STACK_BYTES = 64 * 1024 };
+enum { STACK_BYTES = 64 * 1024, MAX_BATCH = 1000 };
 
 i32 shared_i32[MAX_GROUP], shared_counters[COUNTER_CELLS];
 f64 shared_f64[MAX_GROUP];
+f32 shared_f32[MAX_GROUP];
+u8 shared_u8[MAX_GROUP];
 
 struct item {
     ucontext_t context;
@@ -75,11 +78,11 @@ static void note_fault(int line, int index, int length) {
 }
 
 void *reference_element(const void *array, size_t size, int length, int index, int line) {
-    static u64 spare;
+    static u64 spare[16]; /* for any element */
     if (index >= 0 && index < length)
         return (char *)array + index * size;
     note_fault(line, index, length);
-    return &spare;
+    return spare;
 }
 
 #define DEFINE_REFERENCE_ARITHMETIC(T, min, max)                                                   \
@@ -123,6 +126,8 @@ static void run_group(void) {
     int size = volume(launch.group_size), earlier_faults = launch.faults->count;
     memset(shared_i32, 0, sizeof shared_i32);
     memset(shared_f64, 0, sizeof shared_f64);
+    memset(shared_f32, 0, sizeof shared_f32);
+    memset(shared_u8, 0, sizeof shared_u8);
     memset(shared_counters, 0, sizeof shared_counters);
     for (int slot = 0; slot < size; slot++)
         start_item(&items[slot]);
@@ -151,4 +156,32 @@ void run_reference(const struct random_kernel *kernel, void (*run_item)(void *),
     for (launch.pass = 0; launch.pass < kernel->passes && faults->count == 0; launch.pass++)
         for (launch.group = 0; launch.group < volume(launch.group_count); launch.group++)
             run_group();
+}
+
+void check_fault(const struct possible_faults *faults) {
+    struct fault_report reported = reported_fault(), first = faults->reports[0];
+    for (int k = 0; k < faults->count; k++)
+        if (is_same_fault(reported, faults->reports[k]))
+            return;
+    fail_msg("%s\nThat is none of the %d real faults, such as line %d, item (%d, %d, %d), index %d",
+             weft_last_error(), faults->count, first.line, first.item[0], first.item[1],
+             first.item[2], (int)first.index);
+}
+
+weft_range range_of(const struct random_kernel *kernel) {
+    weft_range range = weft_passes(weft_range(1), kernel->passes);
+    for (int d = 0; d < 3; d++) {
+        range.size[d] = kernel->size[d];
+        range.origin[d] = kernel->origin[d];
+        range.group[d] = kernel->group[d];
+    }
+    return range;
+}
+
+struct CMUnitTest seeded_test(const struct random_kernel *kernel, CMUnitTestFunction function) {
+    static char names[MAX_BATCH][sizeof "seed_2147483647"];
+    char *name = names[kernel->seed % MAX_BATCH];
+    snprintf(name, sizeof *names, "seed_%d", kernel->seed);
+    return (struct CMUnitTest){
+        .name = name, .test_func = function, .initial_state = (void *)kernel};
 }

@@ -1,9 +1,11 @@
-/* `generate FIRST COUNT` prints the C source of the kernels with those seeds, and a table of them
- * for compare.c. A kernel depends on its seed alone. */
+/* `generate KIND FIRST COUNT` prints the C source of the random or patterned kernels with those
+ * seeds, and a table of them for their compare.c. A kernel depends on its seed alone. */
+#include "patterns.h"
 #include "writer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void plan_dimension(struct writer *writer, int d) {
     static const int widths[] = {1, 3, 7, 8, 16, 17, 31, 32, 48, 64, 65, 100, 128, 131, 256};
@@ -89,13 +91,25 @@ static void write_table(int first, int count) {
     for (int seed = first; seed < first + count; seed++) {
         struct writer writer = {0};
         plan(&writer, seed);
-        printf("    {%d, kernel_%d, ", seed, seed);
+        printf("    {%d, (weft_kernel)kernel_%d, ", seed, seed);
         write_triple(writer.size);
         write_triple(writer.origin);
         write_triple(writer.group);
         printf("%d},\n", writer.passes);
     }
     printf("};\nconst int random_kernel_count = %d;\n", count);
+}
+
+static void write_random_kernels(int first, int count) {
+    printf("#include \"kernel.h\"\n\n");
+    for (int seed = first; seed < first + count; seed++) {
+        struct writer writer = {0};
+        plan(&writer, seed);
+        while (writer.helper_count < 2 && chance(&writer, 45))
+            write_helper(&writer);
+        write_kernel(&writer);
+    }
+    write_table(first, count);
 }
 
 /* Returns -1 for anything but a number of at most nine digits. */
@@ -106,20 +120,15 @@ static int parse_number(const char *text) {
 }
 
 int main(int argc, char **argv) {
-    int first = argc == 3 ? parse_number(argv[1]) : -1;
-    int count = argc == 3 ? parse_number(argv[2]) : -1;
+    int first = argc == 4 ? parse_number(argv[2]) : -1;
+    int count = argc == 4 ? parse_number(argv[3]) : -1;
     if (first < 0 || count < 1) {
-        fprintf(stderr, "Usage: %s FIRST_SEED COUNT\n", argv[0]);
+        fprintf(stderr, "Usage: %s random|patterned FIRST_SEED COUNT\n", argv[0]);
         return 2;
     }
-    printf("#include \"kernel.h\"\n\n");
-    for (int seed = first; seed < first + count; seed++) {
-        struct writer writer = {0};
-        plan(&writer, seed);
-        while (writer.helper_count < 2 && chance(&writer, 45))
-            write_helper(&writer);
-        write_kernel(&writer);
-    }
-    write_table(first, count);
+    if (!strcmp(argv[1], "patterned"))
+        write_patterned_kernels(first, count);
+    else
+        write_random_kernels(first, count);
     return fflush(stdout) != 0;
 }
