@@ -232,15 +232,22 @@ WEFT_KERNEL void balanced(const int *steps, const float *seeds, float *orbits) {
 }
 
 static int item_count, *step_count;
-static float *seeds, *orbits;
+static float *seeds, *other_seeds, *orbits;
 
 static void run_balanced(void) {
     LAUNCH(balanced, weft_range(item_count), DATA(step_count), DATA(seeds), DATA(orbits));
 }
 
+/* A GPU has to be sent inputs that change, where otherwise it only has them compared. */
+static void run_on_fresh_seeds(void) {
+    LAUNCH(balanced, weft_range(item_count), DATA(step_count), DATA(other_seeds), DATA(orbits));
+    run_balanced();
+}
+
 static void set_up_balanced(int size) {
     item_count = size;
     seeds = random_floats(size, 0, 1);
+    other_seeds = random_floats(size, 0, 1);
     orbits = new_float_output(size);
     step_count = NEW_INPUT(int, 1);
     *step_count = FIRST_STEPS;
@@ -251,10 +258,11 @@ static void set_up_balanced(int size) {
     }
 }
 
-static const struct workload BALANCED = {.name = "balanced",
-                                         .set_up = set_up_balanced,
-                                         .run = run_balanced,
-                                         .sizes = {1 << 22, 1 << 24, 1 << 26}};
+static const int BALANCED_SIZES[] = {1 << 22, 1 << 24, 1 << 26};
+static const struct workload BALANCED[] = {
+    {.name = "balanced", .set_up = set_up_balanced, .run = run_balanced},
+    {.name = "balanced_fresh", .set_up = set_up_balanced, .run = run_on_fresh_seeds},
+};
 
 /* ---- The program ---- */
 
@@ -273,12 +281,15 @@ static void let_auto_find_gpus(void) {
 }
 
 static void measure_named(const char *name) {
-    bool is_balanced = strcmp(name, BALANCED.name) == 0;
-    current_workload = is_balanced ? &BALANCED : workload_named(name);
-    for (int size = 0; is_balanced && size < SIZE_COUNT; size++)
-        measure(BALANCED.sizes[size]);
-    if (!is_balanced)
-        measure_each_size();
+    for (current_workload = BALANCED; current_workload < BALANCED + COUNT(BALANCED);
+         current_workload++)
+        if (strcmp(name, current_workload->name) == 0) {
+            for (int i = 0; i < COUNT(BALANCED_SIZES); i++)
+                measure(BALANCED_SIZES[i]);
+            return;
+        }
+    current_workload = workload_named(name);
+    measure_each_size();
 }
 
 int main(int argc, char **argv) {
@@ -294,8 +305,8 @@ int main(int argc, char **argv) {
            "auto chose", "auto/best", "best/best", "best/split");
     for (int i = 2; i < argc; i++)
         measure_named(argv[i]);
-    if (argc == 2)
-        measure_named(BALANCED.name);
+    for (int i = 0; argc == 2 && i < COUNT(BALANCED); i++)
+        measure_named(BALANCED[i].name);
     for (int i = 0; argc == 2 && workload_at(i); i++)
         measure_named(workload_at(i)->name);
     printf("auto is within 10%% of the best device in %d of %d rows, and at worst takes %.2f times "
