@@ -149,6 +149,22 @@ WEFT_KERNEL void reserve_places(int *used, int *places) {
         places[first + k] += i;
 }
 
+WEFT_KERNEL void keep_some(int64_t *used, int *kept) {
+    int i = weft_global_id(0);
+    if (i * i % 7 < 2)
+        kept[weft_atomic_inc(used)] = i;
+}
+
+TEST(only_some_items_take_a_place) {
+    static int kept[ITEMS], times_seen[ITEMS];
+    int64_t used = 0;
+    assert_runs(keep_some, weft_range(ITEMS - 3), weft_array(&used, 1), WHOLE(kept));
+    assert_in_range(used, 0, ITEMS);
+    for (int k = 0; k < used; k++)
+        times_seen[kept[k]]++;
+    assert_each(i, ITEMS, times_seen[i], i < ITEMS - 3 && i * i % 7 < 2);
+}
+
 TEST(additions_return_distinct_values) {
     enum { PLACES = ITEMS / 4 * 6 };
     static int places[PLACES], times_seen[ITEMS];
@@ -287,6 +303,7 @@ int main(void) {
         cmocka_unit_test(addition_of_float),
         cmocka_unit_test(addition_of_double),
         cmocka_unit_test(additions_return_distinct_values),
+        cmocka_unit_test(only_some_items_take_a_place),
         cmocka_unit_test(compare_exchange_loop),
         cmocka_unit_test(spin_lock_in_global_memory),
         cmocka_unit_test(spin_lock_between_barriers),

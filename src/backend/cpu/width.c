@@ -46,6 +46,7 @@ static void survey_access(struct survey *survey, struct access_plan plan, LLVMVa
     survey->cost += plan.pattern == ACCESS_SCATTERED ? SCATTERED_ACCESS_COST
                     : plan.pattern > ACCESS_REGULAR  ? TESTED_ACCESS_COST
                                                      : 0;
+    survey->cost += llabs(plan.step) > 1 ? (unsigned)llabs(plan.step) : 0;
     survey->has_tiles |= plan.pattern == ACCESS_TILED;
     survey->may_lose |= plan.pattern != ACCESS_REGULAR || llabs(plan.step) > 1;
     survey->goes_by_lane |= plan.pattern == ACCESS_SCATTERED && lanes_leave;
@@ -65,8 +66,7 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
                 continue;
             LLVMValueRef pointer = accessed_pointer(instruction);
             if (builtin_called(instruction) == BUILTIN_ATOMIC)
-                survey.has_atomic_by_lane |=
-                    !is_uniform(divergence, pointer) || LLVMGetFirstUse(instruction);
+                survey.has_atomic_by_lane |= atomic_goes_by_lane(divergence, instruction);
             else if (pointer)
                 survey_access(&survey, plan_access(unit, item, divergence, target, instruction),
                               instruction, block->loop, lanes_leave);

@@ -97,11 +97,36 @@ static LLVMValueRef perform_shared(const struct gang *gang, const struct atomic 
     }
 }
 
-/* Returns null for a tally, whose previous value nothing uses. */
+/* Most attempts on a minimum or maximum change nothing, and need not take its cache line. */
+static void perform_unless_idle(const struct gang *gang, const struct atomic *atomic) {
+    LLVMBuilderRef builder = gang->builder;
+    struct atomic load = *atomic;
+    load.operation = ATOMIC_LOAD;
+    LLVMValueRef old = perform_shared(gang, &load);
+    LLVMBasicBlockRef change = append_block(gang->unit, ""), done = append_block(gang->unit, "");
+    LLVMBuildCondBr(
+        builder,
+        LLVMBuildICmp(builder, LLVMIntNE, combine(gang, atomic, old, atomic->value), old, ""),
+        change, done);
+    LLVMPositionBuilderAtEnd(builder, change);
+    perform_shared(gang, atomic);
+    LLVMBuildBr(builder, done);
+    LLVMPositionBuilderAtEnd(builder, done);
+}
+
+static LLVMValueRef perform_on_buffer(const struct gang *gang, const struct atomic *atomic) {
+    bool is_relaxed = !gang->item->kernel->traits.orders_atomics;
+    if (!is_relaxed || !OPERATIONS[atomic->operation].intrinsic)
+        return perform_shared(gang, atomic);
+    perform_unless_idle(gang, atomic);
+    return NULL;
+}
+
+/* May return null if nothing uses the previous value. */
 static LLVMValueRef perform(const struct gang *gang, const struct atomic *atomic) {
     LLVMBuilderRef builder = gang->builder;
     if (!atomic->is_tally)
-        return atomic->is_local ? perform_alone(gang, atomic) : perform_shared(gang, atomic);
+        return atomic->is_local ? perform_alone(gang, atomic) : perform_on_buffer(gang, atomic);
     LLVMValueRef owned = item_parameter(gang->item, gang->function, ITEM_OWNS_TALLIES);
     LLVMBasicBlockRef own = append_block(gang->unit, ""), shared = append_block(gang->unit, "");
     LLVMBasicBlockRef done = append_block(gang->unit, "");
@@ -110,7 +135,7 @@ static LLVMValueRef perform(const struct gang *gang, const struct atomic *atomic
     perform_alone(gang, atomic);
     LLVMBuildBr(builder, done);
     LLVMPositionBuilderAtEnd(builder, shared);
-    perform_shared(gang, atomic);
+    perform_on_buffer(gang, atomic);
     LLVMBuildBr(builder, done);
     LLVMPositionBuilderAtEnd(builder, done);
     return NULL;
@@ -156,6 +181,41 @@ static void perform_combined(const struct gang *gang, LLVMValueRef call, struct 
     atomic->value =
         build_simple_intrinsic(gang->unit, OPERATIONS[atomic->operation].reduction, &all);
     perform(gang, atomic);
+}
+
+/* Each lane's sum of itself and those before it. */
+static LLVMValueRef running_sums(const struct gang *gang, LLVMValueRef values) {
+    for (unsigned gap = 1; gap < gang->lanes; gap *= 2) {
+        int sources[MAX_PART_LANES];
+        for (unsigned lane = 0; lane < gang->lanes; lane++)
+            sources[lane] = (int)(gang->lanes + lane - gap);
+        LLVMValueRef earlier = build_shuffle(gang->unit, LLVMConstNull(LLVMTypeOf(values)), values,
+                                             sources, gang->lanes);
+        values = LLVMBuildAdd(gang->builder, values, earlier, "");
+    }
+    return values;
+}
+
+/* One addition claims the whole gang's share, which the lanes then take in turn. */
+static struct vectors add_in_turn(const struct gang *gang, LLVMValueRef call,
+                                  struct atomic *atomic) {
+    LLVMBuilderRef builder = gang->builder;
+    struct vectors earlier = {0};
+    atomic->value = LLVMConstNull(atomic->type);
+    FOR_EACH_PART (part, gang) {
+        LLVMValueRef values = vector_of(gang, LLVMGetOperand(call, ATOMIC_VALUE), part);
+        values = blend(gang, gang->mask.part[part], values, LLVMConstNull(LLVMTypeOf(values)));
+        LLVMValueRef sums =
+            LLVMBuildAdd(builder, running_sums(gang, values), splat(gang, atomic->value), "");
+        earlier.part[part] = LLVMBuildSub(builder, sums, values, "");
+        atomic->value =
+            LLVMBuildExtractElement(builder, sums, const_i32(gang->unit, gang->lanes - 1), "");
+    }
+    atomic->address = scalar_of(gang, LLVMGetOperand(call, ATOMIC_ADDRESS));
+    LLVMValueRef old = splat(gang, perform(gang, atomic));
+    FOR_EACH_PART (part, gang)
+        earlier.part[part] = LLVMBuildAdd(builder, earlier.part[part], old, "");
+    return earlier;
 }
 
 static LLVMValueRef lane_operand(const struct gang *gang, LLVMValueRef call, unsigned operand,
@@ -206,6 +266,13 @@ static struct vectors perform_by_lane(const struct gang *gang, LLVMValueRef call
     return results;
 }
 
+bool atomic_goes_by_lane(const struct divergence *divergence, LLVMValueRef call) {
+    bool adds = builtin_selector(call) == ATOMIC_ADD;
+    bool is_integer = LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMIntegerTypeKind;
+    return !is_uniform(divergence, LLVMGetOperand(call, ATOMIC_ADDRESS)) ||
+           !(atomic_combines(call) || (adds && (is_integer || !LLVMGetFirstUse(call))));
+}
+
 void emit_atomic(struct gang *gang, LLVMValueRef call) {
     LLVMValueRef address = LLVMGetOperand(call, ATOMIC_ADDRESS);
     struct atomic atomic = describe_atomic(gang, call);
@@ -224,6 +291,9 @@ void emit_atomic(struct gang *gang, LLVMValueRef call) {
     } else if (to_one_cell && atomic.operation == ATOMIC_ADD) {
         remark(gang->unit, call, REMARK_COMBINED_ATOMIC);
         add_reals_in_order(gang, call, &atomic);
+    } else if (!atomic_goes_by_lane(gang->divergence, call)) {
+        remark(gang->unit, call, REMARK_COMBINED_ATOMIC);
+        result->vectors = add_in_turn(gang, call, &atomic);
     } else {
         remark(gang->unit, call, REMARK_BY_LANE);
         result->vectors = perform_by_lane(gang, call, &atomic);

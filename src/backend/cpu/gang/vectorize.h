@@ -24,6 +24,9 @@ static inline unsigned gang_width(struct gang_form form) {
     return form.lanes * form.parts;
 }
 
+/* Whether the lanes must take turns at an atomic, rather than be combined into one. */
+bool atomic_goes_by_lane(const struct divergence *divergence, LLVMValueRef call);
+
 enum { GANG_GUESSED_WRONG = 1 };
 
 /* The gang takes the item's parameters. It returns 0; or -1 - lane for a lane that has faulted,
