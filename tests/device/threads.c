@@ -150,7 +150,8 @@ TEST(a_few_heavy_items_each_run_once) {
     static int bins[WIDTH * HEIGHT * 16];
     for (int launch = 0; launch < LAUNCHES; launch++)
         assert_runs(count_own_part, weft_range(WIDTH, HEIGHT), LENGTH, WHOLE(bins));
-    assert_each(i, COUNT(bins), bins[i], LAUNCHES * LENGTH / 16);
+    int each = LAUNCHES * LENGTH / 16;
+    assert_each(i, COUNT(bins), bins[i], each);
 }
 
 /* Each pass reads what a distant item wrote in the one before. */

@@ -10,6 +10,7 @@ enum {
     MOST_COLUMNS = 24,
     SLOW_OPERATION_COST = 8,
     INNER_LOOP_TURNS = 4,
+    TYPICAL_TURNS = 32, /* so many must outweigh the whole item */
 };
 
 LLVMTypeRef kept_type(const struct unit *unit, LLVMValueRef value) {
@@ -247,13 +248,15 @@ static bool can_change_lanes(const struct item *item) {
 
 bool find_loop_cut(struct unit *unit, const struct item *item, const struct divergence *divergence,
                    struct loop_cut *cut) {
-    if (!can_change_lanes(item) || list_instructions(unit, item->function).count > LARGEST_ITEM)
+    size_t size = list_instructions(unit, item->function).count;
+    if (size > LARGEST_ITEM || !can_change_lanes(item))
         return false;
     *cut = (struct loop_cut){0};
     for (size_t l = 0; l < divergence->cfg->loops.count; l++) {
         struct loop_cut other = {
             .item = item, .divergence = divergence, .loop = divergence->cfg->loops.items[l]};
-        if (other.loop->parent || !survey_loop(unit, &other) || other.turn_cost <= cut->turn_cost)
+        if (other.loop->parent || !survey_loop(unit, &other) || other.turn_cost <= cut->turn_cost ||
+            (size_t)TYPICAL_TURNS * other.turn_cost < size)
             continue;
         find_blocks_before(unit, &other);
         if (start_can_be_repeated(unit, &other) && lay_out_memory(unit, &other))
