@@ -40,7 +40,7 @@ void extend_experience(struct item_times *times, const struct launch_request *re
     float turns = MAX(1, items / (float)(MOST_LANES * pool_thread_count())) * (float)range->passes;
     float item = MIN((float)held.longest, (float)held.total / turns) + 1;
     float headroom = powf((float)LONG_ITEM_NANOSECONDS / item,
-                          1 / (float)request->kernel->prepared.traits.loop_depth);
+                          1 / (float)request->kernel->prepared.traits.loops.depth);
     const struct kernel_image *image = &request->kernel->image;
     for (size_t i = 0; i < image->parameter_count; i++) {
         float size = fmaxf(1, size_of(&image->parameters[i], &request->values[i]));

@@ -18,6 +18,9 @@ enum { FORGETTING = 16 };
 /* Pinning more rows than these takes a noticeable part of each slice. */
 enum { ROWS_FOR_A_SLICE = 16384, NANOSECONDS_TO_PIN = 30 };
 
+/* No experience holds for loops that follow the data, and this much takes no time to copy. */
+enum { FEW_BYTES = 4096 };
+
 struct loan {
     JNIEnv *env;
     const struct binding *binding;
@@ -199,6 +202,16 @@ static uint64_t bytes_worth_copying(const weft_range *range) {
     return items <= FEW_ITEMS ? MOST_BYTES_FOR_FEW_ITEMS : MOST_BYTES;
 }
 
+static bool has_few_bytes(const struct loan *loan) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < parameter_count(loan); i++) {
+        const struct value *value = &loan->binding->values[i];
+        if (handle_of(value))
+            bytes += MIN((uint64_t)value->count, FEW_BYTES + 1) * value->element_size;
+    }
+    return bytes <= FEW_BYTES;
+}
+
 /* The copies, if there are any, are written back even after a fault. */
 static weft_status run_and_return(struct loan *loan, const struct launch_request *request,
                                   struct kernel_fault *fault) {
@@ -222,6 +235,8 @@ static weft_status run_timed(struct loan *loan, const struct launch_request *req
     if (is_new || allowance > 0)
         try_copying(loan, MAX(is_new ? bytes_worth_copying(request->range) : 0,
                               bytes_copied_in(allowance)));
+    if (!loan->block && request->kernel->prepared.traits.loops.follows_data && has_few_bytes(loan))
+        try_copying(loan, FEW_BYTES);
     weft_status status = run_and_return(loan, request, fault);
     if (is_new && status == WEFT_OK)
         extend_experience(times, request, loan->held);
@@ -246,6 +261,6 @@ weft_status launch_with_loan(struct binding *binding, struct launch_request requ
     if (may_use_cpu && java.pins_are_copies)
         try_copying(&loan, UINT64_MAX);
     else
-        loan.is_timed = may_use_cpu && request.kernel->prepared.traits.loop_depth;
+        loan.is_timed = may_use_cpu && request.kernel->prepared.traits.loops.depth;
     return (loan.is_timed ? run_timed : run_and_return)(&loan, &request, fault);
 }

@@ -4,6 +4,7 @@
 #include "ir/image.h"
 #include "ir/unit.h"
 #include "passes/footprint/footprint.h"
+#include "passes/loop_survey.h"
 #include "passes/steering.h"
 
 enum { MAX_STORE_UNIT = 8 };
@@ -12,9 +13,9 @@ struct kernel_traits {
     bool uses_groups; /* it has a barrier, or asks for a local or group id, size or count */
     bool has_barriers;
     bool orders_atomics; /* it uses some atomic's result, so atomics acquire and release */
-    unsigned loop_depth; /* of the deepest nest; 0 if it has no loop */
-    bool spins;          /* a loop's way out depends on an atomic's result */
-    uint64_t read[BITS_WORDS(MAX_PARAMETERS)];    /* buffers that it may read */
+    struct loop_survey loops;
+    bool spins;                                /* a loop's way out depends on an atomic's result */
+    uint64_t read[BITS_WORDS(MAX_PARAMETERS)]; /* buffers that it may read */
     uint64_t written[BITS_WORDS(MAX_PARAMETERS)]; /* or write */
     uint64_t atomic[BITS_WORDS(MAX_PARAMETERS)];  /* or use an atomic on */
     /* For each written buffer, a power of two that divides every store's size and address. */

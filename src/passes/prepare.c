@@ -1,9 +1,7 @@
 /* What is done once for a kernel, whatever it is launched with. */
 #include "passes/pipeline.h"
 
-#include "analysis/cfg.h"
 #include "base/error.h"
-#include "base/numbers.h"
 #include "ir/builtins.h"
 #include "ir/values.h"
 #include "ir/verify.h"
@@ -49,14 +47,6 @@ static void find_builtin_uses(struct unit *unit, struct kernel_traits *traits) {
     }
 }
 
-static unsigned deepest_loop(struct unit *unit) {
-    const struct cfg *cfg = cfg_build(unit, unit_kernel(unit));
-    unsigned depth = 0;
-    for (size_t i = 0; i < cfg->loops.count; i++)
-        depth = MAX(depth, cfg->loops.items[i]->depth);
-    return depth;
-}
-
 static weft_status prepare(struct unit *unit, void *context) {
     struct prepared_kernel *kernel = context;
     const struct kernel_image *image = kernel->image;
@@ -73,7 +63,7 @@ static weft_status prepare(struct unit *unit, void *context) {
     kernel->traits.spins = add_spin_polls(unit);
     unit_dump(unit, "prepared");
 
-    kernel->traits.loop_depth = deepest_loop(unit);
+    kernel->traits.loops = survey_loops(unit);
     find_builtin_uses(unit, &kernel->traits);
     find_buffer_accesses(unit, image, &kernel->traits);
     find_steering(unit, &kernel->steering);

@@ -113,12 +113,8 @@ public class SharingTest {
         kernel.execute(1);
         kernel.rows[1][0] = 0;
         kernel.flat[0] = 0;
-        kernel.steps = 1_000_000_000;
-        CompletableFuture<Void> launch = CompletableFuture.runAsync(() -> kernel.execute(1));
-        while (kernel.getCurrentPass() < 0) {
-            Thread.yield();
-        }
-        Checks.awaitCollections(2);
+        kernel.steps = 500_000_000;
+        CompletableFuture<Void> launch = collectDuringItemOf(kernel);
         kernel.flat[1] = 2;
         kernel.rows[1][1] = 2;
         kernel.sums.incrementAndGet(0);
@@ -127,6 +123,37 @@ public class SharingTest {
         assertEach(kernel.flat, i -> i == 1 ? 2 : 1 - i % 2);
         assertEach(kernel.rows[1], i -> i < 2 ? i + 1 : 0);
         assertEquals(21, kernel.sums.get(0));
+    }
+
+    @Test
+    public void soDoesOneThatTheDataMakesLong() {
+        assumeTrue(Checks.isOnCpu());
+        long[] state = {1000, 0};
+        Kernel kernel = new Kernel() {
+            @Override public void run() {
+                long mixed = 1;
+                for (long step = 0, steps = state[0]; step < steps; step++) {
+                    mixed = (mixed ^ mixed >>> 29) * 0x9e3779b97f4a7c15L;
+                }
+                state[1] = mixed;
+            }
+        };
+        kernel.execute(1);
+        state[0] = 500_000_000;
+        state[1] = 0;
+        CompletableFuture<Void> launch = collectDuringItemOf(kernel);
+        assertEquals(0, state[1]);
+        launch.join();
+        assertTrue(state[1] != 0);
+    }
+
+    private static CompletableFuture<Void> collectDuringItemOf(Kernel kernel) {
+        CompletableFuture<Void> launch = CompletableFuture.runAsync(() -> kernel.execute(1));
+        while (kernel.getCurrentPass() < 0 && !launch.isDone()) {
+            Thread.yield();
+        }
+        Checks.awaitCollections(1);
+        return launch;
     }
 
     private static final class Particle {

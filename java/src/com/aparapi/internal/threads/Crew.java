@@ -46,7 +46,7 @@ final class Crew {
     void join() {
         int phase = running.arrive();
         for (long start = System.nanoTime(); running.getPhase() == phase && System.nanoTime() - start < spinNanos;) {
-            Thread.onSpinWait();
+            Thread.yield();
         }
         running.awaitAdvance(phase);
     }
@@ -87,7 +87,7 @@ final class Crew {
         private boolean awaitTask(long spinNanos) {
             long since = System.nanoTime();
             while (owner == null && System.nanoTime() - since < spinNanos) {
-                Thread.onSpinWait();
+                Thread.yield();
             }
             while (owner == null) {
                 interrupted(); // or parking would return at once

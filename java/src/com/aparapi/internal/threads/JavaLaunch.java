@@ -5,7 +5,6 @@ import com.aparapi.Range;
 import com.aparapi.exception.AparapiKernelFailedException;
 import com.aparapi.internal.kernel.KernelRunner;
 import java.lang.reflect.Method;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * One execute as real Java.
@@ -18,7 +17,6 @@ public final class JavaLaunch {
     /** Items at a barrier need a thread each, so fewer groups run at once when they are large. */
     private static final int THREAD_BUDGET = 2048;
     private static final int CORES = Runtime.getRuntime().availableProcessors();
-    private static final int CHUNKS_PER_WORKER = 32;
 
     final Kernel kernel;
     final KernelRunner runner;
@@ -34,7 +32,6 @@ public final class JavaLaunch {
 
     /** The groups or items of a pass. */
     private final long units;
-    private final AtomicLong nextUnit = new AtomicLong();
     private volatile AparapiKernelFailedException failure;
 
     /** The range has at least one item. */
@@ -59,13 +56,12 @@ public final class JavaLaunch {
     /** Each pass starts from new copies, so it does not see what the last one stored in scalar fields. */
     public void runOnPool(int passes) {
         Worker[] workers = new Worker[workerCount()];
-        long chunk = Math.max(1, units / (workers.length * CHUNKS_PER_WORKER));
         for (int pass = 0; pass < passes && runner.startPass(pass); pass++) {
+            Shares shares = new Shares(units, workers.length);
             // Programs may override clone(), and expect it on the thread that holds the kernel's lock.
             for (int i = 0; i < workers.length; i++) {
-                workers[i] = new Worker(this, pass, chunk);
+                workers[i] = new Worker(this, pass, shares, i);
             }
-            nextUnit.set(0);
             runTogether(workers);
             throwIfFailed();
         }
@@ -79,7 +75,7 @@ public final class JavaLaunch {
 
     /** One copy runs every pass on the calling thread. Groups have one item. */
     public void runSequentially(int passes) {
-        Worker worker = new Worker(this, 0, units);
+        Worker worker = new Worker(this, 0, null, 0);
         for (int pass = 0; pass < passes && runner.startPass(pass); pass++) {
             worker.runInOrder(pass);
             throwIfFailed();
@@ -104,12 +100,6 @@ public final class JavaLaunch {
         } finally {
             crew.join();
         }
-    }
-
-    /** The first of the next {@code count} units, or -1 when none is left. */
-    long claim(long count) {
-        long first = nextUnit.getAndAdd(count);
-        return first < units && !hasFailed() ? first : -1;
     }
 
     long units() {

@@ -11,9 +11,11 @@ import java.util.concurrent.Phaser;
  * <p>A group starts with its first item alone. If that ends without a barrier, the others follow on the same thread.
  * If it reaches one, the others each get a thread, and the group goes on as a team.
  */
-public final class Worker implements Runnable {
+public final class Worker implements Runnable, Shares.Taker {
     private final JavaLaunch launch;
-    private final long chunk;
+    /** Null if it runs every item in order. */
+    private final Shares shares;
+    private final int number;
     private final Object[] localArrays;
     /** One for each item of a group if there may be barriers, and otherwise one in all. */
     private final Item[] items;
@@ -72,9 +74,10 @@ public final class Worker implements Runnable {
         }
     }
 
-    Worker(JavaLaunch launch, int pass, long chunk) {
+    Worker(JavaLaunch launch, int pass, Shares shares, int number) {
         this.launch = launch;
-        this.chunk = chunk;
+        this.shares = shares;
+        this.number = number;
         localArrays = new Object[launch.layout.localArrays.size()];
         for (int i = 0; i < localArrays.length; i++) {
             localArrays[i] = launch.layout.localArrays.get(i).make(launch.kernel, launch.groupSize);
@@ -110,14 +113,17 @@ public final class Worker implements Runnable {
 
     @Override
     public void run() {
-        for (long first = launch.claim(chunk); first >= 0; first = launch.claim(chunk)) {
-            long end = Math.min(first + chunk, launch.units());
-            if (launch.dealsGroups) {
-                runGroups(first, end);
-            } else {
-                runItems(first, end);
-            }
+        shares.deal(number, this);
+    }
+
+    @Override
+    public boolean take(long first, long end) {
+        if (launch.dealsGroups) {
+            runGroups(first, end);
+        } else {
+            runItems(first, end);
         }
+        return !launch.hasFailed();
     }
 
     /** Runs a whole pass of one-item groups, with x as the outermost loop. */

@@ -1,0 +1,49 @@
+package com.aparapi.internal.threads;
+
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/**
+ * Deals the units of a pass in chunks. Each worker starts with a share of its own, the same each time so that its data
+ * stays in its cache, and then helps with the others'.
+ */
+final class Shares {
+    /** A worker, and what it does with the units from `first` up to `end`. */
+    interface Taker {
+        /** False if it wants no more. */
+        boolean take(long first, long end);
+    }
+
+    private static final int CHUNKS_IN_SHARE = 32;
+    /** Keeps the counters in different cache lines. */
+    private static final int SPACING = 16;
+
+    private final long units;
+    private final int count;
+    private final long chunk;
+    private final AtomicLongArray taken;
+
+    Shares(long units, int count) {
+        this.units = units;
+        this.count = count;
+        chunk = Math.max(1, units / count / CHUNKS_IN_SHARE);
+        taken = new AtomicLongArray(SPACING * (count + 1));
+    }
+
+    void deal(int worker, Taker taker) {
+        for (int turn = 0; turn < count; turn++) {
+            int share = (worker + turn) % count;
+            int counter = SPACING * (share + 1);
+            long start = startOf(share);
+            long end = startOf(share + 1);
+            for (long first; (first = start + taken.getAndAdd(counter, chunk)) < end;) {
+                if (!taker.take(first, Math.min(first + chunk, end))) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private long startOf(int share) {
+        return units / count * share + Math.min(share, units % count);
+    }
+}
