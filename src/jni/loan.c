@@ -199,7 +199,7 @@ static void release(void *context, void *handle, void *address, bool written) {
 
 static uint64_t bytes_worth_copying(const weft_range *range) {
     double items = (double)range->size[0] * (double)range->size[1] * (double)range->size[2];
-    return items <= FEW_ITEMS ? MOST_BYTES_FOR_FEW_ITEMS : MOST_BYTES;
+    return items <= (double)FEW_ITEMS ? MOST_BYTES_FOR_FEW_ITEMS : MOST_BYTES;
 }
 
 static bool has_few_bytes(const struct loan *loan) {
