@@ -71,6 +71,14 @@ static inline unsigned parameter_slot_count(const struct parameter *parameter) {
     return parameter->kind == PARAMETER_SCALAR ? 1 : 2;
 }
 
+/* With the number of parameters as `index`, the number of slots. */
+static inline unsigned parameter_first_slot(const struct parameter *parameters, size_t index) {
+    unsigned slot = 0;
+    while (index)
+        slot += parameter_slot_count(&parameters[--index]);
+    return slot;
+}
+
 static inline size_t parameter_at_slot(const struct kernel_image *image, unsigned slot) {
     size_t index = 0;
     while (slot >= parameter_slot_count(&image->parameters[index]))

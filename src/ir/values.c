@@ -12,6 +12,13 @@ value_list list_instructions(struct unit *unit, LLVMValueRef function) {
     return list;
 }
 
+unsigned argument_number(LLVMValueRef argument) {
+    unsigned number = 0;
+    while ((argument = LLVMGetPreviousParam(argument)))
+        number++;
+    return number;
+}
+
 struct map dependents_of(struct unit *unit, LLVMValueRef value) {
     struct map dependents = {0};
     value_list pending = {0};

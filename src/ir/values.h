@@ -21,6 +21,9 @@ typedef LIST(LLVMValueRef) value_list;
 /* A snapshot in layout order, for a pass that adds or removes instructions as it goes. */
 value_list list_instructions(struct unit *unit, LLVMValueRef function);
 
+/* An argument's place in its function. In a kernel, that is its slot. */
+unsigned argument_number(LLVMValueRef argument);
+
 /* The value and all that is computed from it, as a set. */
 struct map dependents_of(struct unit *unit, LLVMValueRef value);
 

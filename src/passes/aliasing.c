@@ -9,13 +9,9 @@
 static int parameter_of(const struct kernel_image *image, LLVMValueRef root) {
     if (!LLVMIsAArgument(root))
         return NO_PARAMETER;
-    unsigned slot = 0;
-    for (size_t p = 0; p < image->parameter_count; p++) {
-        if (LLVMGetParam(LLVMGetParamParent(root), slot) == root)
-            return (int)p;
-        slot += parameter_slot_count(&image->parameters[p]);
-    }
-    return NO_PARAMETER;
+    unsigned slot = argument_number(root);
+    bool is_slot = slot < parameter_first_slot(image->parameters, image->parameter_count);
+    return is_slot ? (int)parameter_at_slot(image, slot) : NO_PARAMETER;
 }
 
 struct buffer_set buffers_of(struct unit *unit, const struct kernel_image *image,

@@ -47,11 +47,10 @@ struct tallies find_tallies(struct unit *unit, const struct prepared_kernel *ker
     const struct kernel_image *image = kernel->image;
     value_list instructions = list_instructions(unit, function);
     struct tallies tallies = {0};
-    uint32_t slot = 0;
     for (uint32_t p = 0; p < image->parameter_count && tallies.count < MAX_TALLIES; p++) {
-        struct tally tally = {
-            .parameter = p, .slot = slot, .element_size = image->parameters[p].element_size};
-        slot += parameter_slot_count(&image->parameters[p]);
+        struct tally tally = {.parameter = p,
+                              .slot = parameter_first_slot(image->parameters, p),
+                              .element_size = image->parameters[p].element_size};
         if (bits_has(kernel->traits.atomic, p) && !bits_has(variant->local, p) &&
             !bits_has(variant->aliased, p) && describe_tally(unit, image, instructions, &tally))
             tallies.items[tallies.count++] = tally;

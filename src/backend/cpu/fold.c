@@ -85,7 +85,7 @@ static LLVMValueRef copy_width(struct unit *unit, const struct item *item, LLVMV
     if (LLVMIsAArgument(value) || is_range_size(value)) {
         bool is_size = is_range_size(value);
         size_t offset = is_size ? builtin_selector(value) * sizeof(int32_t)
-                                : item_slot_of(item, value) * sizeof(uint64_t);
+                                : argument_number(value) * sizeof(uint64_t);
         return LLVMBuildLoad2(builder, LLVMTypeOf(value),
                               build_byte_offset(unit, LLVMGetParam(function, is_size),
                                                 const_i64(unit, (int64_t)offset)),

@@ -112,13 +112,6 @@ LLVMValueRef add_item_like_function(struct unit *unit, const struct item *item, 
     return function;
 }
 
-unsigned item_slot_of(const struct item *item, LLVMValueRef parameter) {
-    unsigned slot = 0;
-    while (LLVMGetParam(item->function, slot) != parameter)
-        slot++;
-    return slot;
-}
-
 LLVMValueRef build_task_field(struct unit *unit, LLVMValueRef task, size_t offset) {
     return build_byte_offset(unit, task, const_i64(unit, (int64_t)offset));
 }

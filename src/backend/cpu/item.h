@@ -68,9 +68,6 @@ static inline LLVMValueRef item_row(const struct item *item) {
     return item_parameter(item, item->function, row_parameter(item));
 }
 
-/* The number of one of the item function's parameters. */
-unsigned item_slot_of(const struct item *item, LLVMValueRef parameter);
-
 /* A new function with the item's parameters. */
 LLVMValueRef add_item_like_function(struct unit *unit, const struct item *item, const char *name,
                                     LLVMTypeRef result);

@@ -74,7 +74,7 @@ struct traversal plan_traversal(struct unit *unit, const struct item *item,
     LLVMValueRef stream = busiest_stream(unit, item, divergence, target);
     if (stream) {
         LLVMValueRef buffer = decompose_address(unit, accessed_pointer(stream)).base;
-        traversal.aligned_slot = item_slot_of(item, buffer);
+        traversal.aligned_slot = argument_number(buffer);
         traversal.aligned_element_size = (uint32_t)type_size(unit, accessed_type(stream));
     }
     return traversal;

@@ -22,7 +22,7 @@ uint64_t origin_remainder(const struct origin *origin) {
     return floor_remainder(origin->rest, origin_unit(origin));
 }
 
-bool origin_has_root(const struct origin *origin, const struct root *root) {
+static bool has_root(const struct origin *origin, const struct root *root) {
     for (size_t i = 0; i < origin->roots.count; i++)
         if (origin->roots.items[i] == root)
             return true;
@@ -62,7 +62,7 @@ bool origin_include(struct arena *arena, struct origin *origin, const struct ori
         reduce_rest(origin);
     }
     for (size_t i = 0; i < other->roots.count; i++)
-        if (!origin_has_root(origin, other->roots.items[i]))
+        if (!has_root(origin, other->roots.items[i]))
             LIST_PUSH(arena, origin->roots, other->roots.items[i]);
     return origin->may_be_null != old.may_be_null || origin->roots.count != old.roots.count ||
            origin->stride != old.stride;
@@ -100,7 +100,7 @@ static bool may_coincide(const struct origin *a, const struct origin *b) {
     if (stride ? gap % stride : gap)
         return false;
     for (size_t i = 0; i < a->roots.count; i++)
-        if (origin_has_root(b, a->roots.items[i]))
+        if (has_root(b, a->roots.items[i]))
             return true;
     return false;
 }

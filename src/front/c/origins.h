@@ -17,7 +17,6 @@ struct origin {
 uint64_t origin_unit(const struct origin *origin);
 /* The bytes of the offset that the count leaves over. */
 uint64_t origin_remainder(const struct origin *origin);
-bool origin_has_root(const struct origin *origin, const struct root *root);
 bool origin_has_kind(const struct origin *origin, enum root_kind kind);
 /* Null unless the pointer always leads into this one. */
 const struct root *origin_only_root(const struct origin *origin);

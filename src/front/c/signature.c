@@ -194,9 +194,8 @@ static LLVMValueRef add_kernel_function(struct translation *translation) {
 }
 
 static LLVMValueRef slot_of(const struct translation *translation, size_t parameter, unsigned n) {
-    for (size_t i = 0; i < parameter; i++)
-        n += parameter_slot_count(&translation->parameters.items[i]);
-    return LLVMGetParam(translation->kernel, n);
+    return LLVMGetParam(translation->kernel,
+                        parameter_first_slot(translation->parameters.items, parameter) + n);
 }
 
 static LLVMValueRef value_of_parameter(struct translation *translation, size_t index) {

@@ -108,13 +108,12 @@ static void add_touches(struct builder *builder, const struct survey *survey) {
 }
 
 static void add_buffers(struct builder *builder, const struct kernel_image *image) {
-    uint32_t slot = 0;
     for (uint32_t i = 0; i < image->parameter_count; i++) {
         const struct parameter *parameter = &image->parameters[i];
+        uint32_t slot = parameter_first_slot(image->parameters, i);
         if (parameter->kind != PARAMETER_SCALAR)
             LIST_PUSH(builder->arena, builder->footprint.buffers,
                       (struct buffer){i, slot + 1, parameter->element_size});
-        slot += parameter_slot_count(parameter);
     }
     builder->footprint.parameter_count = image->parameter_count;
 }

@@ -6,12 +6,12 @@
 
 struct walk {
     struct kernel_values *values;
+    const struct kernel_image *image;
     struct facts facts;
     struct survey survey;
-    uint16_t parameters[MAX_SLOTS]; /* by slot */
-    struct map read_as[2];          /* index arithmetic that is read as unsigned, and as signed */
-    struct map merged;              /* for a phi, the join of what the edges seen so far bring */
-    size_t *arrivals;               /* by block index: how many edges those are */
+    struct map read_as[2]; /* index arithmetic that is read as unsigned, and as signed */
+    struct map merged;     /* for a phi, the join of what the edges seen so far bring */
+    size_t *arrivals;      /* by block index: how many edges those are */
 };
 
 /* ---- Index arithmetic ---- */
@@ -129,7 +129,7 @@ static void visit_access(struct walk *walk, LLVMValueRef instruction) {
         struct access access = {
             .instruction = instruction,
             .offsets = facts_range_if_reached(&walk->facts, term_of(walk->values, pointer)),
-            .parameter = walk->parameters[slot_of(roots->items[i])],
+            .parameter = (uint16_t)parameter_at_slot(walk->image, argument_number(roots->items[i])),
             .size = (uint16_t)type_size(unit, accessed_type(instruction)),
             .has_one_root = roots->count == 1,
         };
@@ -200,11 +200,9 @@ struct survey survey_kernel(struct kernel_values *values, const struct kernel_im
     struct arena *arena = values->unit->arena;
     size_t count = values->blocks.count;
     struct walk walk = {.values = values,
+                        .image = image,
                         .facts = facts_begin(&values->terms, recording),
                         .arrivals = ARENA_NEW(arena, size_t, count)};
-    for (size_t i = 0, slot = 0; i < image->parameter_count;
-         slot += parameter_slot_count(&image->parameters[i++]))
-        walk.parameters[slot] = (uint16_t)i;
     find_index_arithmetic(&walk);
     relate_ids(&walk.facts);
 

@@ -164,13 +164,6 @@ const struct term *induction_step(const struct kernel_values *values, LLVMValueR
 
 /* ---- Other instructions ---- */
 
-unsigned slot_of(LLVMValueRef parameter) {
-    unsigned slot = 0;
-    while ((parameter = LLVMGetPreviousParam(parameter)))
-        slot++;
-    return slot;
-}
-
 static const struct term *describe_comparison(struct kernel_values *values,
                                               LLVMValueRef comparison) {
     struct terms *terms = &values->terms;
@@ -181,7 +174,7 @@ static const struct term *describe_comparison(struct kernel_values *values,
                            : NULL;
     if (!LLVMIsAArgument(a) || !LLVMIsNull(b) || relation_is_ordered(relation))
         return NULL;
-    const struct term *is_null = term_input(terms, INPUT_IS_NULL, slot_of(a), 1);
+    const struct term *is_null = term_input(terms, INPUT_IS_NULL, argument_number(a), 1);
     return relation == EQUAL ? is_null : term_not(terms, is_null);
 }
 

@@ -28,8 +28,6 @@ const struct term *induction_step(const struct kernel_values *values, LLVMValueR
 const struct term *edge_condition(struct kernel_values *values, const struct block *from,
                                   const struct block *to);
 
-unsigned slot_of(LLVMValueRef parameter);
-
 /* As pointer_roots, remembered. */
 const value_list *roots_of(struct kernel_values *values, LLVMValueRef pointer);
 

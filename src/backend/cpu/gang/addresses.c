@@ -85,8 +85,7 @@ static bool may_read_around(struct unit *unit, const struct item *item, LLVMValu
     return LLVMIsALoadInst(load) && !is_pointer(load) && plan->narrow &&
            offsets % type_size(unit, LLVMTypeOf(load)) == 0 &&
            (LLVMIsAGlobalVariable(address->base) ||
-            (LLVMIsAArgument(address->base) &&
-             item_slot_of(item, address->base) < item->slot_count));
+            (LLVMIsAArgument(address->base) && argument_number(address->base) < item->slot_count));
 }
 
 /* Whether the index is worked out from the lane's number by steps that keep neighbours near. */

@@ -68,7 +68,7 @@ LLVMValueRef buffer_bytes(const struct gang *gang, LLVMValueRef buffer) {
         return const_i64(gang->unit,
                          (int64_t)type_size(gang->unit, LLVMGlobalGetValueType(buffer)));
     const struct kernel_image *image = gang->item->kernel->image;
-    unsigned slot = item_slot_of(gang->item, buffer);
+    unsigned slot = argument_number(buffer);
     uint32_t element_size = image->parameters[parameter_at_slot(image, slot)].element_size;
     return LLVMBuildMul(gang->builder, LLVMGetParam(gang->function, slot + 1),
                         const_i64(gang->unit, element_size), "");

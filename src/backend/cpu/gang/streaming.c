@@ -13,9 +13,9 @@ bool may_stream(const struct gang *gang, LLVMValueRef store, const struct access
     LLVMValueRef base = plan->address.base;
     if (!access_writes(store) || plan->step != 1 || !mask_is_full(gang->mask.part[0]) ||
         part_bytes * gang->parts < CACHE_LINE_BYTES || gang->divergence->cfg->loops.count ||
-        !LLVMIsAArgument(base) || item_slot_of(item, base) >= item->slot_count)
+        !LLVMIsAArgument(base) || argument_number(base) >= item->slot_count)
         return false;
-    size_t parameter = parameter_at_slot(item->kernel->image, item_slot_of(item, base));
+    size_t parameter = parameter_at_slot(item->kernel->image, argument_number(base));
     return !bits_has(item->kernel->traits.read, parameter) &&
            !bits_has(item->variant->aliased, parameter) &&
            !bits_has(item->variant->local, parameter);

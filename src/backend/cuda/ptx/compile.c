@@ -58,8 +58,8 @@ static void choose_form(struct lowering *lowering) {
 
 static void list_slots(struct lowering *lowering) {
     const struct kernel_image *image = lowering->kernel->image;
-    for (size_t p = 0, slot = 0; p < image->parameter_count;
-         slot += parameter_slot_count(&image->parameters[p++])) {
+    for (size_t p = 0; p < image->parameter_count; p++) {
+        unsigned slot = parameter_first_slot(image->parameters, p);
         if (image->parameters[p].kind == PARAMETER_BUFFER && !bits_has(lowering->variant->local, p))
             bits_add(lowering->traits.global_slots, slot);
         if (bits_has(lowering->kernel->traits.written, p))

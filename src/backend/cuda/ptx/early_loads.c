@@ -143,9 +143,7 @@ static void hoist_load(const struct hoisting *hoisting, LLVMValueRef load) {
     struct address address = decompose_address(unit, accessed_pointer(load));
     if (!LLVMIsAArgument(address.base))
         return;
-    unsigned slot = 0;
-    while (LLVMGetParam(hoisting->lowering->function, ENTRY_SLOTS + slot) != address.base)
-        slot++;
+    unsigned slot = argument_number(address.base) - ENTRY_SLOTS;
     const struct kernel_image *image = hoisting->lowering->kernel->image;
     const struct parameter *buffer = &image->parameters[parameter_at_slot(image, slot)];
     uint64_t size = type_size(unit, LLVMTypeOf(load));

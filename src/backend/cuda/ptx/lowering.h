@@ -5,7 +5,7 @@
 #include "ir/builtins.h"
 #include "ir/values.h"
 
-enum address_space { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3 };
+enum address_space { SPACE_GLOBAL = 1, SPACE_SHARED = 3 };
 
 struct barrier {
     LLVMValueRef call;

@@ -99,17 +99,10 @@ void declare_buffer(struct writer *writer, unsigned slot) {
 
 /* ---- Where an access goes ---- */
 
-static unsigned slot_of(const struct writer *writer, LLVMValueRef argument) {
-    unsigned slot = 0;
-    while (LLVMGetParam(writer->function, slot) != argument)
-        slot++;
-    return slot;
-}
-
 static struct memory memory_of(struct writer *writer, LLVMValueRef root) {
     if (LLVMIsAGlobalVariable(root))
         return (struct memory){GLOBAL, "tables", address_text(writer, region_start(TABLE_REGION))};
-    if (LLVMIsAArgument(root) && slot_is_local_memory(writer, slot_of(writer, root)))
+    if (LLVMIsAArgument(root) && slot_is_local_memory(writer, argument_number(root)))
         return (struct memory){LOCAL, "(local uchar *)shared",
                                address_text(writer, region_start(LOCAL_REGION))};
     const char *name = operand_text(writer, root);
@@ -127,7 +120,7 @@ static memory_list find_memories(struct writer *writer, LLVMValueRef pointer) {
         if (LLVMIsAConstant(root) && !LLVMIsAGlobalVariable(root))
             continue;
         if (LLVMIsAArgument(root) && roots.count > 1)
-            writer->shares_access[slot_of(writer, root)] = true;
+            writer->shares_access[argument_number(root)] = true;
         struct memory memory = memory_of(writer, root);
         bool is_new = true;
         for (size_t k = 0; k < memories.count; k++)
