@@ -80,6 +80,7 @@ sanitize:
 
 lint: all
 	tools/install-packages mpi
+	tools/lint-layers
 	tools/lint-c $(BUILD)
 	tools/lint-java
 
