@@ -136,7 +136,8 @@ WEFT_KERNEL void number_along_z(int height, int depth, int *out) {
 TEST(lanes_along_z) {
     int out[3 * 5 * 70] = {0};
     assert_runs(number_along_z, weft_origin(weft_range(3, 5, 70), -2, 0, 5), 5, 70, WHOLE(out));
-    assert_each(i, COUNT(out), out[i], i / 350 * 10000 + i / 70 % 5 * 100 + i % 70);
+    for (int i = 0; i < COUNT(out); i++)
+        assert_int_equal(out[i], i / 350 * 10000 + i / 70 % 5 * 100 + i % 70);
 }
 
 int main(void) {

@@ -32,7 +32,7 @@ static double cost_along(struct unit *unit, const struct item *item, unsigned pa
                         ? access_cost(unit, divergence, instruction)
                         : 0.25;
         for (const struct loop *loop = block->loop; loop; loop = loop->parent)
-            cost *= ROUNDS_IN_LOOP;
+            cost *= (double)ROUNDS_IN_LOOP;
         total += cost;
     }
     return total;
