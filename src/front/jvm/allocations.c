@@ -225,10 +225,6 @@ static struct operand clear_storage(struct translator *t, struct operand referen
     return zero_of(t, 'V');
 }
 
-static bool is_in_loop(const struct frame *frame) {
-    return frame && (frame->block->in_loop || is_in_loop(frame->caller));
-}
-
 /* `level` tells apart the allocations of one instruction. */
 static struct operand allocate(struct translator *t, struct shape shape, size_t level) {
     const void *place = FACT(t, char, t->frame->context, t->frame->at);

@@ -115,6 +115,10 @@ LLVMValueRef field_address(struct translator *t, struct operand object, struct f
 
 static struct operand read_host(struct translator *t, struct operand object, struct field *field) {
     const struct origin *origin = only_origin(object);
+    /* Such a loop runs until another thread stops it, and the kernel has only a copy. */
+    if (field->access & ACCESS_VOLATILE && *type_of(field) == 'Z' && is_in_loop(t->frame))
+        refuse(t, "a loop that reads the volatile flag %s.%s", dotted(t, field->owner->name),
+               field->declared->name);
     if (field->is_walked && origin->kind == ORIGIN_OBJECT) {
         object = join_pool(t, origin->path, origin->class);
         origin = only_origin(object);

@@ -298,7 +298,10 @@ bool call_kernel_method(struct translator *t, struct call *call) {
     }
     if (strncmp(call->name, "atomic", strlen("atomic")) == 0)
         return call_atomic(t, call, 1, call->descriptor[1] == '[', 'I');
-    return call_geometry(t, call) || (call->count && call_real_math(t, call, 1, false));
+    if (!call_geometry(t, call))
+        return call->count && call_real_math(t, call, 1, false);
+    t->program->differs_from_bytecode |= only_origin(call->arguments[0]) != t->kernel;
+    return true;
 }
 
 static bool sorts_numbers(struct translator *t, const struct call *call) {

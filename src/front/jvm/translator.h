@@ -116,6 +116,12 @@ struct frame {
     const struct instruction *at;
 };
 
+static inline bool is_in_loop(const struct frame *frame) {
+    while (frame && !frame->block->in_loop)
+        frame = frame->caller;
+    return frame;
+}
+
 /* A parameter, which placeholders stand for until the round ends. */
 struct input {
     struct parameter parameter;

@@ -10,9 +10,12 @@ import com.aparapi.Kernel;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntSupplier;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.Timeout;
@@ -215,5 +218,37 @@ public class SharingTest {
             assertEquals(total, particle.single, 0);
             assertEquals(-total, particle.position, 0);
         }
+    }
+
+    /** A Java thread's clone would ask the original for its id. */
+    @Test
+    public void aLightKernelThatReachesItselfThroughAFieldKeepsItsIds() {
+        Particle[] particles = new Particle[20000];
+        Arrays.setAll(particles, Particle::new);
+        Kernel kernel = new Kernel() {
+            final IntSupplier id = () -> getGlobalId();
+
+            @Override public void run() { particles[id.getAsInt()].large++; }
+        };
+        int executes = 400;
+        for (int i = 0; i < executes; i++) {
+            kernel.execute(particles.length);
+        }
+        assertTrue(Arrays.stream(particles).allMatch(particle -> particle.large == executes));
+    }
+
+    /** A thread of that pool which waits for a task runs others meanwhile, and they may use its kernel. */
+    @Test
+    public void executeGivesAForkJoinPoolNoTasks() throws InterruptedException {
+        Particle[] particles = new Particle[70000];
+        Arrays.setAll(particles, Particle::new);
+        ForkJoinPool pool = new ForkJoinPool(4);
+        CompletableFuture.runAsync(() -> new Kernel() {
+            @Override public void run() { particles[getGlobalId()].large++; }
+        }.execute(particles.length), pool).join();
+        pool.shutdown();
+        assertTrue(pool.awaitTermination(1, TimeUnit.MINUTES));
+        assertTrue(pool.getStealCount() <= 1);
+        assertTrue(Arrays.stream(particles).allMatch(particle -> particle.large == 1));
     }
 }

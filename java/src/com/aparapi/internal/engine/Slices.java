@@ -1,12 +1,16 @@
 package com.aparapi.internal.engine;
 
-import java.util.concurrent.RecursiveAction;
+import com.aparapi.internal.parallel.Crew;
+import com.aparapi.internal.parallel.Shares;
+import java.util.Arrays;
 
-/** Spreads work on a pool's members over the cores, if there is enough of it. */
-final class Slices extends RecursiveAction {
-    private static final long serialVersionUID = 1;
-    /** The positions that are worth a task. */
-    private static final int SLICE = 1 << 14;
+/**
+ * Spreads work on a pool's members over the cores, if there is enough of it. A fork-join pool would not do: its thread
+ * runs other tasks of the program's while it waits, and one of those may execute the same kernel.
+ */
+final class Slices implements Runnable, Shares.Taker {
+    /** The positions that are worth a thread. */
+    private static final int SHARE = 1 << 14;
     /** Objects that stay in a core's first cache while one field after another is moved. */
     private static final int BLOCK = 512;
 
@@ -15,28 +19,41 @@ final class Slices extends RecursiveAction {
         boolean doMembers(int from, int to);
     }
 
-    private final transient Pool pool;
-    private final transient Work work;
-    private final int from;
-    private final int to;
-    private boolean isTrue;
+    // An instance is one thread's part.
+    private final Work work;
+    private final int firstMember;
+    private final Shares shares;
+    private final int number;
+    private boolean isTrue = true;
+    private Throwable failure;
 
-    private Slices(Pool pool, Work work, int from, int to) {
-        this.pool = pool;
+    private Slices(Work work, int firstMember, Shares shares, int number) {
         this.work = work;
-        this.from = from;
-        this.to = to;
+        this.firstMember = firstMember;
+        this.shares = shares;
+        this.number = number;
     }
 
     /** Does all of the work, and returns whether every part of it gave true. */
     static boolean run(Pool pool, int from, int to, Work work) {
-        if (to - from >= 2 && pool.start(to) - pool.start(from) > SLICE) {
-            int middle = (from + to) >>> 1;
-            Slices first = new Slices(pool, work, from, middle);
-            Slices second = new Slices(pool, work, middle, to);
-            invokeAll(first, second);
-            return first.isTrue && second.isTrue;
+        int threads = Math.min(to - from, (pool.start(to) - pool.start(from) - 1) / SHARE + 1);
+        if (threads < 2) {
+            return doBlocks(work, from, to);
         }
+        Slices[] parts = new Slices[Math.min(threads, Runtime.getRuntime().availableProcessors())];
+        Shares shares = new Shares(to - from, parts.length);
+        for (int i = 0; i < parts.length; i++) {
+            parts[i] = new Slices(work, from, shares, i);
+        }
+        new Crew(true).runAll(Arrays.asList(parts));
+        boolean isTrue = true;
+        for (Slices part : parts) {
+            isTrue &= part.outcome();
+        }
+        return isTrue;
+    }
+
+    private static boolean doBlocks(Work work, int from, int to) {
         boolean isTrue = true;
         for (int start = from; start < to; start += BLOCK) {
             isTrue &= work.doMembers(start, Math.min(start + BLOCK, to));
@@ -45,7 +62,27 @@ final class Slices extends RecursiveAction {
     }
 
     @Override
-    protected void compute() {
-        isTrue = run(pool, from, to, work);
+    public void run() {
+        try {
+            shares.deal(number, this);
+        } catch (RuntimeException | Error e) {
+            failure = e;
+        }
+    }
+
+    @Override
+    public boolean take(long first, long end) {
+        isTrue &= doBlocks(work, firstMember + (int) first, firstMember + (int) end);
+        return true;
+    }
+
+    private boolean outcome() {
+        if (failure instanceof Error) {
+            throw (Error) failure;
+        }
+        if (failure != null) {
+            throw (RuntimeException) failure;
+        }
+        return isTrue;
     }
 }

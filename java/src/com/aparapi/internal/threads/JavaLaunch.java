@@ -4,7 +4,10 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.exception.AparapiKernelFailedException;
 import com.aparapi.internal.kernel.KernelRunner;
+import com.aparapi.internal.parallel.Crew;
+import com.aparapi.internal.parallel.Shares;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 
 /**
  * One execute as real Java.
@@ -62,7 +65,7 @@ public final class JavaLaunch {
             for (int i = 0; i < workers.length; i++) {
                 workers[i] = new Worker(this, pass, shares, i);
             }
-            runTogether(workers);
+            new Crew(!layout.mayHaveBarriers).runAll(Arrays.asList(workers));
             throwIfFailed();
         }
     }
@@ -88,18 +91,6 @@ public final class JavaLaunch {
         }
         long count = Math.min(units, CORES);
         return (int) (layout.mayHaveBarriers ? Math.max(1, Math.min(count, THREAD_BUDGET / groupSize)) : count);
-    }
-
-    private void runTogether(Worker[] workers) {
-        Crew crew = new Crew(!layout.mayHaveBarriers);
-        try {
-            for (int i = 1; i < workers.length; i++) {
-                crew.start(workers[i]);
-            }
-            workers[0].run();
-        } finally {
-            crew.join();
-        }
     }
 
     long units() {

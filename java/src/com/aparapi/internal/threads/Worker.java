@@ -3,6 +3,8 @@ package com.aparapi.internal.threads;
 import com.aparapi.Range;
 import com.aparapi.exception.AparapiBrokenBarrierException;
 import com.aparapi.internal.kernel.KernelRunner;
+import com.aparapi.internal.parallel.Crew;
+import com.aparapi.internal.parallel.Shares;
 import java.util.concurrent.Phaser;
 
 /**

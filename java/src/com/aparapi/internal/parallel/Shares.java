@@ -1,14 +1,14 @@
-package com.aparapi.internal.threads;
+package com.aparapi.internal.parallel;
 
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * Deals the units of a pass in chunks. Each worker starts with a share of its own, the same each time so that its data
+ * Deals units of work in chunks. Each worker starts with a share of its own, the same each time so that its data
  * stays in its cache, and then helps with the others'.
  */
-final class Shares {
+public final class Shares {
     /** A worker, and what it does with the units from `first` up to `end`. */
-    interface Taker {
+    public interface Taker {
         /** False if it wants no more. */
         boolean take(long first, long end);
     }
@@ -22,14 +22,14 @@ final class Shares {
     private final long chunk;
     private final AtomicLongArray taken;
 
-    Shares(long units, int count) {
+    public Shares(long units, int count) {
         this.units = units;
         this.count = count;
         chunk = Math.max(1, units / count / CHUNKS_IN_SHARE);
         taken = new AtomicLongArray(SPACING * (count + 1));
     }
 
-    void deal(int worker, Taker taker) {
+    public void deal(int worker, Taker taker) {
         for (int turn = 0; turn < count; turn++) {
             int share = (worker + turn) % count;
             int counter = SPACING * (share + 1);

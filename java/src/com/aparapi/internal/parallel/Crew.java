@@ -1,7 +1,8 @@
-package com.aparapi.internal.threads;
+package com.aparapi.internal.parallel;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -13,7 +14,7 @@ import java.util.concurrent.locks.LockSupport;
  * <p>A task never waits for a thread, since items at a barrier wait for each other. A thread counts as idle before its
  * crew learns that it has finished, so unlike a cached executor the pool never outgrows the tasks that ran together.
  */
-final class Crew {
+public final class Crew {
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(30);
     /** About what it takes to wake a thread, several times over. */
     private static final long SPIN_NANOS = 50_000;
@@ -24,12 +25,12 @@ final class Crew {
     private final long spinNanos;
 
     /** Threads that have a core each stay awake for a moment, since the next pass or execute may follow at once. */
-    Crew(boolean hasCoreForEach) {
+    public Crew(boolean hasCoreForEach) {
         spinNanos = hasCoreForEach ? SPIN_NANOS : 0;
     }
 
     /** The task must not throw. */
-    void start(Runnable task) {
+    public void start(Runnable task) {
         PoolThread thread;
         synchronized (IDLE) {
             thread = IDLE.pollFirst();
@@ -42,8 +43,20 @@ final class Crew {
         thread.give(task, this);
     }
 
+    /** Runs the first on the calling thread, and returns when all have ended. */
+    public void runAll(List<? extends Runnable> tasks) {
+        try {
+            for (int i = 1; i < tasks.size(); i++) {
+                start(tasks.get(i));
+            }
+            tasks.get(0).run();
+        } finally {
+            join();
+        }
+    }
+
     /** Waits for every task, even if interrupted. */
-    void join() {
+    public void join() {
         int phase = running.arrive();
         for (long start = System.nanoTime(); running.getPhase() == phase && System.nanoTime() - start < spinNanos;) {
             Thread.yield();
