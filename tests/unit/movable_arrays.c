@@ -87,16 +87,14 @@ TEST(a_big_copy_goes_in_slices) {
     test_free(in.data);
 }
 
-#define CASE(name) cmocka_unit_test_teardown(name, reset_separate_devices)
-
 int main(void) {
     setenv("WEFT_DEVICE", "cpu", 1); /* so that buffers may be in place */
     const struct CMUnitTest tests[] = {
-        CASE(only_written_arrays_are_written_back),
-        CASE(one_array_as_two_arguments_is_pinned_once),
-        CASE(an_in_place_buffer_and_its_array_are_the_same_on_the_cpu),
-        CASE(nothing_stays_pinned_after_a_failure),
-        CASE(a_big_copy_goes_in_slices),
+        SEPARATE_CASE(only_written_arrays_are_written_back),
+        SEPARATE_CASE(one_array_as_two_arguments_is_pinned_once),
+        SEPARATE_CASE(an_in_place_buffer_and_its_array_are_the_same_on_the_cpu),
+        SEPARATE_CASE(nothing_stays_pinned_after_a_failure),
+        SEPARATE_CASE(a_big_copy_goes_in_slices),
     };
     return cmocka_run_group_tests(tests, create_move_kernel, free_move_kernel);
 }

@@ -52,11 +52,9 @@ TEST(no_write_is_lost_and_nothing_deadlocks) {
     weft_buffer_free(buffers[1]);
 }
 
-#define CASE(name) cmocka_unit_test_teardown(name, reset_separate_devices)
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(no_write_is_lost_and_nothing_deadlocks),
+        SEPARATE_CASE(no_write_is_lost_and_nothing_deadlocks),
     };
     return cmocka_run_group_tests(tests, create_move_kernel, free_move_kernel);
 }

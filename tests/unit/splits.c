@@ -313,23 +313,21 @@ TEST(a_named_device_that_cannot_build_the_kernel_is_an_error) {
     assert_each(i, N, out[i], i - N);
 }
 
-#define CASE(name) cmocka_unit_test_teardown(name, reset_separate_devices)
-
 int main(void) {
     setenv("WEFT_DEVICE", "cpu", 1); /* so that buffers may be in place */
     const struct CMUnitTest tests[] = {
-        CASE(a_named_device_that_cannot_build_the_kernel_is_an_error),
-        CASE(every_share_gives_the_same_results),
-        CASE(racing_stores_leave_one_of_their_values),
-        CASE(global_atomics_run_whole_on_one_device),
-        CASE(a_cancelled_split_stops_every_device_after_the_same_pass),
-        CASE(a_device_gets_only_its_own_part_and_only_once),
-        CASE(a_buffer_that_is_only_read_stays_on_every_device),
-        CASE(a_fault_in_any_share_is_reported),
-        CASE(merging_takes_whole_units_that_changed),
-        CASE(a_range_is_cut_into_whole_groups_along_its_last_long_dimension),
-        CASE(shares_follow_speed),
-        CASE(a_failure_ends_in_the_right_result_or_an_error),
+        SEPARATE_CASE(a_named_device_that_cannot_build_the_kernel_is_an_error),
+        SEPARATE_CASE(every_share_gives_the_same_results),
+        SEPARATE_CASE(racing_stores_leave_one_of_their_values),
+        SEPARATE_CASE(global_atomics_run_whole_on_one_device),
+        SEPARATE_CASE(a_cancelled_split_stops_every_device_after_the_same_pass),
+        SEPARATE_CASE(a_device_gets_only_its_own_part_and_only_once),
+        SEPARATE_CASE(a_buffer_that_is_only_read_stays_on_every_device),
+        SEPARATE_CASE(a_fault_in_any_share_is_reported),
+        SEPARATE_CASE(merging_takes_whole_units_that_changed),
+        SEPARATE_CASE(a_range_is_cut_into_whole_groups_along_its_last_long_dimension),
+        SEPARATE_CASE(shares_follow_speed),
+        SEPARATE_CASE(a_failure_ends_in_the_right_result_or_an_error),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -293,30 +293,28 @@ TEST(each_call_may_fail_in_turn) {
     assert_in_range(failures, 30, 100);
 }
 
-#define CASE(name) cmocka_unit_test_teardown(name, reset_separate_devices)
-
 int main(void) {
     setenv("WEFT_DEVICE", "cpu", 1); /* so that buffers may be in place */
     const struct CMUnitTest tests[] = {
-        CASE(an_overwritten_array_is_not_uploaded),
-        CASE(only_the_footprint_moves),
-        CASE(skipped_elements_keep_their_values),
-        CASE(an_empty_range_moves_nothing),
-        CASE(one_array_as_two_arguments_moves_once_for_all_passes),
-        CASE(overlapping_arrays_share_a_block_and_leave_their_gap_alone),
-        CASE(a_read_through_one_alias_uploads_what_the_other_overwrites),
-        CASE(a_failed_check_is_reported_and_returns_no_poison),
-        CASE(after_a_fault_what_was_not_uploaded_is_not_downloaded),
-        CASE(a_cancelled_launch_returns_no_poison),
-        CASE(buffers_move_only_when_asked),
-        CASE(scratch_with_a_host_array_can_be_fetched_but_not_put),
-        CASE(a_written_buffer_follows_its_launches_and_leaves_the_host_array_alone),
-        CASE(a_buffer_that_is_only_read_stays_on_both_devices_until_a_put),
-        CASE(an_in_place_buffer_is_the_host_array_until_it_leaves_the_cpu),
-        CASE(launches_reuse_their_blocks),
-        CASE(spare_blocks_are_bounded_in_number_and_size),
-        CASE(spare_blocks_go_before_memory_runs_out),
-        CASE(each_call_may_fail_in_turn),
+        SEPARATE_CASE(an_overwritten_array_is_not_uploaded),
+        SEPARATE_CASE(only_the_footprint_moves),
+        SEPARATE_CASE(skipped_elements_keep_their_values),
+        SEPARATE_CASE(an_empty_range_moves_nothing),
+        SEPARATE_CASE(one_array_as_two_arguments_moves_once_for_all_passes),
+        SEPARATE_CASE(overlapping_arrays_share_a_block_and_leave_their_gap_alone),
+        SEPARATE_CASE(a_read_through_one_alias_uploads_what_the_other_overwrites),
+        SEPARATE_CASE(a_failed_check_is_reported_and_returns_no_poison),
+        SEPARATE_CASE(after_a_fault_what_was_not_uploaded_is_not_downloaded),
+        SEPARATE_CASE(a_cancelled_launch_returns_no_poison),
+        SEPARATE_CASE(buffers_move_only_when_asked),
+        SEPARATE_CASE(scratch_with_a_host_array_can_be_fetched_but_not_put),
+        SEPARATE_CASE(a_written_buffer_follows_its_launches_and_leaves_the_host_array_alone),
+        SEPARATE_CASE(a_buffer_that_is_only_read_stays_on_both_devices_until_a_put),
+        SEPARATE_CASE(an_in_place_buffer_is_the_host_array_until_it_leaves_the_cpu),
+        SEPARATE_CASE(launches_reuse_their_blocks),
+        SEPARATE_CASE(spare_blocks_are_bounded_in_number_and_size),
+        SEPARATE_CASE(spare_blocks_go_before_memory_runs_out),
+        SEPARATE_CASE(each_call_may_fail_in_turn),
     };
     return cmocka_run_group_tests(tests, create_move_kernel, free_move_kernel);
 }

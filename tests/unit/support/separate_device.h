@@ -24,3 +24,4 @@ struct device *separate_device(int ordinal);
 
 /* As a cmocka set-up or tear-down: fails on a leak, and puts `separate` back as it started. */
 int reset_separate_devices(void **state);
+#define SEPARATE_CASE(name) cmocka_unit_test_teardown(name, reset_separate_devices)
