@@ -237,6 +237,28 @@ public class SharingTest {
         assertTrue(Arrays.stream(particles).allMatch(particle -> particle.large == executes));
     }
 
+    private static final class Cell {
+        static final int EXECUTES = 200;
+        static final Cell[] ALL = new Cell[70000];
+
+        int count;
+
+        static {
+            Arrays.setAll(ALL, i -> new Cell());
+            Kernel kernel = new Kernel() {
+                @Override public void run() { ALL[getGlobalId()].count++; }
+            };
+            for (int i = 0; i < EXECUTES; i++) {
+                kernel.execute(ALL.length);
+            }
+        }
+    }
+
+    @Test
+    public void aStaticInitializerMayExecuteAKernelThatUsesItsClass() {
+        assertTrue(Arrays.stream(Cell.ALL).allMatch(cell -> cell.count == Cell.EXECUTES));
+    }
+
     /** A thread of that pool which waits for a task runs others meanwhile, and they may use its kernel. */
     @Test
     public void executeGivesAForkJoinPoolNoTasks() throws InterruptedException {

@@ -40,13 +40,14 @@ final class Slices implements Runnable, Shares.Taker {
         if (threads < 2) {
             return doBlocks(work, from, to);
         }
+        // A field's first use waits for its class's initializer, which this thread may be running.
+        boolean isTrue = work.doMembers(from, from + 1);
         Slices[] parts = new Slices[Math.min(threads, Runtime.getRuntime().availableProcessors())];
-        Shares shares = new Shares(to - from, parts.length);
+        Shares shares = new Shares(to - from - 1, parts.length);
         for (int i = 0; i < parts.length; i++) {
-            parts[i] = new Slices(work, from, shares, i);
+            parts[i] = new Slices(work, from + 1, shares, i);
         }
         new Crew(true).runAll(Arrays.asList(parts));
-        boolean isTrue = true;
         for (Slices part : parts) {
             isTrue &= part.outcome();
         }

@@ -30,6 +30,7 @@ final class CompiledPath {
     private volatile boolean keepsArrays;
     /** The entry points for whose last compiled execute Java threads could have stood in, with its device. */
     private final Map<String, Device> likeBytecode = new HashMap<>();
+    private boolean hasRunOutsideInitializers;
 
     CompiledPath(Kernel kernel, KernelRunner runner) {
         this.kernel = kernel;
@@ -41,7 +42,7 @@ final class CompiledPath {
             throws EngineException {
         BytecodeTrial trial = !likeBytecode.isEmpty() && likeBytecode.get(entry) == device
                 ? BytecodeTrial.find(kernel, entry, range, passes) : null;
-        if (trial != null && trial.picksBytecode()) {
+        if (trial != null && trial.picksBytecode() && isOutsideInitializers()) {
             new JavaLaunch(kernel, runner, JavaPath.findEntry(kernel, entry), range, new ScratchArrays(kernel))
                     .runPlainlyOnPool(passes);
             trial.afterBytecode(System.nanoTime() - start);
@@ -72,6 +73,19 @@ final class CompiledPath {
             BytecodeTrial.afterCompiled(kernel, entry, range, passes, nanos, engine.avoidableNanos());
         }
         return compileNanos;
+    }
+
+    /** Other threads would wait for a class that this one is initializing, if the kernel uses it. */
+    private boolean isOutsideInitializers() {
+        if (!hasRunOutsideInitializers) {
+            for (StackTraceElement frame : new Throwable().getStackTrace()) {
+                if ("<clinit>".equals(frame.getMethodName())) {
+                    return false;
+                }
+            }
+            hasRunOutsideInitializers = true;
+        }
+        return true;
     }
 
     /** Where the last execute ran. */
