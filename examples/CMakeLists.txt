@@ -2,7 +2,8 @@
 file(GLOB examples CONFIGURE_DEPENDS *.c)
 foreach(source ${examples})
   get_filename_component(name ${source} NAME_WE)
-  weft_program(examples/${name} SOURCES ${source})
+  # stb's JPEG writer shifts bits into the sign.
+  weft_program(examples/${name} SOURCES ${source} FLAGS -fwrapv)
 endforeach()
 
 add_subdirectory(java)
