@@ -19,13 +19,13 @@ static const char *const *const rules[128] = {
     /* Indices: regular ones, any, and those in a loop over k. */
     ['r'] = TEXTS("i", "i", "i + $c", "3 * i", "3 * i + 1", "3 * i + 2", "($t)i * 2 + 1",
                   "4 * i + $c", "count - 1 - i", "y * w + x"),
-    ['x'] =
-        TEXTS("$r", "$r", "$r", "$r", "$r", "x", "y", "n", "x * h + y", "i * $c + $c",
-              "2 * (count - i)", "i ^ $c", "i ^ n", "(i ^ 1 << n % 7) + n", "i / $c", "i % $c",
-              "i / n", "i % n", "i & -$c", "(i + n) % count", "clamp(i - $c, count)",
-              "y * w + lesser(x + $c, w - 1)", "y * w + (x + w - 1) % w", "(y + 1) % h * w + x",
-              "clamp(y - 1, h) * w + clamp(x + 1, w)", "i * 2654435761u % count",
-              "y / 2 * (w / 2) + x / 2", "(u8)i", "(u16)(i * $c)", "(p > q) + i", "v > p ? i : x"),
+    ['x'] = TEXTS("$r", "$r", "$r", "$r", "$r", "x", "y", "n", "x * h + y", "i * $c + $c",
+                  "2 * (count - i)", "i ^ $c", "i ^ n", "(i ^ 1 << n % 7) + n", "i / $c", "i % $c",
+                  "i / n", "i % n", "i & -$c", "(i + n) % count", "clamp(i - $c, count)",
+                  "y * w + lesser(x + $c, w - 1)", "y * w + (x + w - 1) % w", "(y + 1) % h * w + x",
+                  "clamp(y - 1, h) * w + clamp(x + 1, w)", "i * 2654435761u % count",
+                  "y / 2 * (w / 2) + x / 2", "(u8)i", "i * 2 / 3", "(int)(x * 0.7f) + y * w",
+                  "(u16)(i * $c)", "(p > q) + i", "v > p ? i : x"),
     ['y'] = TEXTS("y * n + k", "y * n + k", "k * h + y", "k"),
     ['z'] = TEXTS("k * w + x", "k * w + x", "k * w + x", "x * n + k", "x + k", "(k * w + x) * 2"),
     ['k'] =
@@ -41,7 +41,9 @@ static const char *const *const rules[128] = {
 
     /* Statements. */
     ['u'] = TEXTS("p = @a[$x];\nq = @b[$x];\nv += $e;", "p = @a[$r];\nq = @a[$r];\nv = $e;",
-                  "p = @a[i];\nq = @a[i];\nv += @a[i];\nv += $e;", "p = @b[$x];\nv -= p;"),
+                  "p = @a[i];\nq = @a[i];\nv += @a[i];\nv += $e;", "p = @b[$x];\nv -= p;",
+                  "p = @a[$x];\nv += @b[(int)p & $c];", "v += @b[i * 7 % ($c * $c)];",
+                  "v += primes[($x) % 11];"),
     ['w'] = TEXTS("@out[$o] = v;", "@out[$o] = p;\n@out[$o] = v;\n@out[$o] = q;", "@twin[$o] += v;",
                   "p = @twin[$o];\n@out[$o] = v;\nq = @twin[$o];\nv += p - q;",
                   "p = @twin[$o];\nq = @twin[$o];\n@twin[$o] = q + v;\n@twin[$o] = p;",
@@ -51,6 +53,8 @@ static const char *const *const rules[128] = {
     ['b'] = TEXTS("v += @a[$y] * @b[$z];", "v += @a[$y] * @b[$z];", "v += @a[$k] * @b[$k];",
                   "p = @a[$k];\nq = @b[$k];\nv += $e;", "p = @a[$k];\nv = p > v ? p : v;",
                   "@twin[$o] += @a[$y] * @b[$z];", "if ($?)\nv += @b[$k];", "$b\n$b",
+                  "if (k != 2)\nv += weft_global_id(0) % n + @a[$k];",
+                  "v += x + i * k + primes[k % 11];",
                   "if (x + k >= 2 && x + k - 2 < w)\nv += @a[y * w + x + k - 2] * @b[k];",
                   "p = @a[$k];\nif (p > 20)\nbreak;\nv += p;", "v += @a[$k];\n@out[$o] = v;"),
     ['l'] = TEXTS("for (int k = 0; k < $n; k++) {\n$b\n}", "for (int k = 0; k < $n; k++) {\n$b\n}",
@@ -69,7 +73,8 @@ static const char *const *const rules[128] = {
     ['s'] = TEXTS("$u", "$u", "$u", "$u", "$l", "$l", "$l", "$l", "$w", "$w", "if ($?) {\n$s\n}",
                   "if ($?) {\n$s\n}", "if ($?) {\n$s\n} else {\n$s\n}",
                   "if (x > 0)\nv += @a[y * w + x - 1];\nif (y > 0)\nv += @a[y * w + x - w];",
-                  "if ($?)\nv += @b[y * w + x - 1];",
+                  "if ($?)\nv += @b[y * w + x - 1];", "@twin[$o] += p;\nif ($?)\nv += @a[$x];",
+                  "@out[$o] = q;\n@twin[$o] += q;\nv += @a[clamp(i - $c, count)];",
                   "{\nV own[6] = {p, q};\nown[i % 6] += v;\nv += own[(x + n) % 6];\n}",
                   "{\nV one[40] = {p}, two[40] = {q}, *now = one, *next = two;\n"
                   "for (int j = 0; j < i % 3 + n % 2; j++) {\nfor (int k = 1; k < n; k++)\n"
@@ -95,7 +100,7 @@ static const char *const *const rules[128] = {
         "weft_barrier();\n}",
         "p = T[$j];\nweft_barrier();\nif ($?)\nT[g - 1 - l] = p;\nweft_barrier();", "q = T[$j];"),
     ['f'] = TEXTS("T[l] = v;", "T[l] = @a[$x];", "T[l] = @a[$r];", "if ($?)\nT[l] = @b[$x];",
-                  "T[lx * gy + ly] = @b[$r];"),
+                  "p = @a[$r];\nif (p > 3)\nT[l] = p;", "T[lx * gy + ly] = @b[$r];"),
     ['g'] = TEXTS("$f\nweft_barrier();\n$m\nv += T[$j];\nweft_barrier();"),
     ['P'] =
         TEXTS("for (int k = 0; k < n / 8; k++) {\nT[l] = @a[$k];\nweft_barrier();\n"
@@ -109,8 +114,9 @@ static const char *const *const integer_expressions =
     TEXTS("p + q", "p * q", "(77 * p + 150 * q + 128) >> 8", "(p - q) >> $c % 8", "p * q / 255",
           "(p + q + 1) / $c", "(p - q) / $c", "__builtin_abs((i32)(p - q))", "lesser(p + q, 255)",
           "clamp(3 * p - q, 256)", "(p << 8) | (q & 255)", "(p * $c - q * 200) & 0xff0", "p ^ q",
-          "p / n", "p % n", "p / ((q & 1023) + 1)", "(u32)(p * 257) >> 3", "($e) + ($e)",
-          "lesser($e, $e)", "(($e) >> 1) * $c", "(i8)($e) * (u8)($e)");
+          "(V)((unsigned __int128)p * -0x61c8864680b583eb + q >> 63 + $c)", "p / n", "p % n",
+          "p / ((q & 1023) + 1)", "(u32)(p * 257) >> 3", "($e) + ($e)", "lesser($e, $e)",
+          "(($e) >> 1) * $c", "(i8)($e) * (u8)($e)");
 
 static const char *const *const real_expressions =
     TEXTS("p + q", "p * q", "p - q * $c", "p < q ? p : q", "p / (q * q + 1)");

@@ -18,6 +18,8 @@ struct patterned_kernel {
     struct element_type elements[ARRAY_twin]; /* which has the type of `out` */
 };
 
+static const i16 primes[] = {2, 3, 5, 7, 11, 13, 17, 257, 263, 1009, 32749};
+
 /* Each generated file defines these. */
 extern const struct patterned_kernel patterned_kernels[];
 extern const int patterned_kernel_count;
