@@ -2,8 +2,9 @@
  *
  * They are pinned, which holds up the garbage collector until the engine next lets go of them, and
  * that is only between work items. So a launch whose items may be long, or turn out to be, is lent
- * copies instead. So is a long one that has very many rows to pin again and again, and every launch on a JVM that would make copies of its own, and store them
- * over what other launches have written. */
+ * copies instead. So is a long one that has very many rows to pin again and again, and every launch
+ * on a JVM that would make copies of its own, and store them over what other launches have written.
+ */
 #pragma once
 
 #include "jni/binding.h"

@@ -2,8 +2,8 @@
 #include "backend/backend.h"
 
 #include "backend/cpu/compile.h"
-#include "backend/cpu/dispatch.h"
-#include "backend/cpu/load.h"
+#include "backend/cpu/run/dispatch.h"
+#include "backend/cpu/run/load.h"
 #include "base/error.h"
 #include "base/os/forks.h"
 #include "base/os/machine.h"

@@ -4,7 +4,7 @@
  * the same ITEM_SAVED, it goes on from there; with 0 it starts. */
 #pragma once
 
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 
 struct cuts {
     unsigned count;

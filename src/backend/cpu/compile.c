@@ -3,7 +3,7 @@
 
 #include "backend/cpu/barriers.h"
 #include "backend/cpu/driver/driver.h"
-#include "backend/cpu/jam.h"
+#include "backend/cpu/item/jam.h"
 #include "backend/cpu/local_registers.h"
 #include "backend/cpu/speculation.h"
 #include "backend/cpu/traversal.h"

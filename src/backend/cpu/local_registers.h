@@ -3,7 +3,7 @@
  * memory becomes shuffles. */
 #pragma once
 
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 
 /* For a gang whose constants are folded. Returns whether any local array is left in memory. */
 bool keep_locals_in_registers(struct unit *unit, const struct item *item, LLVMValueRef gang,

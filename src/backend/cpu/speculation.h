@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analysis/divergence.h"
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 
 /* The instructions at which a gang has done nothing yet that its items could not do again. */
 struct map find_early_instructions(struct unit *unit, const struct item *item,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/divergence.h"
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 #include "backend/cpu/target.h"
 #include "backend/cpu/task.h"
 

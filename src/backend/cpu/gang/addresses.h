@@ -3,7 +3,7 @@
 
 #include "analysis/divergence.h"
 #include "analysis/pointers.h"
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 #include "backend/cpu/target.h"
 
 enum { LONGEST_STEP = 8 };

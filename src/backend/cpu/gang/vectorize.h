@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/divergence.h"
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 #include "backend/cpu/target.h"
 
 enum {

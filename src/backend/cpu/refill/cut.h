@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/divergence.h"
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 #include "ir/values.h"
 
 enum { MAX_CELLS = 16, CELL_BYTES = 8 };

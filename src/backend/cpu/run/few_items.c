@@ -1,4 +1,4 @@
-#include "backend/cpu/few_items.h"
+#include "backend/cpu/run/few_items.h"
 
 #include "base/numbers.h"
 #include "base/os/clock.h"

@@ -2,7 +2,7 @@
  * the others watch. A helper may come late or never, so the caller runs any share that lies
  * unclaimed. No pass starts before the caller has ended the one before, so it alone decides when
  * to stop. */
-#include "backend/cpu/lockstep.h"
+#include "backend/cpu/run/lockstep.h"
 
 #include "base/numbers.h"
 #include "base/os/clock.h"

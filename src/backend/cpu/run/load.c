@@ -1,4 +1,4 @@
-#include "backend/cpu/load.h"
+#include "backend/cpu/run/load.h"
 
 #include "base/error.h"
 #include "base/numbers.h"

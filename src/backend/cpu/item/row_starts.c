@@ -1,4 +1,4 @@
-#include "backend/cpu/row_starts.h"
+#include "backend/cpu/item/row_starts.h"
 
 #include "analysis/pointers.h"
 

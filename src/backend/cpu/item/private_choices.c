@@ -1,6 +1,6 @@
 /* Turns choices between private pointers into choices between numbers, as where two rows of a table
  * swap at each turn of a loop. Such arrays can then be interleaved like any other. */
-#include "backend/cpu/private_choices.h"
+#include "backend/cpu/item/private_choices.h"
 
 #include "analysis/pointers.h"
 #include "base/numbers.h"

@@ -2,7 +2,7 @@
  * between passes the threads only wait for each other. */
 #pragma once
 
-#include "backend/cpu/worker.h"
+#include "backend/cpu/run/worker.h"
 
 struct lockstep_plan {
     int threads;

@@ -1,4 +1,4 @@
-#include "backend/cpu/fold.h"
+#include "backend/cpu/item/fold.h"
 
 #include "analysis/shape.h"
 #include "backend/cpu/task.h"

@@ -1,4 +1,4 @@
-#include "backend/cpu/trial.h"
+#include "backend/cpu/run/trial.h"
 
 #include "base/error.h"
 #include "base/numbers.h"

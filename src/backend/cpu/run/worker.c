@@ -1,6 +1,6 @@
-#include "backend/cpu/worker.h"
+#include "backend/cpu/run/worker.h"
 
-#include "backend/cpu/scratch.h"
+#include "backend/cpu/run/scratch.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
 #include "base/os/machine.h"

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "analysis/divergence.h"
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 
 /* Sets the item's `rows`, unless the kernel does not allow it. */
 void jam_rows(struct unit *unit, struct item *item, const struct divergence *divergence,

@@ -2,7 +2,7 @@
  * other way, as in a[x][y]. */
 #pragma once
 
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 
 /* For an item whose lanes run along x, and which has no private memory yet. Sets its lane axis. */
 void choose_lane_axis(struct unit *unit, struct item *item);

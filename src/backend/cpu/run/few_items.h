@@ -3,7 +3,7 @@
  * That changes how many threads work, so here whole launches take turns in the trial. */
 #pragma once
 
-#include "backend/cpu/trial.h"
+#include "backend/cpu/run/trial.h"
 
 struct few_items {
     struct trial trial;             /* WAY_SCALAR stands for singly, and WAY_VECTOR for as usual */

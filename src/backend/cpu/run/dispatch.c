@@ -4,9 +4,9 @@
  * and takes chunks from it; then it helps with the others' shares. Waking threads costs more than a
  * small launch does, so the caller starts alone unless the kernel has lately been slow.
  * Passes that prove short go on in lockstep (lockstep.h). */
-#include "backend/cpu/dispatch.h"
+#include "backend/cpu/run/dispatch.h"
 
-#include "backend/cpu/lockstep.h"
+#include "backend/cpu/run/lockstep.h"
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"

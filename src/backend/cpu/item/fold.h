@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "backend/cpu/item.h"
+#include "backend/cpu/item/item.h"
 
 /* Replaces those divisions in an item whose ids are still built-ins, and defines the module's
  * ROW_LENGTH_FUNCTION_NAME. Returns false, having changed nothing, if there are none. */

@@ -1,9 +1,9 @@
 /* Links compiled code into the process. */
 #pragma once
 
-#include "backend/cpu/few_items.h"
+#include "backend/cpu/run/few_items.h"
+#include "backend/cpu/run/trial.h"
 #include "backend/cpu/task.h"
-#include "backend/cpu/trial.h"
 
 #include <llvm-c/LLJIT.h>
 

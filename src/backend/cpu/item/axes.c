@@ -1,4 +1,4 @@
-#include "backend/cpu/axes.h"
+#include "backend/cpu/item/axes.h"
 
 #include "backend/cpu/gang/addresses.h"
 #include "ir/remarks.h"

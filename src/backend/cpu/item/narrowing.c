@@ -1,4 +1,4 @@
-#include "backend/cpu/narrowing.h"
+#include "backend/cpu/item/narrowing.h"
 
 #include "base/numbers.h"
 #include "ir/values.h"

@@ -1,4 +1,4 @@
-#include "backend/cpu/halves.h"
+#include "backend/cpu/item/halves.h"
 
 #include "analysis/cfg.h"
 #include "ir/values.h"

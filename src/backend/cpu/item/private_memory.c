@@ -1,10 +1,10 @@
 /* A gang's private arrays live in the thread's scratch memory, since together they can outgrow a
  * stack. Where it can, an array is interleaved: element 0 of every lane, then element 1, so that a
  * uniform index is one vector access. Otherwise each lane has a block of its own. */
-#include "backend/cpu/private_memory.h"
+#include "backend/cpu/item/private_memory.h"
 
 #include "analysis/pointers.h"
-#include "backend/cpu/private_choices.h"
+#include "backend/cpu/item/private_choices.h"
 #include "base/numbers.h"
 #include "ir/loops.h"
 #include "passes/aliasing.h"

@@ -2,7 +2,7 @@
  * group, and a worker runs whichever of their numbers it is given. */
 #pragma once
 
-#include "backend/cpu/load.h"
+#include "backend/cpu/run/load.h"
 #include "base/numbers.h"
 #include "base/os/float_mode.h"
 

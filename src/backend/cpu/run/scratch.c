@@ -1,4 +1,4 @@
-#include "backend/cpu/scratch.h"
+#include "backend/cpu/run/scratch.h"
 
 #include "backend/cpu/task.h"
 #include "base/numbers.h"

@@ -1,4 +1,4 @@
-#include "backend/cpu/jam.h"
+#include "backend/cpu/item/jam.h"
 
 #include "backend/cpu/speculation.h"
 #include "ir/builtins.h"
