@@ -208,10 +208,8 @@ static struct origin *find_origin(struct translator *t, struct jvm_path *path) {
     struct class *class = nullable ? declared_class(t, path) : assume_class(t, path);
     if (!class)
         return t->null;
-    if (class == t->kernel->class && assume_same(t, t->kernel->path, path)) {
-        t->program->differs_from_bytecode = true; /* only a Java thread's clone has its ids */
+    if (class == t->kernel->class && assume_same(t, t->kernel->path, path))
         return t->kernel;
-    }
     if (*class->name != '[')
         return add_path_origin(t, ORIGIN_OBJECT, class, path);
     if (!is_array_of_numbers(class->name) || t->host->is_always_pooled(t->host, class->handle))

@@ -190,6 +190,9 @@ public abstract class Kernel implements Cloneable {
     /** A copy that runs work items answers for the kernel that it was made from. */
     private KernelRunner running() { return state.worker == null ? runner : state.worker.runner(); }
 
+    /** A lambda or a helper in a field calls the original, which must answer for the calling thread's copy. */
+    private KernelState itemState() { return state.worker == null ? Worker.copyOnThisThread(this).state : state; }
+
     // ---- Lifetime ----
 
     /** Frees device memory and ends explicit mode. The kernel may run again. */
@@ -292,18 +295,18 @@ public abstract class Kernel implements Cloneable {
     protected final int getLocalSize() { return getLocalSize(0); }
     protected final int getNumGroups() { return getNumGroups(0); }
 
-    protected final int getGlobalId(int dimension) { return state.globalIds[dimension]; }
-    protected final int getLocalId(int dimension) { return state.localIds[dimension]; }
-    protected final int getGroupId(int dimension) { return state.groupIds[dimension]; }
-    protected final int getGlobalSize(int dimension) { return state.range.getGlobalSize(dimension); }
-    protected final int getLocalSize(int dimension) { return state.range.getLocalSize(dimension); }
-    protected final int getNumGroups(int dimension) { return state.range.getNumGroups(dimension); }
-    protected final int getPassId() { return state.passId; }
+    protected final int getGlobalId(int dimension) { return itemState().globalIds[dimension]; }
+    protected final int getLocalId(int dimension) { return itemState().localIds[dimension]; }
+    protected final int getGroupId(int dimension) { return itemState().groupIds[dimension]; }
+    protected final int getGlobalSize(int dimension) { return itemState().range.getGlobalSize(dimension); }
+    protected final int getLocalSize(int dimension) { return itemState().range.getLocalSize(dimension); }
+    protected final int getNumGroups(int dimension) { return itemState().range.getNumGroups(dimension); }
+    protected final int getPassId() { return itemState().passId; }
 
     // Each waits for the item's own group, and no other.
-    protected final void localBarrier() { state.awaitOnLocalBarrier(); }
-    protected final void globalBarrier() { state.awaitOnLocalBarrier(); }
-    protected final void localGlobalBarrier() { state.awaitOnLocalBarrier(); }
+    protected final void localBarrier() { itemState().awaitOnLocalBarrier(); }
+    protected final void globalBarrier() { itemState().awaitOnLocalBarrier(); }
+    protected final void localGlobalBarrier() { itemState().awaitOnLocalBarrier(); }
 
     // ---- Atomics: all but atomicSet return the previous value ----
 

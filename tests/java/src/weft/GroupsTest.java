@@ -10,6 +10,7 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.junit.Test;
 import weft.support.Checks.Counter;
@@ -35,6 +36,22 @@ public class GroupsTest extends OnBothPaths {
                 sums[getGroupId()] += halves[i];
             }
         }
+    }
+
+    @Test
+    public void aLambdaInAFieldHasTheItemsIdsAndBarrier() {
+        int[] own = new int[24];
+        int[] next = new int[24];
+        onPath(new Kernel() {
+            final IntSupplier neighbour = () -> {
+                own[getGlobalId()] = 100 * getPassId() + 10 * getGroupId() + getLocalId();
+                globalBarrier();
+                return own[getGlobalId() ^ getLocalSize() - 1];
+            };
+
+            @Override public void run() { next[getGlobalId()] = neighbour.getAsInt(); }
+        }).execute(Range.create(24, 4), 2);
+        assertEach(next, i -> 100 + i / 4 * 10 + 3 - i % 4);
     }
 
     @Test

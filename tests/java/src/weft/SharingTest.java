@@ -220,7 +220,7 @@ public class SharingTest {
         }
     }
 
-    /** A Java thread's clone would ask the original for its id. */
+    /** Once it is tried as bytecode, the lambda calls the original and not a thread's copy. */
     @Test
     public void aLightKernelThatReachesItselfThroughAFieldKeepsItsIds() {
         Particle[] particles = new Particle[20000];

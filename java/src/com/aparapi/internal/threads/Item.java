@@ -5,12 +5,14 @@ import java.lang.reflect.InvocationTargetException;
 
 /** A copy of the kernel with its own ids and private arrays, which runs one work item after another. */
 final class Item {
+    static final ThreadLocal<Item> RUNNING = new ThreadLocal<>();
+
     /** The most items between two looks at whether another has failed. */
     private static final int LONGEST_BATCH = 256;
 
     final Kernel copy;
+    final JavaLaunch launch;
 
-    private final JavaLaunch launch;
     private final Object[] privateArrays;
     private int nextBatch = 1;
 
@@ -48,7 +50,9 @@ final class Item {
     boolean runRow(int x, int y, int z, int count) {
         Kernel.KernelState state = copy.getKernelState();
         place(state, x, y, z);
+        Item outer = RUNNING.get();
         try {
+            RUNNING.set(this);
             int done = 0;
             while (done < count && !launch.hasFailed()) {
                 int batch = privateArrays.length == 0 ? Math.min(count - done, nextBatch) : 1;
@@ -64,6 +68,8 @@ final class Item {
             launch.fail(copy, e.getCause());
         } catch (Throwable e) {
             launch.fail(copy, e);
+        } finally {
+            RUNNING.set(outer);
         }
         return !launch.hasFailed();
     }

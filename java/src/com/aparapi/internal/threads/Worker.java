@@ -1,5 +1,6 @@
 package com.aparapi.internal.threads;
 
+import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.exception.AparapiBrokenBarrierException;
 import com.aparapi.internal.kernel.KernelRunner;
@@ -88,6 +89,12 @@ public final class Worker implements Runnable, Shares.Taker {
         for (int i = 0; i < items.length; i++) {
             items[i] = new Item(launch, this, localArrays, pass);
         }
+    }
+
+    /** The copy of a kernel that is running an item on this thread, or else the kernel itself. */
+    public static Kernel copyOnThisThread(Kernel kernel) {
+        Item item = Item.RUNNING.get();
+        return item != null && item.launch.kernel == kernel ? item.copy : kernel;
     }
 
     /** The runner of the kernel that the program executed. */
