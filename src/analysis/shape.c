@@ -111,6 +111,19 @@ static struct shape linear_with_uniform(LLVMOpcode opcode, struct shape a, LLVMV
     }
 }
 
+int64_t constant_period(LLVMValueRef instruction) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    int64_t operand;
+    if (!LLVMIsABinaryOperator(instruction) ||
+        !is_constant_int(LLVMGetOperand(instruction, 1), &operand) || operand <= 0)
+        return 0;
+    if (opcode == LLVMAnd)
+        return operand < INT32_MAX && !(operand & (operand + 1)) ? operand + 1 : 0;
+    if (opcode == LLVMLShr || opcode == LLVMAShr)
+        return operand < 31 ? INT64_C(1) << operand : 0;
+    return is_integer_division(instruction) ? operand : 0;
+}
+
 bool is_clamp(LLVMValueRef call) {
     return calls_intrinsic(call, "llvm.smin") || calls_intrinsic(call, "llvm.smax") ||
            calls_intrinsic(call, "llvm.umin") || calls_intrinsic(call, "llvm.umax");

@@ -32,6 +32,9 @@ struct shape shape_likely(struct shape shape);
 struct shape shape_sum(struct shape a, struct shape b);
 struct shape shape_scaled(struct shape shape, int64_t factor);
 
+/* The positive constant that a division, remainder, shift or mask divides by, or 0. */
+int64_t constant_period(LLVMValueRef instruction);
+
 /* Whether the value is a minimum or maximum of integers. */
 bool is_clamp(LLVMValueRef call);
 

@@ -5,6 +5,8 @@
 #include "ir/builtins.h"
 #include "passes/aliasing.h"
 
+enum { SHORTEST_PERIOD = 256 }; /* a shorter one ends inside too many gangs */
+
 /* An item starts its private memory afresh, and repeats what it stored where nothing is read. */
 static bool has_lasting_effect(struct unit *unit, const struct item *item,
                                LLVMValueRef instruction) {
@@ -111,6 +113,8 @@ struct map find_safe_guesses(struct unit *unit, const struct item *item,
                             LLVMIsASelectInst(instruction) || is_clamp(instruction);
             if (opcode_of(instruction) == LLVMXor) /* see ACCESS_EXCHANGED */
                 computes = LLVMIsAConstant(LLVMGetOperand(instruction, 1));
+            int64_t period = constant_period(instruction);
+            computes &= !period || period >= SHORTEST_PERIOD;
             if (computes && (!loop || stays_right_in_loop(proved, loop, instruction)))
                 map_put(unit->arena, &safe, instruction, instruction);
         }

@@ -46,13 +46,6 @@ static bool is_fixed_by_launch(LLVMValueRef value, int depth) {
     return true;
 }
 
-/* The power of two that a shift or a mask divides by, or 0. */
-static int64_t implied_width(LLVMOpcode opcode, int64_t operand) {
-    if (opcode == LLVMAnd)
-        return operand > 0 && operand < INT32_MAX && !(operand & (operand + 1)) ? operand + 1 : 0;
-    return operand > 0 && operand < 31 ? INT64_C(1) << operand : 0;
-}
-
 static bool describe_division(const struct unit *unit, LLVMValueRef instruction,
                               struct division *division) {
     LLVMOpcode opcode = opcode_of(instruction);
@@ -70,7 +63,7 @@ static bool describe_division(const struct unit *unit, LLVMValueRef instruction,
         division->is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
         return !is_implied && is_fixed_by_launch(division->width, DEEPEST_WIDTH);
     }
-    constant = is_implied ? implied_width(opcode, constant) : constant;
+    constant = constant_period(instruction);
     division->width = const_i64(unit, constant);
     return constant >= LONG_PERIOD;
 }
