@@ -91,6 +91,28 @@ public class SharingTest {
         assertEquals(8, pending.get());
     }
 
+    @Test
+    public void lightKernelsKeepTakingTurnsAtTheirAtomics() {
+        AtomicInteger[] counts = new AtomicInteger[20000];
+        Arrays.setAll(counts, i -> new AtomicInteger());
+        int executes = 250;
+        Runnable counting = () -> {
+            Kernel kernel = new Kernel() {
+                @Override public void run() {
+                    AtomicInteger count = counts[getGlobalId()];
+                    atomicXchg(count, atomicGet(count) + 1);
+                }
+            };
+            for (int i = 0; i < executes; i++) {
+                kernel.execute(counts.length);
+            }
+        };
+        CompletableFuture<Void> other = CompletableFuture.runAsync(counting);
+        counting.run();
+        other.join();
+        assertTrue(Arrays.stream(counts).allMatch(count -> count.get() == 2 * executes));
+    }
+
     /** Its one item takes about a nanosecond for each step. */
     private static final class LongItem extends Kernel {
         final int[] flat = new int[64];

@@ -25,6 +25,10 @@ final class AtomicClaims {
         }
     }
 
+    boolean isEmpty() {
+        return own.isEmpty();
+    }
+
     /** Takes all at once, so that two launches cannot wait for each other. */
     void take() {
         if (own.isEmpty()) {

@@ -71,7 +71,8 @@ final class Pools {
         isBound = true;
         try {
             int[] numbers = fill(version, plan, objects, explicit);
-            isLikeBytecode = !differsFromBytecode && !explicit;
+            // Java threads would not wait for their turn at the atomics.
+            isLikeBytecode = !differsFromBytecode && !explicit && claims.isEmpty();
             nanos = System.nanoTime() - boundAt;
             return numbers;
         } catch (OutOfMemoryError e) {
