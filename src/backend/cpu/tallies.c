@@ -39,9 +39,9 @@ static int64_t combine(enum atomic_operation operation, int64_t a, int64_t b) {
             copy[i] = identity;                                                                    \
     }                                                                                              \
     static void fold_##type(enum atomic_operation operation, const type *copy,                     \
-                            _Atomic type *shared, uint64_t count) {                                \
+                            _Atomic type *shared, uint64_t first, uint64_t end) {                  \
         type identity = (type)atomic_identity(operation, sizeof(type));                            \
-        for (uint64_t i = 0; i < count; i++) {                                                     \
+        for (uint64_t i = first; i < end; i++) {                                                   \
             if (copy[i] == identity)                                                               \
                 continue;                                                                          \
             if (operation == ATOMIC_ADD) {                                                         \
@@ -70,14 +70,21 @@ void open_tallies(const struct tallies *tallies, uint64_t *slots, char *memory) 
     }
 }
 
-void fold_tallies(const struct tallies *tallies, const uint64_t *copy_slots,
-                  const uint64_t *slots) {
+static void fold_cells(const struct tally *tally, const void *copy, void *shared, uint64_t first,
+                       uint64_t end) {
+    if (tally->cell_size == sizeof(int32_t))
+        fold_int32_t(tally->operation, copy, shared, first, end);
+    else
+        fold_int64_t(tally->operation, copy, shared, first, end);
+}
+
+void fold_tallies(const struct tallies *tallies, const uint64_t *copy_slots, const uint64_t *slots,
+                  int thread, int threads) {
     for (const struct tally *tally = tallies->items; tally < tallies->items + tallies->count;
          tally++) {
         void *copy = (void *)copy_slots[tally->slot], *shared = (void *)slots[tally->slot];
-        if (tally->cell_size == sizeof(int32_t))
-            fold_int32_t(tally->operation, copy, shared, cells_in(tally, slots));
-        else
-            fold_int64_t(tally->operation, copy, shared, cells_in(tally, slots));
+        uint64_t count = cells_in(tally, slots), first = count * thread / threads;
+        fold_cells(tally, copy, shared, first, count);
+        fold_cells(tally, copy, shared, 0, first);
     }
 }

@@ -7,4 +7,6 @@
 uint64_t tally_bytes(const struct tallies *tallies, const uint64_t *slots);
 /* Makes the copies in `memory`, and points the slots at them. */
 void open_tallies(const struct tallies *tallies, uint64_t *slots, char *memory);
-void fold_tallies(const struct tallies *tallies, const uint64_t *copy_slots, const uint64_t *slots);
+/* Each thread starts at a place of its own, so that they do not fight over one cache line. */
+void fold_tallies(const struct tallies *tallies, const uint64_t *copy_slots, const uint64_t *slots,
+                  int thread, int threads);

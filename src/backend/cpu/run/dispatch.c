@@ -128,7 +128,7 @@ static void work_on_shares(void *context, int number) {
     if (number)
         ask_for_launch(job, number);
     struct shift shift;
-    if (!worker_begin(&shift.worker, &job->grid, job->threads)) {
+    if (!worker_begin(&shift.worker, &job->grid, number, job->threads)) {
         if (!number)
             job->caller_lacks_memory = true;
         return;
@@ -243,7 +243,7 @@ static weft_status run_pass(struct job *job) {
     int64_t count = job->grid.cell_count, done = 0;
     if (count == 1 || job->cell_nanoseconds * (float)count < 2 * THREAD_NANOSECONDS) {
         struct worker worker;
-        if (!worker_begin(&worker, &job->grid, 1))
+        if (!worker_begin(&worker, &job->grid, 0, 1))
             return fail_without_scratch();
         done = run_alone(job, &worker);
         worker_end(&worker);

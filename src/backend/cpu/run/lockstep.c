@@ -160,7 +160,7 @@ static void take_part(void *context, int number) {
     struct worker worker;
     if (!number) {
         lead(lockstep, lockstep->callers_worker);
-    } else if (worker_begin(&worker, lockstep->grid, lockstep->plan.threads)) {
+    } else if (worker_begin(&worker, lockstep->grid, number, lockstep->plan.threads)) {
         follow(lockstep, &worker, number);
         worker_end(&worker);
     }
@@ -177,7 +177,7 @@ struct lockstep_outcome run_in_lockstep(const struct grid *grid, struct lockstep
     }
     struct worker worker;
     lockstep.callers_worker = &worker;
-    if (worker_begin(&worker, grid, plan.threads)) {
+    if (worker_begin(&worker, grid, 0, plan.threads)) {
         pool_run(plan.threads, take_part, &lockstep);
         worker_end(&worker);
     }

@@ -90,11 +90,13 @@ static size_t own_tally_bytes(const struct grid *grid, int threads) {
     return bytes + grid->launch->slot_count * sizeof(uint64_t);
 }
 
-bool worker_begin(struct worker *worker, const struct grid *grid, int threads) {
+bool worker_begin(struct worker *worker, const struct grid *grid, int number, int threads) {
     const struct launch *launch = grid->launch;
     const struct code_header *header = &launch->executable->header;
     struct task *task = &worker->task;
     worker->grid = grid;
+    worker->number = number;
+    worker->threads = threads;
     *task = (struct task){.slots = launch->slots,
                           .geometry = launch->geometry,
                           .whole = launch->box,
@@ -134,7 +136,8 @@ void worker_end(const struct worker *worker) {
     restore_float_mode(worker->host_mode);
     worker_end_pass(worker);
     if (worker->task.owns_tallies)
-        fold_tallies(&launch->executable->header.tallies, worker->task.slots, launch->slots);
+        fold_tallies(&launch->executable->header.tallies, worker->task.slots, launch->slots,
+                     worker->number, worker->threads);
 }
 
 /* The largest box that starts at cell `first` and has at most `count`. Returns how many it has. */

@@ -21,6 +21,7 @@ struct grid {
 
 struct worker {
     const struct grid *grid;
+    int number, threads;
     struct task task;
     float_mode host_mode;
 };
@@ -54,7 +55,7 @@ static inline int64_t share_start(int64_t count, int shares, int share) {
 }
 
 /* False if there is no memory for it. It expects to share the pass with `threads` - 1 others. */
-bool worker_begin(struct worker *worker, const struct grid *grid, int threads);
+bool worker_begin(struct worker *worker, const struct grid *grid, int number, int threads);
 /* For a worker that goes on to another pass: lets other threads see its stores. */
 void worker_end_pass(const struct worker *worker);
 void worker_end(const struct worker *worker);
