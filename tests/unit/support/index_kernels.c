@@ -47,10 +47,10 @@ static const struct rule ANY_KERNEL[] = {
               "for ($T $N = 1; $u < $E; $u *= 2) { $L }",
               "for ($T $N = $E; $u $r $E; $u = $e) { $L }",
               "{ $T $N = $E; do { $B } while (++$u $r $E); }",
-              "for ($T lo = $e, hi = $e, mid; lo $r hi; $c ? (lo = mid + $k) : (hi = mid - $k))"
-              "sum += $b[mid = (lo + hi) / 2];",
-              "for ($T lo = $k, hi = $p, mid; lo < hi; $c ? (lo = mid + 1) : (hi = mid))"
-              "sum += $b[mid = lo + (hi - lo) / 2];",
+              ("for ($T lo = $e, hi = $e, mid; lo $r hi; $c ? (lo = mid + $k) : (hi = mid - $k))"
+              "sum += $b[mid = (lo + hi) / 2];"),
+              ("for ($T lo = $k, hi = $p, mid; lo < hi; $c ? (lo = mid + 1) : (hi = mid))"
+              "sum += $b[mid = lo + (hi - lo) / 2];"),
               "$b[$i + (($e - $i) >> 1)] = 7;",
               "{ int *p = a + $e, *end = p + $e; for (; p $r end; p += $k) *p = 3; }",
               "for (int *p = a, *q = b + $e, *r, j = 0; j < $e; j++) p[$e] = 4, r = p, p = q, q = r;",
