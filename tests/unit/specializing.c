@@ -1,5 +1,5 @@
 /* Which values steer a kernel, when they count as stable, and the code that launches then get. */
-#include "../device/harness.h"
+#include "../device/child.h"
 #include "support/c_kernels.h"
 #include "support/move_kernel.h"
 
@@ -10,8 +10,6 @@
 #include "runtime/variants.h"
 
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const char SOURCE[] =
     "#define I weft_global_id(0)\n"
@@ -144,14 +142,13 @@ TEST(a_first_launch_in_pieces_runs_each_pass_once) {
     assert_true(sum_is_right(sum, 2, 9, 77));
 }
 
+static int lacks_specialized_sum(int width) {
+    return !sum_is_right(sum, 5, width, 1) || plan.specializer;
+}
+
 TEST(a_process_may_fork_while_it_compiles) {
     heat(5, 33);
-    pid_t child = fork();
-    if (!child)
-        _exit(!sum_is_right(sum, 5, 33, 1) || plan.specializer);
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
+    assert_int_equal(run_in_child(lacks_specialized_sum, 33), 0);
 }
 
 TEST(a_fixed_divisor_of_zero_still_faults) {

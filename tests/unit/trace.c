@@ -121,7 +121,6 @@ TEST(a_trace_that_cannot_be_written_fails_no_launch) {
 int main(void) {
     close(mkstemp(path));
     setenv("WEFT_TRACE", path, 1);
-    setenv("WEFT_SPECIALIZE", "never", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_device_has_its_compiles_copies_and_launches),
         cmocka_unit_test(a_process_that_is_killed_leaves_a_whole_trace_in_place_of_the_last),

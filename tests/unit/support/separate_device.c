@@ -10,6 +10,11 @@
 
 struct separate_devices separate = {.capacity = SEPARATE_DEVICE_BYTES};
 
+/* A kernel that got hot would be compiled here behind the tests' counts and planted failures. */
+__attribute__((constructor)) static void keep_kernels_general(void) {
+    setenv("WEFT_SPECIALIZE", "never", 1);
+}
+
 static struct device *cpu;
 
 static weft_status maybe_fail(weft_status status) {
