@@ -35,6 +35,8 @@ endif()
 
 if(WEFT_SANITIZE)
   set(WEFT_SANITIZER_FLAGS -fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all)
+  # No sanitizer of gcc's sees an unset variable, but a test does if it is never zero by luck.
+  add_compile_options(-ftrivial-auto-var-init=pattern)
 endif()
 add_compile_options(${WEFT_WARNINGS} ${WEFT_SANITIZER_FLAGS} -ffunction-sections -fdata-sections
                     -fno-semantic-interposition)

@@ -109,6 +109,20 @@ TEST(a_barrier_orders_output) {
     assert_prints(WEFT_OK, "a1a0a3a2b1b0b3b2", phases, weft_groups(weft_range(4), 2));
 }
 
+__attribute__((noinline)) static void soil_stack(void) {
+    volatile char soil[1 << 16];
+    for (size_t i = 0; i < sizeof soil; i++)
+        soil[i] = 1;
+}
+
+TEST(what_the_stack_held_before_does_not_matter) {
+    struct capture capture = begin_capture(stdout);
+    soil_stack();
+    weft_status status = weft_run(phases, weft_groups(weft_range(4), 2));
+    free(end_capture(capture));
+    assert_ok(status);
+}
+
 WEFT_KERNEL void walk(const char *letters) {
     if (weft_global_id(0) != 700)
         return;
@@ -156,6 +170,7 @@ int main(void) {
         cmocka_unit_test(formats_are_the_hosts),
         cmocka_unit_test(output_is_in_order_of_pass_and_item),
         cmocka_unit_test(a_barrier_orders_output),
+        cmocka_unit_test(what_the_stack_held_before_does_not_matter),
         cmocka_unit_test(output_before_a_fault_is_printed),
         cmocka_unit_test(what_does_not_fit_is_counted),
     };

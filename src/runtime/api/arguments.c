@@ -163,10 +163,9 @@ weft_status resolve_arguments(const struct kernel_image *image, const weft_argum
     }
     for (size_t i = 0; i < image->parameter_count; i++) {
         const struct parameter *parameter = &image->parameters[i];
-        if (parameter->kind == PARAMETER_LOCAL || is_log_parameter(image, i)) {
-            values[i].kind = VALUE_NULL;
+        values[i] = (struct value){.kind = VALUE_NULL};
+        if (parameter->kind == PARAMETER_LOCAL || is_log_parameter(image, i))
             continue;
-        }
         const weft_argument *argument = &arguments[parameter->argument];
         weft_status status = image->arguments[parameter->argument].struct_size
                                  ? resolve_member((const char *)argument->value + parameter->offset,

@@ -33,8 +33,11 @@ static LLVMErrorRef define_imports(LLVMOrcLLJITRef jit) {
             LLVMOrcLLJITMangleAndIntern(jit, IMPORTS[i].name),
             {(LLVMOrcExecutorAddress)IMPORTS[i].address,
              {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}}};
-    return LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit),
-                                 LLVMOrcAbsoluteSymbols(symbols, COUNT_OF(symbols)));
+    LLVMOrcMaterializationUnitRef imports = LLVMOrcAbsoluteSymbols(symbols, COUNT_OF(symbols));
+    LLVMErrorRef error = LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit), imports);
+    if (error)
+        LLVMOrcDisposeMaterializationUnit(imports);
+    return error;
 }
 
 static weft_status link_object(struct executable *executable, const uint8_t *object, size_t size) {
