@@ -3,8 +3,6 @@
 #include "base/map.h"
 #include "ir/builtins.h"
 
-#include <string.h>
-
 LLVMValueRef accessed_pointer(LLVMValueRef instruction) {
     if (LLVMIsALoadInst(instruction) || LLVMIsAMemSetInst(instruction))
         return LLVMGetOperand(instruction, 0);
@@ -115,9 +113,7 @@ value_list pointer_roots(struct unit *unit, LLVMValueRef pointer) {
 }
 
 bool points_to_start(struct unit *unit, LLVMValueRef pointer) {
-    if (LLVMIsAFreezeInst(pointer) &&
-        LLVMGetMetadata(pointer, LLVMGetMDKindIDInContext(unit->context, ROW_START,
-                                                          (unsigned)strlen(ROW_START))))
+    if (LLVMIsAFreezeInst(pointer) && has_metadata(unit, pointer, ROW_START))
         return true;
     bool has_offset = false;
     trace(unit, pointer, &has_offset);

@@ -18,3 +18,10 @@ static inline void bits_add(uint64_t *set, size_t member) {
 static inline void bits_remove(uint64_t *set, size_t member) {
     set[member / 64] &= ~(UINT64_C(1) << (member % 64));
 }
+
+static inline bool bits_any(const uint64_t *set, size_t words) {
+    for (size_t w = 0; w < words; w++)
+        if (set[w])
+            return true;
+    return false;
+}

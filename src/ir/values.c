@@ -50,8 +50,7 @@ bool is_pointer(LLVMValueRef value) {
 }
 
 bool is_addition(LLVMValueRef value) {
-    return LLVMIsAInstruction(value) && (opcode_of(value) == LLVMAdd ||
-                                         (opcode_of(value) == LLVMOr && LLVMGetIsDisjoint(value)));
+    return opcode_of(value) == LLVMAdd || (opcode_of(value) == LLVMOr && LLVMGetIsDisjoint(value));
 }
 
 bool is_integer_division(LLVMValueRef value) {
@@ -128,16 +127,18 @@ LLVMValueRef declare_function(struct unit *unit, const char *name, LLVMTypeRef t
     return function;
 }
 
+unsigned metadata_kind(const struct unit *unit, const char *name) {
+    return LLVMGetMDKindIDInContext(unit->context, name, (unsigned)strlen(name));
+}
+
 void set_metadata(struct unit *unit, LLVMValueRef instruction, const char *kind,
                   LLVMMetadataRef node) {
-    LLVMSetMetadata(instruction,
-                    LLVMGetMDKindIDInContext(unit->context, kind, (unsigned)strlen(kind)),
+    LLVMSetMetadata(instruction, metadata_kind(unit, kind),
                     LLVMMetadataAsValue(unit->context, node));
 }
 
 bool has_metadata(const struct unit *unit, LLVMValueRef instruction, const char *kind) {
-    return LLVMGetMetadata(instruction,
-                           LLVMGetMDKindIDInContext(unit->context, kind, (unsigned)strlen(kind)));
+    return LLVMGetMetadata(instruction, metadata_kind(unit, kind));
 }
 
 void set_range(struct unit *unit, LLVMValueRef instruction, int64_t first, int64_t last) {
@@ -215,6 +216,19 @@ LLVMValueRef build_initialized_variable(struct unit *unit, LLVMValueRef constant
 
 LLVMBasicBlockRef append_block(struct unit *unit, const char *name) {
     return LLVMAppendBasicBlockInContext(unit->context, builder_function(unit), name);
+}
+
+LLVMValueRef copy_or_original(const struct map *copies, LLVMValueRef value) {
+    LLVMValueRef copy = map_get(copies, value);
+    return copy ? copy : value;
+}
+
+LLVMValueRef build_unconnected_copy(LLVMBuilderRef builder, LLVMValueRef original) {
+    if (LLVMIsAPHINode(original))
+        return LLVMBuildPhi(builder, LLVMTypeOf(original), "");
+    LLVMValueRef copy = LLVMInstructionClone(original);
+    LLVMInsertIntoBuilder(builder, copy);
+    return copy;
 }
 
 LLVMBasicBlockRef split_block_before(struct unit *unit, LLVMValueRef instruction) {

@@ -69,6 +69,7 @@ LLVMValueRef declare_function(struct unit *unit, const char *name, LLVMTypeRef t
                               enum memory_effects effects);
 void add_function_attribute(LLVMValueRef function, const char *name);
 void add_parameter_attribute(LLVMValueRef function, unsigned parameter, const char *name);
+unsigned metadata_kind(const struct unit *unit, const char *name);
 void set_metadata(struct unit *unit, LLVMValueRef instruction, const char *kind,
                   LLVMMetadataRef node);
 bool has_metadata(const struct unit *unit, LLVMValueRef instruction, const char *kind);
@@ -96,6 +97,11 @@ LLVMValueRef build_variable(struct unit *unit, LLVMTypeRef type);
 LLVMValueRef build_initialized_variable(struct unit *unit, LLVMValueRef constant);
 /* A new block at the end of the builder's function. */
 LLVMBasicBlockRef append_block(struct unit *unit, const char *name);
+
+/* For repeating code: the value's copy, or the value itself if it has none. */
+LLVMValueRef copy_or_original(const struct map *copies, LLVMValueRef value);
+/* A clone at the builder, with the original's operands; for a phi, one with none yet. */
+LLVMValueRef build_unconnected_copy(LLVMBuilderRef builder, LLVMValueRef original);
 
 /* Moves everything before `instruction`, phis included, to a new block that takes over the old
  * one's predecessors, and returns it with no terminator and the builder at its end. */

@@ -69,10 +69,6 @@ void set_alias_region(struct unit *unit, LLVMValueRef access, const char *region
     set_metadata(unit, access, "tbaa", LLVMMDNodeInContext2(unit->context, tag, COUNT_OF(tag)));
 }
 
-static unsigned metadata_kind(const struct unit *unit, const char *name) {
-    return LLVMGetMDKindIDInContext(unit->context, name, (unsigned)strlen(name));
-}
-
 void copy_alias_region(struct unit *unit, LLVMValueRef from, LLVMValueRef to) {
     unsigned kind = metadata_kind(unit, "tbaa");
     LLVMSetMetadata(to, kind, LLVMGetMetadata(from, kind));
@@ -85,7 +81,7 @@ bool regions_differ(const struct unit *unit, LLVMValueRef a, LLVMValueRef b) {
 }
 
 bool is_invariant_load(const struct unit *unit, LLVMValueRef load) {
-    return LLVMGetMetadata(load, metadata_kind(unit, "invariant.load"));
+    return has_metadata(unit, load, "invariant.load");
 }
 
 /* Null unless the access stays in one buffer, or in buffers that may overlap each other. */

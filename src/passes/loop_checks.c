@@ -85,7 +85,7 @@ static bool is_linear(const struct rising_loop *rising, LLVMValueRef value, int 
     LLVMValueRef a = LLVMGetOperand(value, 0), b = LLVMGetOperand(value, 1);
     int64_t shift;
     bool keeps_linear =
-        opcode == LLVMAdd || opcode == LLVMSub || (opcode == LLVMOr && LLVMGetIsDisjoint(value)) ||
+        is_addition(value) || opcode == LLVMSub ||
         (opcode == LLVMMul && (is_invariant(rising, a) || is_invariant(rising, b))) ||
         (opcode == LLVMShl && is_constant_int(b, &shift) && shift >= 0 && shift < 31);
     return keeps_linear && is_linear(rising, a, depth - 1) && is_linear(rising, b, depth - 1);
@@ -151,18 +151,13 @@ static void build_test(struct rising_loop *rising, value_list checks) {
 
 /* ---- Copying the loop ---- */
 
-static LLVMValueRef copy_of(const struct map *copies, LLVMValueRef value) {
-    LLVMValueRef copy = map_get(copies, value);
-    return copy ? copy : value;
-}
-
 static LLVMBasicBlockRef copy_of_block(const struct map *copies, LLVMBasicBlockRef block) {
-    return LLVMValueAsBasicBlock(copy_of(copies, LLVMBasicBlockAsValue(block)));
+    return LLVMValueAsBasicBlock(copy_or_original(copies, LLVMBasicBlockAsValue(block)));
 }
 
 static void add_copied_incoming(const struct map *copies, LLVMValueRef to, LLVMValueRef from,
                                 LLVMBasicBlockRef predecessor) {
-    LLVMValueRef value = copy_of(copies, phi_value_from(from, predecessor));
+    LLVMValueRef value = copy_or_original(copies, phi_value_from(from, predecessor));
     LLVMBasicBlockRef block = copy_of_block(copies, predecessor);
     LLVMAddIncoming(to, &value, &block, 1);
 }
@@ -172,24 +167,20 @@ static void copy_block(struct unit *unit, LLVMBasicBlockRef block, struct map *c
     map_put(unit->arena, copies, LLVMBasicBlockAsValue(block), LLVMBasicBlockAsValue(twin));
     FOR_EACH_INSTRUCTION (instruction, block) {
         LLVMPositionBuilderAtEnd(unit->builder, twin);
-        bool is_phi = LLVMIsAPHINode(instruction);
-        LLVMValueRef copy = is_phi ? LLVMBuildPhi(unit->builder, LLVMTypeOf(instruction), "")
-                                   : LLVMInstructionClone(instruction);
-        if (!is_phi)
-            LLVMInsertIntoBuilder(unit->builder, copy);
-        map_put(unit->arena, copies, instruction, copy);
+        map_put(unit->arena, copies, instruction,
+                build_unconnected_copy(unit->builder, instruction));
     }
 }
 
 static void connect_copy(const struct block *block, const struct map *copies) {
     FOR_EACH_INSTRUCTION (instruction, block->ref) {
-        LLVMValueRef copy = copy_of(copies, instruction);
+        LLVMValueRef copy = copy_or_original(copies, instruction);
         for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++)
             if (LLVMIsAPHINode(instruction))
                 add_copied_incoming(copies, copy, instruction,
                                     LLVMGetIncomingBlock(instruction, i));
             else
-                LLVMSetOperand(copy, i, copy_of(copies, LLVMGetOperand(instruction, i)));
+                LLVMSetOperand(copy, i, copy_or_original(copies, LLVMGetOperand(instruction, i)));
     }
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ref);
     for (unsigned s = 0; s < LLVMGetNumSuccessors(branch); s++) {
@@ -208,7 +199,8 @@ static void run_copy_if_unsafe(const struct rising_loop *rising) {
         copy_block(unit, rising->blocks.items[b]->ref, &copies);
     for (size_t b = 0; b < rising->blocks.count; b++)
         connect_copy(rising->blocks.items[b], &copies);
-    request_unrolling(unit, copy_of(&copies, LLVMGetBasicBlockTerminator(loop->latch->ref)), 1);
+    request_unrolling(unit,
+                      copy_or_original(&copies, LLVMGetBasicBlockTerminator(loop->latch->ref)), 1);
 
     LLVMValueRef entry = LLVMGetBasicBlockTerminator(loop->preheader->ref);
     LLVMPositionBuilderBefore(unit->builder, entry);

@@ -29,10 +29,7 @@ struct variant {
 };
 
 static inline bool variant_has_local_memory(const struct variant *variant) {
-    for (size_t w = 0; w < BITS_WORDS(MAX_PARAMETERS); w++)
-        if (variant->local[w])
-            return true;
-    return false;
+    return bits_any(variant->local, BITS_WORDS(MAX_PARAMETERS));
 }
 
 /* 1 for a variant with no group shape. */

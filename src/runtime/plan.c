@@ -104,13 +104,6 @@ static weft_status bind_local(struct plan *plan, size_t index) {
     return elements_size(value->count, value->element_size, &bytes);
 }
 
-static bool has_local_arrays(const struct plan *plan) {
-    uint64_t any = 0;
-    for (size_t i = 0; i < COUNT_OF(plan->variant.local); i++)
-        any |= plan->variant.local[i];
-    return any;
-}
-
 /* Saturates far beyond the limit, so that a sum of these cannot wrap. */
 static uint64_t local_array_bytes(const struct parameter *parameter, const struct value *value,
                                   uint64_t group_items) {
@@ -147,14 +140,15 @@ static uint64_t lay_out_local_arrays(struct plan *plan, bool set_offsets) {
 }
 
 void plan_place_local_arrays(struct plan *plan) {
-    if (has_local_arrays(plan))
+    if (variant_has_local_memory(&plan->variant))
         lay_out_local_arrays(plan, true);
 }
 
 /* Where Weft chooses the group, it shrinks it until the local arrays fit. */
 static weft_status plan_groups(struct plan *plan) {
     int32_t *group = plan->launch.geometry.group;
-    if (!plan->request->kernel->prepared.traits.uses_groups && !has_local_arrays(plan)) {
+    if (!plan->request->kernel->prepared.traits.uses_groups &&
+        !variant_has_local_memory(&plan->variant)) {
         group[0] = group[1] = group[2] = 1;
         return WEFT_OK;
     }

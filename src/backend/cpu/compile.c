@@ -98,8 +98,7 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
     *header = build_driver(unit, &item, &gangs);
     header->traversal = traversal;
     header->has_loops = has_loops;
-    for (size_t w = 0; w < COUNT_OF(kernel->traits.atomic); w++)
-        header->has_atomics |= kernel->traits.atomic[w] != 0;
+    header->has_atomics = bits_any(kernel->traits.atomic, COUNT_OF(kernel->traits.atomic));
     size_t size = list_instructions(unit, item.function).count;
     LLVMDeleteFunction(item.function);
     unit_dump(unit, "gangs");

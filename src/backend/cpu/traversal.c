@@ -19,13 +19,15 @@ bool rows_share_loads(struct unit *unit, const struct item *item, const struct c
 
 bool transposes(struct unit *unit, const struct item *item, const struct divergence *divergence,
                 const struct cpu_target *target) {
+    if (!LLVMGetFirstUse(item_row(item)))
+        return false;
     const struct divergence *down = NULL;
     for (size_t b = 0; b < divergence->cfg->blocks.count; b++) {
         FOR_EACH_INSTRUCTION (access, divergence->cfg->blocks.items[b]->ref) {
             if (!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access))
                 continue;
             struct access_plan plan = plan_access(unit, item, divergence, target, access);
-            if (plan.pattern != ACCESS_SCATTERED || !LLVMGetFirstUse(item_row(item)))
+            if (plan.pattern != ACCESS_SCATTERED)
                 continue;
             down = down ? down : analyze_divergence(unit, item->function, item_row(item));
             if (offset_shape(down, &plan.address).stride ==

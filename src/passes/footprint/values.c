@@ -103,10 +103,6 @@ const value_list *roots_of(struct kernel_values *values, LLVMValueRef pointer) {
 
 /* ---- Inductions ---- */
 
-static bool is_sum(LLVMValueRef value) {
-    return opcode_of(value) == LLVMAdd || (opcode_of(value) == LLVMOr && LLVMGetIsDisjoint(value));
-}
-
 static bool is_inside(const struct kernel_values *values, const struct loop *loop,
                       LLVMValueRef value) {
     return loop_contains(loop, cfg_block_of(values->cfg, value));
@@ -116,7 +112,7 @@ static bool is_inside(const struct kernel_values *values, const struct loop *loo
  * value and returns what was added. */
 static const struct term *peel_increment(struct kernel_values *values, const struct loop *loop,
                                          LLVMValueRef *value) {
-    bool adds = is_sum(*value);
+    bool adds = is_addition(*value);
     if (!adds && opcode_of(*value) != LLVMSub)
         return NULL;
     unsigned fixed = adds && is_inside(values, loop, LLVMGetOperand(*value, 1)) ? 0 : 1;
@@ -181,7 +177,7 @@ static const struct term *describe_comparison(struct kernel_values *values,
 static const struct term *describe_arithmetic(struct kernel_values *values,
                                               LLVMValueRef instruction) {
     struct terms *terms = &values->terms;
-    LLVMOpcode opcode = is_sum(instruction) ? LLVMAdd : opcode_of(instruction);
+    LLVMOpcode opcode = is_addition(instruction) ? LLVMAdd : opcode_of(instruction);
     for (size_t i = 0; i < COUNT_OF(ARITHMETIC); i++)
         if (ARITHMETIC[i].opcode == opcode &&
             (opcode != LLVMCall || calls_intrinsic(instruction, ARITHMETIC[i].intrinsic)))

@@ -79,11 +79,8 @@ static bool walks_along_row(const struct cfg *cfg, LLVMValueRef load, const stru
 static bool may_read_around(struct unit *unit, const struct item *item, LLVMValueRef load,
                             const struct access_plan *plan) {
     const struct address *address = &plan->address;
-    uint64_t offsets = (uint64_t)address->constant;
-    for (size_t t = 0; t < address->terms.count; t++)
-        offsets |= (uint64_t)address->terms.items[t].scale;
     return LLVMIsALoadInst(load) && !is_pointer(load) && plan->narrow &&
-           offsets % type_size(unit, LLVMTypeOf(load)) == 0 &&
+           has_aligned_offset(unit, accessed_pointer(load), type_size(unit, LLVMTypeOf(load))) &&
            (LLVMIsAGlobalVariable(address->base) ||
             (LLVMIsAArgument(address->base) && argument_number(address->base) < item->slot_count));
 }

@@ -45,12 +45,10 @@ static LLVMValueRef packings(struct unit *unit) {
 /* `length` elements, of which the nth is the vector's (first + n) / repeats, or 0 past its end. */
 static LLVMValueRef slice(const struct gang *gang, LLVMValueRef vector, unsigned first,
                           unsigned length, unsigned repeats) {
-    LLVMValueRef sources[MAX_PART_LANES];
+    int sources[MAX_PART_LANES];
     for (unsigned n = 0; n < length; n++)
-        sources[n] = const_i32(gang->unit,
-                               MIN((first + n) / repeats, LLVMGetVectorSize(LLVMTypeOf(vector))));
-    return LLVMBuildShuffleVector(gang->builder, vector, LLVMConstNull(LLVMTypeOf(vector)),
-                                  LLVMConstVector(sources, length), "");
+        sources[n] = (int)MIN((first + n) / repeats, LLVMGetVectorSize(LLVMTypeOf(vector)));
+    return build_shuffle(gang->unit, vector, LLVMConstNull(LLVMTypeOf(vector)), sources, length);
 }
 
 static LLVMValueRef bits_of(const struct gang *gang, LLVMValueRef mask) {

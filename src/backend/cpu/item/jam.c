@@ -93,8 +93,7 @@ static void repeat_for_row(struct unit *unit, const struct item *item, value_lis
             continue;
         }
         for (unsigned o = 0; o < (unsigned)LLVMGetNumOperands(copy); o++)
-            if (map_get(&copies, LLVMGetOperand(copy, o)))
-                LLVMSetOperand(copy, o, map_get(&copies, LLVMGetOperand(copy, o)));
+            LLVMSetOperand(copy, o, copy_or_original(&copies, LLVMGetOperand(copy, o)));
         if (builtin_called(copy) == BUILTIN_CHECK)
             LLVMSetOperand(copy, CHECK_SITE, const_i32(unit, GIVE_UP_SITE));
     }

@@ -19,8 +19,7 @@ static void set_copy(struct stage *stage, LLVMValueRef original, LLVMValueRef co
 }
 
 static LLVMValueRef copy_of(const struct stage *stage, LLVMValueRef value) {
-    LLVMValueRef copy = map_get(&stage->copies, value);
-    return copy ? copy : value;
+    return copy_or_original(&stage->copies, value);
 }
 
 static void set_block_copy(struct stage *stage, const struct block *block, LLVMBasicBlockRef copy) {
@@ -32,12 +31,7 @@ static LLVMBasicBlockRef copy_of_block(const struct stage *stage, const struct b
 }
 
 static void copy_instruction(struct stage *stage, LLVMValueRef original) {
-    if (LLVMIsAPHINode(original)) {
-        set_copy(stage, original, LLVMBuildPhi(stage->builder, LLVMTypeOf(original), ""));
-        return;
-    }
-    set_copy(stage, original, LLVMInstructionClone(original));
-    LLVMInsertIntoBuilder(stage->builder, copy_of(stage, original));
+    set_copy(stage, original, build_unconnected_copy(stage->builder, original));
 }
 
 /* Gives an instruction's copy the copies of its operands. */

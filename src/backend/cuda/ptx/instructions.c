@@ -122,8 +122,7 @@ static void widen_memset(struct unit *unit, LLVMValueRef call) {
 
 void select_instructions(struct lowering *lowering) {
     struct unit *unit = lowering->unit;
-    unsigned loop_hints =
-        LLVMGetMDKindIDInContext(unit->context, "llvm.loop", sizeof "llvm.loop" - 1);
+    unsigned loop_hints = metadata_kind(unit, "llvm.loop");
     bool has_own_loops =
         lowering->traits.item_loop == ONE_ITEM || lowering->traits.item_loop == FOR_TALLIES;
     value_list instructions = list_instructions(unit, lowering->function);
