@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "runtime/merge.h"
+#include "runtime/memory/merge.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "jni/java.h"
-#include "runtime/buffer.h"
+#include "runtime/memory/buffer.h"
 
 struct instance {
     weft_progress progress;

@@ -4,7 +4,7 @@
 #include "backend/opencl/source/source.h"
 #include "base/error.h"
 #include "jni/instance.h"
-#include "runtime/device_memory.h"
+#include "runtime/memory/device_memory.h"
 #include "runtime/plan.h"
 #include "runtime/range.h"
 

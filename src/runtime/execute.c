@@ -1,11 +1,11 @@
 #include "runtime/execute.h"
 
 #include "base/error.h"
-#include "runtime/holds.h"
 #include "runtime/hot/specializer.h"
 #include "runtime/hot/watch.h"
+#include "runtime/memory/holds.h"
+#include "runtime/memory/transfers.h"
 #include "runtime/trace.h"
-#include "runtime/transfers.h"
 
 static bool writes_buffers(const struct plan *plan) {
     for (size_t i = 0; i < plan->array_count; i++)

@@ -1,8 +1,8 @@
 #include "runtime/kernel.h"
 
 #include "base/error.h"
+#include "runtime/code/variants.h"
 #include "runtime/hot/specializer.h"
-#include "runtime/variants.h"
 
 #include <stdlib.h>
 

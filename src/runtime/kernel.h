@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "runtime/digest.h"
+#include "runtime/code/digest.h"
 #include "runtime/history.h"
 
 #include <pthread.h>

@@ -1,8 +1,8 @@
 /* Runs a kernel on values that a language's binding has resolved. */
 #pragma once
 
-#include "runtime/buffer.h"
 #include "runtime/kernel.h"
+#include "runtime/memory/buffer.h"
 
 enum value_kind {
     VALUE_NULL,   /* a null array; also what a PARAMETER_LOCAL is given */

@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 #include "runtime/auto/auto.h"
-#include "runtime/device_memory.h"
+#include "runtime/memory/device_memory.h"
 
 #include <sched.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 
 #include "base/os/files.h"
 #include "base/os/private_files.h"
-#include "runtime/cache_folder.h"
-#include "runtime/disk_cache.h"
+#include "runtime/code/cache_folder.h"
+#include "runtime/code/disk_cache.h"
 
 #include <fcntl.h>
 #include <stdio.h>

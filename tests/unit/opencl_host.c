@@ -3,7 +3,7 @@
 #include "backend/opencl/queue.h"
 #include "backend/opencl/source/source.h"
 #include "base/numbers.h"
-#include "runtime/device_memory.h"
+#include "runtime/memory/device_memory.h"
 #include "support/c_kernels.h"
 #include "support/move_kernel.h"
 

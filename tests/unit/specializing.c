@@ -4,10 +4,10 @@
 #include "support/move_kernel.h"
 
 #include "base/background.h"
+#include "runtime/code/variants.h"
 #include "runtime/execute.h"
 #include "runtime/hot/specializer.h"
 #include "runtime/hot/stability.h"
-#include "runtime/variants.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #include "support/separate_device.h"
 
 #include "base/os/clock.h"
-#include "runtime/merge.h"
+#include "runtime/memory/merge.h"
 #include "runtime/split/deal.h"
 #include "runtime/split/split.h"
 

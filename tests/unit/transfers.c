@@ -3,7 +3,7 @@
 #include "support/move_kernel.h"
 #include "support/separate_device.h"
 
-#include "runtime/device_memory.h"
+#include "runtime/memory/device_memory.h"
 
 #include <stdlib.h>
 

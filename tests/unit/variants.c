@@ -2,9 +2,9 @@
 #include "support/move_kernel.h"
 #include "support/separate_device.h"
 
-#include "runtime/disk_cache.h"
+#include "runtime/code/disk_cache.h"
+#include "runtime/code/variants.h"
 #include "runtime/range.h"
-#include "runtime/variants.h"
 
 static uint64_t variants_made(void) {
     weft_statistics statistics = weft_get_statistics();

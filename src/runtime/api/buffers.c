@@ -1,8 +1,8 @@
 /* Explicit transfers for C. A buffer has storage of its own on the CPU too, so that a forgotten put
  * or get shows on every device. */
 #include "base/error.h"
-#include "runtime/buffer.h"
 #include "runtime/devices.h"
+#include "runtime/memory/buffer.h"
 
 static weft_status create(enum buffer_origin origin, weft_array elements, weft_buffer **buffer) {
     if (!buffer)

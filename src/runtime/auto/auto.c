@@ -7,11 +7,11 @@
 #include "runtime/auto/pieces.h"
 #include "runtime/auto/prospects.h"
 #include "runtime/auto/streak.h"
+#include "runtime/code/variants.h"
 #include "runtime/execute.h"
-#include "runtime/holds.h"
+#include "runtime/memory/holds.h"
+#include "runtime/memory/transfers.h"
 #include "runtime/split/split.h"
-#include "runtime/transfers.h"
-#include "runtime/variants.h"
 
 /* Deciding and timing take a microsecond or two, so of short launches only one in a sample is. A
  * sample doubles while the choice stands, past the usual size if it takes less than SAMPLE_TIME. */

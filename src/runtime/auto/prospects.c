@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "runtime/auto/streak.h"
-#include "runtime/holds.h"
+#include "runtime/memory/holds.h"
 #include "runtime/split/deal.h"
 #include "runtime/split/split.h"
 

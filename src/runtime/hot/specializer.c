@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/os/forks.h"
-#include "runtime/disk_cache.h"
+#include "runtime/code/disk_cache.h"
+#include "runtime/code/variants.h"
 #include "runtime/hot/stability.h"
-#include "runtime/variants.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -13,10 +13,10 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "runtime/execute.h"
-#include "runtime/holds.h"
 #include "runtime/hot/specializer.h"
+#include "runtime/memory/holds.h"
+#include "runtime/memory/transfers.h"
 #include "runtime/trace.h"
-#include "runtime/transfers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * them. */
 #pragma once
 
-#include "runtime/host.h"
+#include "runtime/memory/host.h"
 
 /* Its address is its handle. */
 struct movable {

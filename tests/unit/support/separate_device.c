@@ -1,8 +1,8 @@
 #include "separate_device.h"
 
 #include "base/error.h"
-#include "runtime/device_memory.h"
 #include "runtime/devices.h"
+#include "runtime/memory/device_memory.h"
 #include "runtime/queue.h"
 
 #include <stdlib.h>

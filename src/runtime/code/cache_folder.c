@@ -2,7 +2,7 @@
  * has been added, and then to two margins below its limit: one for what is added until the next
  * time, and one for the entry that passes that mark. Processes take no lock: at worst they trim at
  * once, and agree on what goes. */
-#include "runtime/cache_folder.h"
+#include "runtime/code/cache_folder.h"
 
 #include "base/error.h"
 #include "base/log.h"

@@ -1,4 +1,4 @@
-#include "runtime/device_memory.h"
+#include "runtime/memory/device_memory.h"
 
 #include "base/error.h"
 #include "base/log.h"

@@ -2,7 +2,7 @@
  * from one device to another. weft_buffer_free frees one. */
 #pragma once
 
-#include "runtime/host.h"
+#include "runtime/memory/host.h"
 
 enum buffer_origin {
     /* Starts as a copy of the host array, in storage of its own on every device. */

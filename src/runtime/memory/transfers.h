@@ -4,8 +4,8 @@
  * What was sent of those is remembered, and only what then differs comes back. */
 #pragma once
 
-#include "runtime/device_memory.h"
-#include "runtime/regions.h"
+#include "runtime/memory/device_memory.h"
+#include "runtime/memory/regions.h"
 
 /* A region on the device. */
 struct mirror {

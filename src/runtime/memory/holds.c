@@ -1,4 +1,4 @@
-#include "runtime/holds.h"
+#include "runtime/memory/holds.h"
 
 #include "base/error.h"
 #include "runtime/composite.h"

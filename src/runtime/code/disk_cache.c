@@ -1,11 +1,11 @@
 /* An entry is named after its key, and holds the code and then a seal: a hash of key and code. */
-#include "runtime/disk_cache.h"
+#include "runtime/code/disk_cache.h"
 
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/os/build_id.h"
 #include "base/os/private_files.h"
-#include "runtime/cache_folder.h"
+#include "runtime/code/cache_folder.h"
 
 #include <errno.h>
 #include <limits.h>

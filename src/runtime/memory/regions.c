@@ -1,4 +1,4 @@
-#include "runtime/regions.h"
+#include "runtime/memory/regions.h"
 
 #include "base/numbers.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/merge.h"
+#include "runtime/memory/merge.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

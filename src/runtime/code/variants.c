@@ -1,14 +1,14 @@
 /* A kernel's variants are a list that only grows, so launches walk it with no lock. An entry joins
  * the list before its code exists; the first thread to need the code compiles it under the entry's
  * own lock, while other variants compile beside it. */
-#include "runtime/variants.h"
+#include "runtime/code/variants.h"
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
 #include "base/os/forks.h"
-#include "runtime/disk_cache.h"
+#include "runtime/code/disk_cache.h"
 #include "runtime/statistics.h"
 #include "runtime/trace.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/host.h"
+#include "runtime/memory/host.h"
 
 #include "base/error.h"
 #include "base/numbers.h"

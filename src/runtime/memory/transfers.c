@@ -1,9 +1,9 @@
-#include "runtime/transfers.h"
+#include "runtime/memory/transfers.h"
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
-#include "runtime/merge.h"
+#include "runtime/memory/merge.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,15 +3,15 @@
  *
  * Launches, puts and gets share the lock while the copies suit them as they are. One that must add
  * or drop a copy has the buffer to itself until it ends. */
-#include "runtime/buffer.h"
+#include "runtime/memory/buffer.h"
 
 #include "base/log.h"
 #include "base/numbers.h"
 #include "runtime/auto/policy.h"
 #include "runtime/auto/streak.h"
-#include "runtime/device_memory.h"
 #include "runtime/devices.h"
 #include "runtime/elements.h"
+#include "runtime/memory/device_memory.h"
 
 #include <pthread.h>
 #include <stdlib.h>

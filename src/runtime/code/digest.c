@@ -1,4 +1,4 @@
-#include "runtime/digest.h"
+#include "runtime/code/digest.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "passes/variant.h"
-#include "runtime/digest.h"
+#include "runtime/code/digest.h"
 
 /* Covers all that the code depends on, this build of Weft included. */
 struct digest disk_cache_key(struct digest image, const struct variant *variant,

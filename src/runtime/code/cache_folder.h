@@ -1,7 +1,7 @@
 /* Where the kernel cache lies, and how it keeps to its size limit. */
 #pragma once
 
-#include "runtime/digest.h"
+#include "runtime/code/digest.h"
 
 #include <limits.h>
 
