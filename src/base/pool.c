@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
+#include "base/os/machine.h"
 #include "base/os/threads.h"
 #include "base/settings.h"
 
@@ -20,7 +21,6 @@ enum {
     MAX_THREADS = 1024,
     MAX_JOBS = 64, /* further callers work alone */
     STACK_BYTES = 8 << 20,
-    CACHE_LINE = 64,
     SPIN_NANOSECONDS = 100000,
     RETRY_NANOSECONDS = 1000000000, /* after a thread could not be started */
     /* Each wake-up costs the waker microseconds, so those woken wake the rest. */
@@ -31,22 +31,22 @@ enum {
 enum { IDLE, ASLEEP, FIRST_JOB, CALLER_ASLEEP = 1 << 16 };
 
 struct helper {
-    alignas(CACHE_LINE) _Atomic uint32_t state;
+    alignas(CACHE_LINE_BYTES) _Atomic uint32_t state;
 };
 
 struct job {
     /* The number of the posting above 16 bits, and of the helpers wanted below; 0 when closed. */
-    alignas(CACHE_LINE) _Atomic uint64_t offer;
+    alignas(CACHE_LINE_BYTES) _Atomic uint64_t offer;
     void (*work)(void *context, int worker);
     void *context;
-    alignas(CACHE_LINE) _Atomic bool in_use;
+    alignas(CACHE_LINE_BYTES) _Atomic bool in_use;
     uint64_t postings;
 };
 
 static struct {
-    alignas(CACHE_LINE) _Atomic uint32_t postings;
+    alignas(CACHE_LINE_BYTES) _Atomic uint32_t postings;
     _Atomic int jobs_used; /* none from this index on has ever been posted */
-    alignas(CACHE_LINE) _Atomic int started;
+    alignas(CACHE_LINE_BYTES) _Atomic int started;
     _Atomic int sleeping, unclaimed_helper;
     _Atomic int64_t retry_time;
     struct job jobs[MAX_JOBS];

@@ -2,13 +2,14 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/os/machine.h"
 #include "runtime/memory/merge.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64, BYTES_IN_A_HOLD = 8 << 20 };
+enum { BYTES_IN_A_HOLD = 8 << 20 };
 
 typedef void copy_step(const struct array_copy *copy, char *array, size_t start, size_t size);
 
@@ -37,12 +38,12 @@ static void write_part(const struct array_copy *copy, char *array, size_t start,
 }
 
 void *copies_make(JNIEnv *env, struct array_copy *copies, size_t count) {
-    size_t bytes = CACHE_LINE;
+    size_t bytes = CACHE_LINE_BYTES;
     for (size_t i = 0; i < count; i++)
-        bytes += round_up(copies[i].size, CACHE_LINE) * (copies[i].is_written ? 2 : 1);
-    char *block = aligned_alloc(CACHE_LINE, bytes), *next = block;
+        bytes += round_up(copies[i].size, CACHE_LINE_BYTES) * (copies[i].is_written ? 2 : 1);
+    char *block = aligned_alloc(CACHE_LINE_BYTES, bytes), *next = block;
     for (struct array_copy *copy = copies; block && copy < copies + count; copy++) {
-        size_t room = round_up(copy->size, CACHE_LINE);
+        size_t room = round_up(copy->size, CACHE_LINE_BYTES);
         copy->now = next;
         copy->before = copy->is_written ? next + room : NULL;
         next += copy->is_written ? 2 * room : room;

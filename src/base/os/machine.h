@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { PROCESSOR_MODEL_BYTES = 49 };
+enum { CACHE_LINE_BYTES = 64, PROCESSOR_MODEL_BYTES = 49 };
 
 void processor_model(char model[PROCESSOR_MODEL_BYTES]);
 uint64_t physical_memory_bytes(void);

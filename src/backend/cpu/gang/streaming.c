@@ -1,9 +1,9 @@
 /* A result that outgrows the cache is stored around it, which saves reading its lines first. */
 #include "backend/cpu/gang/access.h"
 #include "base/numbers.h"
+#include "base/os/machine.h"
 
 enum {
-    CACHE_LINE_BYTES = 64,
     CACHE_BYTES = 32 << 20, /* about what one core can count on; systems report the whole chip's */
 };
 
