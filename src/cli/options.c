@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-/* Each list is of words between spaces. One that ends in a star matches whatever it begins. */
 static const char WITH_VALUE[] =
     "-o -x -I -D -U -A -B -L -l -T -u -z -e -include -imacros -isystem -iquote -idirafter "
     "-isysroot --sysroot -iprefix -iwithprefix -iwithprefixbefore -imultilib -include-pch -MF -MT "
@@ -36,18 +35,8 @@ static const struct {
                 "-rdynamic -nostdlib -nostartfiles -nodefaultlibs -fuse-ld=* --ld-path=* -rtlib=*"},
 };
 
-static bool matches(const char *word, const char *patterns) {
-    while (*patterns) {
-        size_t length = strcspn(patterns, " *");
-        if (strncmp(word, patterns, length) == 0 && (patterns[length] == '*' || !word[length]))
-            return true;
-        patterns += length + strspn(patterns + length, " *");
-    }
-    return false;
-}
-
 bool takes_next_word(const char *word) {
-    return matches(word, WITH_VALUE);
+    return is_among(word, WITH_VALUE);
 }
 
 static enum role role_of_input(const char *path, const char *language) {
@@ -56,8 +45,9 @@ static enum role role_of_input(const char *path, const char *language) {
     const char *extension = extension_of(path);
     if (strcmp(extension, ".c") == 0)
         return ROLE_C_SOURCE;
-    bool is_source = strcmp(path, "-") == 0 ||
-                     matches(extension, ".h .hh .hpp .cc .cp .cxx .cpp .c++ .C .CPP .m .mm .S .sx");
+    bool is_source =
+        strcmp(path, "-") == 0 ||
+        is_among(extension, ".h .hh .hpp .cc .cp .cxx .cpp .c++ .C .CPP .m .mm .S .sx");
     return is_source ? ROLE_OTHER_SOURCE : ROLE_OBJECT;
 }
 
@@ -65,7 +55,7 @@ static enum role role_of(const char *word, const char *language) {
     if (word[0] != '-' || !word[1])
         return role_of_input(word, language);
     for (size_t i = 0; i < COUNT_OF(ROLES); i++)
-        if (matches(word, ROLES[i].patterns))
+        if (is_among(word, ROLES[i].patterns))
             return ROLES[i].role;
     return ROLE_HOST;
 }
@@ -80,15 +70,15 @@ static void note_option(struct options *options, struct option option) {
         options->output = value_of(option, "-o");
     if (starts_with(word, "-MF"))
         options->dependency_file = value_of(option, "-MF");
-    if (matches(word, "-ffast-math -Ofast -fno-fast-math"))
+    if (is_among(word, "-ffast-math -Ofast -fno-fast-math"))
         options->fast_math = !starts_with(word, "-fno-");
-    if (matches(word, "-fopenmp -fopenmp=* -fno-openmp"))
+    if (is_among(word, "-fopenmp -fopenmp=* -fno-openmp"))
         options->openmp = !starts_with(word, "-fno-");
-    options->only_preprocesses |= matches(word, ONLY_PREPROCESSING);
-    options->links_no_library |= matches(word, "-r -static -static-pie");
-    options->writes_dependencies |= matches(word, "-MD -MMD");
-    options->adds_header_rules |= matches(word, "-MP");
-    options->names_dependency_target |= matches(word, "-MT* -MQ*");
+    options->only_preprocesses |= is_among(word, ONLY_PREPROCESSING);
+    options->links_no_library |= is_among(word, "-r -static -static-pie");
+    options->writes_dependencies |= is_among(word, "-MD -MMD");
+    options->adds_header_rules |= is_among(word, "-MP");
+    options->names_dependency_target |= is_among(word, "-MT* -MQ*");
 }
 
 /* -Wp,-MD,FILE is an old way to say -MD -MF FILE. */
@@ -101,7 +91,7 @@ static struct option respell_dependencies(struct options *options, struct option
 }
 
 static bool is_header(struct option input) {
-    return strstr(input.language, "header") || matches(extension_of(input.word), ".h .hh .hpp");
+    return strstr(input.language, "header") || is_among(extension_of(input.word), ".h .hh .hpp");
 }
 
 weft_status parse_options(struct arena *arena, word_list words, struct options *options) {

@@ -64,10 +64,6 @@ const char *join_words(struct arena *arena, word_list words, const char *separat
     return text;
 }
 
-bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 const char *skip_byte_order_mark(const char *text) {
     static const char MARK[] = "\xEF\xBB\xBF";
     return starts_with(text, MARK) ? text + strlen(MARK) : text;

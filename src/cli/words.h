@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/text.h"
 
 typedef LIST(const char *) word_list;
 
@@ -17,7 +18,6 @@ weft_status expand_response_files(struct arena *arena, word_list words, word_lis
 
 const char *join_words(struct arena *arena, word_list words, const char *separator);
 
-bool starts_with(const char *text, const char *prefix);
 const char *skip_byte_order_mark(const char *text);
 const char *base_name(const char *path);
 /* From the last dot of the base name on; empty if there is none. */

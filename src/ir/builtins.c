@@ -1,5 +1,6 @@
 #include "ir/builtins.h"
 
+#include "base/text.h"
 #include "ir/values.h"
 
 #include <string.h>
@@ -24,7 +25,7 @@ static const struct {
 
 enum builtin builtin_declared(LLVMValueRef function) {
     const char *name = value_name(function);
-    if (strncmp(name, "weft.", strlen("weft.")) != 0)
+    if (!starts_with(name, "weft."))
         return NOT_A_BUILTIN;
     for (enum builtin builtin = 0; builtin < NOT_A_BUILTIN; builtin++) {
         const char *known = BUILTINS[builtin].name;

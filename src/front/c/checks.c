@@ -23,12 +23,9 @@ static const char *root_names(struct unit *unit, const struct origin *origin) {
 
 static void check_index(struct translation *translation, const char *name, int32_t parameter,
                         LLVMValueRef index, LLVMValueRef length) {
-    int64_t known_index, known_length;
-    if (is_constant_int(index, &known_index) && is_constant_int(length, &known_length) &&
-        (uint64_t)known_index < (uint64_t)known_length)
-        return;
-    build_check(translation->unit, site_here(translation, SITE_INDEX, name, parameter), index,
-                length);
+    if (!check_always_passes(index, length)) /* or it would have a site for nothing */
+        build_check(translation->unit, site_here(translation, SITE_INDEX, name, parameter), index,
+                    length);
 }
 
 /* Checks the first and the last unit that `size` bytes at the pointer touch. */

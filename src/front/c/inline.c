@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "front/c/calls.h"
 #include "front/c/constants.h"
 #include "front/c/debug_info.h"
@@ -181,7 +182,7 @@ static weft_status copy_variable(struct frame *frame, LLVMValueRef source, LLVMV
     LLVMTypeRef type = LLVMGetAllocatedType(source);
     /* An array whose length is a const variable is of variable length in name only. */
     int64_t count;
-    bool is_array = strncmp(value_name(source), "vla", strlen("vla")) == 0;
+    bool is_array = starts_with(value_name(source), "vla");
     if (!is_constant_int(LLVMGetOperand(source, 0), &count) || count < 0 || count > INT32_MAX ||
         (count != 1 && !is_array))
         return refuse(frame->inliner->translation,

@@ -1,13 +1,12 @@
 #include "front/c/operations.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "front/c/calls.h"
 #include "front/c/scaling.h"
 #include "front/c/variables.h"
 #include "ir/arithmetic.h"
 #include "ir/builtins.h"
-
-#include <string.h>
 
 weft_status refuse_type(struct translation *translation, LLVMTypeRef type) {
     switch (LLVMGetTypeKind(type)) {
@@ -210,7 +209,7 @@ static LLVMValueRef translate_computation(struct translation *translation, LLVMV
 
 /* The ABI passes a union as one of its members, with a cast that clang names so. */
 static bool coerces_argument(LLVMValueRef cast) {
-    return strncmp(value_name(cast), "coerce.val.", strlen("coerce.val.")) == 0;
+    return starts_with(value_name(cast), "coerce.val.");
 }
 
 weft_status translate_operation(struct translation *translation, LLVMValueRef source,

@@ -38,13 +38,6 @@ const char *const BITCODE_FLAGS[] = {
 };
 // clang-format on
 
-static bool always_passes(LLVMValueRef check) {
-    int64_t index, length;
-    return is_constant_int(LLVMGetOperand(check, CHECK_INDEX), &index) &&
-           is_constant_int(LLVMGetOperand(check, CHECK_LENGTH), &length) &&
-           (uint64_t)index < (uint64_t)length;
-}
-
 /* What is still undefined is padding, or the result of an operation whose check always fails. */
 static void define_operands(LLVMValueRef instruction) {
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
@@ -82,7 +75,9 @@ static weft_status tidy(struct translation *translation) {
     value_list instructions = list_instructions(unit, translation->kernel);
     for (size_t i = 0; i < instructions.count; i++) {
         LLVMValueRef instruction = instructions.items[i];
-        if (builtin_called(instruction) == BUILTIN_CHECK && always_passes(instruction))
+        if (builtin_called(instruction) == BUILTIN_CHECK &&
+            check_always_passes(LLVMGetOperand(instruction, CHECK_INDEX),
+                                LLVMGetOperand(instruction, CHECK_LENGTH)))
             LLVMInstructionEraseFromParent(instruction);
         else
             define_operands(instruction);

@@ -1,6 +1,7 @@
 #include "front/c/translation.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "front/c/debug_info.h"
 #include "ir/builtins.h"
 #include "ir/limits.h"
@@ -169,8 +170,7 @@ LLVMValueRef build_address_cast(struct unit *unit, LLVMValueRef pointer, LLVMTyp
 }
 
 bool is_address_cast(LLVMValueRef value) {
-    return LLVMIsAPtrToIntInst(value) &&
-           strncmp(value_name(value), ADDRESS_CAST_NAME, strlen(ADDRESS_CAST_NAME)) == 0;
+    return LLVMIsAPtrToIntInst(value) && starts_with(value_name(value), ADDRESS_CAST_NAME);
 }
 
 bool is_pointer_pun(LLVMValueRef value) {
