@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(weft VERSION 0.2.0 LANGUAGES C
+project(weft VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "Runs data-parallel C and Java kernels on CPU vector lanes and GPUs")
 
 # The soname's number, which changes only if programs that are already built would break.

@@ -15,7 +15,7 @@
     <dependency>
       <groupId>weft</groupId>
       <artifactId>weft</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
