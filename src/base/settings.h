@@ -1,6 +1,11 @@
-/* Numbers that the environment sets. */
+/* What the environment sets. An empty variable counts as unset. */
 #pragma once
 
-/* Gives `otherwise` if the variable is unset, or is not a whole number of at least `least`, which
- * the log then says. A number above `most` counts as that. */
+#include <weft.h>
+
+/* Refuses a value that means nothing, for the variables whose readers have no way to fail. */
+weft_status check_settings(void);
+
+/* Gives `otherwise` unless the variable is a whole number of at least `least`. One above `most`
+ * counts as that. */
 long setting_number(const char *variable, long least, long most, long otherwise);

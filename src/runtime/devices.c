@@ -7,6 +7,7 @@
 #include "base/os/forks.h"
 #include "base/os/machine.h"
 #include "base/os/threads.h"
+#include "base/settings.h"
 #include "runtime/auto/auto.h"
 #include "runtime/split/split.h"
 
@@ -201,6 +202,11 @@ static weft_status find_default(struct device **device) {
 
 weft_status device_find(const char *name, struct device **device) {
     static remembered_device by_default;
+    static _Atomic bool has_checked_settings;
+    if (!has_checked_settings) {
+        TRY(check_settings());
+        has_checked_settings = true;
+    }
     return name && *name ? find_named(name, device) : find_once(&by_default, find_default, device);
 }
 

@@ -92,6 +92,19 @@ for compiler in "$@"; do
 done
 export WEFT_CC="$gcc"
 
+# A setting that means nothing is an error, and not ignored.
+printf '#include <err.h>\n#include <weft.h>\nWEFT_KERNEL void k(void) {}
+int main(void) { if (weft_run(k, weft_range(1))) errx(1, "%%s", weft_last_error()); }\n' >idle.c
+exits 0 "$weft" cc idle.c -o idle
+for name in THREADS CACHE_MB SPECIALIZE FALLBACK DUMP CPU_ISA CPU_WAY; do
+    exits 1 env "WEFT_$name=-1" ./idle && has "WEFT_$name is \"-1\", but must be" log
+    exits 0 env "WEFT_$name=" ./idle
+done
+exits 0 env WEFT_THREADS=0 WEFT_SPECIALIZE=hot WEFT_FALLBACK=warn ./idle
+for stage in $(grep -rho 'unit_dump(unit, "[a-z-]*' "$root/src" | cut -d '"' -f 2); do
+    exits 0 env WEFT_DUMP="$stage" ./idle
+done
+
 export WEFT_CACHE_DIR="$work/cache"
 exits 0 ./whole && exits 0 "$weft" cache && has "$work/cache" log && has 'Kernels: 2' log
 echo mine >cache/notes

@@ -93,6 +93,9 @@ TEST(a_limit_of_zero_keeps_nothing) {
     write_entry(1);
     assert_int_equal(read_entry(1), MISSING);
     setenv("WEFT_CACHE_MB", "much", 1);
+    assert_status(weft_cache_describe(&(weft_cache_info){0}), WEFT_ERROR_DEVICE);
+    assert_error_has("WEFT_CACHE_MB is \"much\", but must be a whole number");
+    unsetenv("WEFT_CACHE_MB");
     assert_int_equal(describe().limit_bytes, 512 << 20);
 }
 

@@ -130,6 +130,7 @@ void cache_note_added(uint64_t bytes) {
 weft_status weft_cache_describe(weft_cache_info *info) {
     if (!info)
         return fail(WEFT_ERROR_ARGUMENT, "weft_cache_describe: the result's address is null");
+    TRY(check_settings());
     struct survey survey = {.most_bytes = UINT64_MAX};
     TRY(run_survey(&survey));
     *info = survey.found;
