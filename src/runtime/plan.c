@@ -191,6 +191,20 @@ static struct footprint_query query_of(const struct plan *plan, int32_t passes) 
     return (struct footprint_query){&plan->launch.geometry, plan->launch.box, passes, plan->slots};
 }
 
+/* A guard on a byte offset can leave a bound inside an element, and a split's merge would then
+ * compare units that straddle two stores. */
+static void trim_to_whole_stores(const struct plan *plan, struct buffer_use *uses) {
+    const struct kernel_traits *traits = &plan->request->kernel->prepared.traits;
+    for (const struct bound_array *a = plan->arrays; a < plan->arrays + plan->array_count; a++) {
+        struct extent *written = &uses[a->parameter].may_write;
+        if (written->begin == written->end)
+            continue;
+        uint64_t within_unit = traits->store_unit[a->parameter] - 1U;
+        written->begin += -(a->place.begin + written->begin) & within_unit;
+        written->end -= (a->place.begin + written->end) & within_unit;
+    }
+}
+
 void plan_find_uses_of(const struct plan *plan, struct box box, struct buffer_use *uses) {
     const struct launch *launch = &plan->launch;
     uint64_t proved[BITS_WORDS(MAX_CLAIMS)];
@@ -198,6 +212,7 @@ void plan_find_uses_of(const struct plan *plan, struct box box, struct buffer_us
     query.box = box;
     const struct footprint *footprint = plan->request->kernel->prepared.footprint;
     footprint_evaluate(footprint, &query, proved, uses);
+    trim_to_whole_stores(plan, uses);
     if (!launch->first_pass && (!launch->progress || launch->pass_count == 1))
         return;
 

@@ -23,24 +23,26 @@ static weft_range grouped(void) {
     return weft_groups(weft_range(N), GROUP);
 }
 
-typedef void byte_kernel(const int *order, unsigned char *data);
+/* The kernel takes `order`, and an array of any type. */
+#define assert_as_on_cpu(kernel, range) compare_with_cpu((weft_kernel)(kernel), range)
+#define BYTES(array) weft_array((void *)(array), sizeof(array))
 
-static void assert_as_on_cpu(byte_kernel *kernel, weft_range range) {
+static void compare_with_cpu(weft_kernel kernel, weft_range range) {
     static _Alignas(int) unsigned char start[8 * N], expected[8 * N], data[8 * N];
     for (int i = 0; i < COUNT(start); i++)
         start[i] = (unsigned char)(i * 7 / 3);
     memcpy(expected, start, sizeof start);
-    assert_runs(kernel, weft_on(range, "cpu"), WHOLE(order), WHOLE(expected));
+    assert_runs(kernel, weft_on(range, "cpu"), BYTES(order), BYTES(expected));
     for (int s = 0; s < COUNT(SHARES); s++) {
         memcpy(data, start, sizeof start);
-        assert_runs(kernel, shared(range, SHARES[s]), WHOLE(order), WHOLE(data));
+        assert_runs(kernel, shared(range, SHARES[s]), BYTES(order), BYTES(data));
         assert_memory_equal(data, expected, sizeof data);
 
         weft_buffer *buffer;
         memcpy(data, start, sizeof start);
-        assert_ok(weft_buffer_create(WHOLE(data), &buffer));
+        assert_ok(weft_buffer_create(BYTES(data), &buffer));
         data[0]++; /* never put */
-        assert_runs(kernel, shared(range, SHARES[s]), WHOLE(order), buffer);
+        assert_runs(kernel, shared(range, SHARES[s]), BYTES(order), buffer);
         assert_memory_equal(data + 1, start + 1, sizeof data - 1);
         assert_ok(weft_get(buffer));
         assert_memory_equal(data, expected, sizeof data);
@@ -95,6 +97,18 @@ TEST(the_data_decides_where_stores_go) {
     assert_as_on_cpu(scatter, grouped());
 }
 
+/* The shifts cancel, but leave a target that may be anything, whose offset only the guard bounds.
+ */
+WEFT_KERNEL void scatter_past_header(const int *targets, int *data) {
+    uint64_t target = (uint64_t)targets[weft_global_id(0)] << 32 >> (32 + targets[0]);
+    if (target * sizeof *data > 1 + (uint64_t)weft_pass())
+        data[target] = ~weft_global_id(0);
+}
+
+TEST(a_guard_on_bytes_cuts_no_element_in_two) {
+    assert_as_on_cpu(scatter_past_header, grouped());
+}
+
 WEFT_KERNEL void shuffle(const int *sources, unsigned char *data) {
     int i = weft_global_id(0), *halves = (int *)data, odd = weft_pass() % 2;
     halves[(1 - odd) * N + i] = halves[odd * N + sources[i]] * 3 + i;
@@ -141,6 +155,7 @@ int main(void) {
         cmocka_unit_test(measured_shares_leave_each_device_some_work),
         cmocka_unit_test(neighbouring_bytes_come_from_different_devices),
         cmocka_unit_test(the_data_decides_where_stores_go),
+        cmocka_unit_test(a_guard_on_bytes_cuts_no_element_in_two),
         cmocka_unit_test(each_pass_sees_what_the_other_device_wrote),
         cmocka_unit_test(groups_stay_whole_in_either_dimension),
         cmocka_unit_test(global_atomics_stay_on_one_device),
