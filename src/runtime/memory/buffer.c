@@ -2,11 +2,16 @@
  * current. With no copy, its contents are still those of its origin: the host array, or zeros.
  *
  * Launches, puts and gets share the lock while the copies suit them as they are. One that must add
- * or drop a copy has the buffer to itself until it ends. */
+ * or drop a copy has the buffer to itself until it ends.
+ *
+ * A fork cannot wait for a launch, so its child gives a buffer a new lock before using it. The fork
+ * waits only for a change to a list of copies, which the child must find whole. */
 #include "runtime/memory/buffer.h"
 
 #include "base/log.h"
 #include "base/numbers.h"
+#include "base/os/forks.h"
+#include "base/os/threads.h"
 #include "runtime/auto/policy.h"
 #include "runtime/auto/streak.h"
 #include "runtime/devices.h"
@@ -15,6 +20,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_COPIES = 2 * MAX_MEMBERS, RELAY_BYTES = 64 << 20 };
 
@@ -23,6 +29,7 @@ struct weft_buffer {
     weft_array elements;
     uint64_t bytes;
     pthread_rwlock_t lock;
+    _Atomic unsigned generation; /* of the process that made the lock */
     size_t copy_count;
     struct block copies[MAX_COPIES];
     bool shares_array;                      /* while it has no copy */
@@ -30,12 +37,50 @@ struct weft_buffer {
     _Atomic float pulls[MAX_OPTIONS];
 };
 
+/* ---- Locking ---- */
+
+static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER; /* any buffer's lock or copies */
+static unsigned generation; /* the forks that led to this process */
+
+static void count_fork(void) {
+    generation++;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void) {
+    on_fork_in_child(count_fork);
+}
+
+/* Writers go first, so that a stream of launches on one device cannot starve one on another. */
+static void initialize_lock(weft_buffer *buffer) {
+    pthread_rwlockattr_t attributes;
+    pthread_rwlockattr_init(&attributes);
+    pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+    pthread_rwlock_init(&buffer->lock, &attributes);
+    pthread_rwlockattr_destroy(&attributes);
+    buffer->generation = generation;
+}
+
+static pthread_rwlock_t *lock_of(weft_buffer *buffer) {
+    if (buffer->generation != generation) {
+        lock_take(&changing);
+        if (buffer->generation != generation)
+            initialize_lock(buffer);
+        lock_release(&changing);
+    }
+    return &buffer->lock;
+}
+
+static void lock_exclusively(weft_buffer *buffer) {
+    pthread_rwlock_unlock(&buffer->lock);
+    pthread_rwlock_wrlock(&buffer->lock);
+}
+
+/* ---- Making a copy ---- */
+
 static struct host_array host_array_of(const weft_buffer *buffer,
                                        const struct host_access *access) {
     return (struct host_array){access, (void *)buffer->elements.data};
 }
-
-/* ---- Making a copy ---- */
 
 static weft_status transfer(const struct block *block, enum direction direction,
                             struct host_array host, struct extent part) {
@@ -95,8 +140,10 @@ static weft_status add_copy(weft_buffer *buffer, struct device *device,
         block_free(block);
         return status;
     }
+    lock_take(&changing);
     buffer->seen_on = device;
     buffer->copies[buffer->copy_count++] = block;
+    lock_release(&changing);
     return WEFT_OK;
 }
 
@@ -108,24 +155,20 @@ static const struct block *copy_on(const weft_buffer *buffer, const struct devic
 }
 
 static void keep_only(weft_buffer *buffer, struct block kept) {
-    for (size_t i = 0; i < buffer->copy_count; i++)
-        if (buffer->copies[i].device != kept.device)
-            block_free(buffer->copies[i]);
+    struct block old[MAX_COPIES];
+    size_t old_count = buffer->copy_count;
+    memcpy(old, buffer->copies, sizeof old);
+    lock_take(&changing);
     buffer->seen_on = kept.device;
     buffer->copies[0] = kept;
     buffer->copy_count = 1;
+    lock_release(&changing);
+    for (size_t i = 0; i < old_count; i++)
+        if (old[i].device != kept.device)
+            block_free(old[i]);
 }
 
 /* ---- Life cycle ---- */
-
-/* Writers go first, so that a stream of launches on one device cannot starve one on another. */
-static void initialize_lock(pthread_rwlock_t *lock) {
-    pthread_rwlockattr_t attributes;
-    pthread_rwlockattr_init(&attributes);
-    pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
-    pthread_rwlock_init(lock, &attributes);
-    pthread_rwlockattr_destroy(&attributes);
-}
 
 static bool is_in_place_on(const weft_buffer *buffer, const struct device *device) {
     return buffer->shares_array && !buffer->copy_count && device->backend->shares_host_memory;
@@ -145,7 +188,7 @@ weft_status buffer_create(enum buffer_origin origin, weft_array elements, struct
         return fail_out_of_memory();
     *made = (weft_buffer){.origin = origin, .elements = elements, .bytes = bytes};
     made->shares_array = origin == BUFFER_IN_PLACE && launches_stay_on_cpu();
-    initialize_lock(&made->lock);
+    initialize_lock(made);
     if (device && composite_of(device))
         device = composite_of(device)->cpu;
     if (device && !is_in_place_on(made, device))
@@ -162,7 +205,7 @@ void weft_buffer_free(weft_buffer *buffer) {
         return;
     for (size_t i = 0; i < buffer->copy_count; i++)
         block_free(buffer->copies[i]);
-    pthread_rwlock_destroy(&buffer->lock);
+    pthread_rwlock_destroy(lock_of(buffer));
     free(buffer);
 }
 
@@ -175,11 +218,6 @@ void *buffer_lent_array(const weft_buffer *buffer) {
 }
 
 /* ---- Using a buffer ---- */
-
-static void lock_exclusively(weft_buffer *buffer) {
-    pthread_rwlock_unlock(&buffer->lock);
-    pthread_rwlock_wrlock(&buffer->lock);
-}
 
 static bool is_on(const weft_buffer *buffer, const struct device *device) {
     return is_in_place_on(buffer, device) || copy_on(buffer, device);
@@ -207,7 +245,7 @@ static weft_status bring(weft_buffer *buffer, struct device *const *devices, siz
 
 weft_status buffer_hold(weft_buffer *buffer, struct device *const *devices, size_t count,
                         bool written, const struct host_access *access, device_address *addresses) {
-    pthread_rwlock_rdlock(&buffer->lock);
+    pthread_rwlock_rdlock(lock_of(buffer));
     if (!suits(buffer, devices, count, written)) {
         lock_exclusively(buffer);
         weft_status status = bring(buffer, devices, count, written, access);
@@ -226,7 +264,7 @@ weft_status buffer_hold(weft_buffer *buffer, struct device *const *devices, size
 uint64_t buffer_bytes_to_bring(weft_buffer *buffer, const struct device *device) {
     if (atomic_load_explicit(&buffer->seen_on, memory_order_relaxed) == device)
         return 0;
-    pthread_rwlock_rdlock(&buffer->lock);
+    pthread_rwlock_rdlock(lock_of(buffer));
     if (is_on(buffer, device))
         buffer->seen_on = device;
     bool is_zeros = buffer->origin == BUFFER_SCRATCH && !buffer->copy_count;
@@ -243,6 +281,14 @@ void buffer_release(weft_buffer *buffer) {
     pthread_rwlock_unlock(&buffer->lock);
 }
 
+/* The child of a fork may have lost the preferred copy's device, and still have another. */
+static const struct block *reachable_copy(const weft_buffer *buffer, size_t preferred) {
+    for (size_t i = 0; is_lost(buffer->copies[preferred].device->backend) && i < buffer->copy_count;
+         i++)
+        preferred = i;
+    return &buffer->copies[preferred];
+}
+
 static weft_status copy_part(weft_buffer *buffer, enum direction direction,
                              const struct host_access *access, int64_t offset, int64_t count) {
     const char *verb = direction == UPLOAD ? "put" : "get";
@@ -257,14 +303,15 @@ static weft_status copy_part(weft_buffer *buffer, enum direction direction,
     size_t size = buffer->elements.element_size;
     struct extent part = {offset * size, (offset + count) * size};
 
-    pthread_rwlock_rdlock(&buffer->lock);
+    pthread_rwlock_rdlock(lock_of(buffer));
     if (direction == UPLOAD && buffer->copy_count > 1) {
         lock_exclusively(buffer);
-        keep_only(buffer, buffer->copies[buffer->copy_count - 1]);
+        keep_only(buffer, *reachable_copy(buffer, buffer->copy_count - 1));
     }
     weft_status status = WEFT_OK;
     if (buffer->copy_count)
-        status = transfer(&buffer->copies[0], direction, host_array_of(buffer, access), part);
+        status =
+            transfer(reachable_copy(buffer, 0), direction, host_array_of(buffer, access), part);
     buffer_release(buffer);
     return status;
 }
