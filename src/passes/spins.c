@@ -4,39 +4,38 @@
 #include "ir/builtins.h"
 #include "ir/values.h"
 
-/* Whether the atomic's result can reach a branch of `loop`. Through memory, it is taken to. */
-static bool steers_loop(struct unit *unit, const struct cfg *cfg, LLVMValueRef atomic,
-                        const struct loop *loop) {
-    struct map seen = {0};
-    value_list pending = {0};
-    LIST_PUSH(unit->arena, pending, atomic);
+static const struct loop *nest_of(const struct cfg *cfg, LLVMValueRef value) {
+    const struct block *block = cfg_block_of(cfg, value);
+    return block ? outermost_loop(block->loop) : NULL;
+}
+
+/* The values that can reach a branch of their own nest of loops. Through memory, they are taken to.
+ */
+static struct map find_branch_inputs(struct unit *unit, const struct cfg *cfg) {
+    struct map found = {0};
+    value_list pending = list_instructions(unit, unit_kernel(unit));
     while (pending.count) {
-        LLVMValueRef value = pending.items[--pending.count];
-        FOR_EACH_USE (use, value) {
-            LLVMValueRef user = LLVMGetUser(use);
-            if (!loop_contains(loop, cfg_block_of(cfg, user)))
+        LLVMValueRef user = pending.items[--pending.count];
+        const struct loop *nest = nest_of(cfg, user);
+        bool steers = LLVMIsATerminatorInst(user) || map_get(&found, user);
+        int operands = steers ? LLVMGetNumOperands(user) : LLVMIsAStoreInst(user) != NULL;
+        for (int i = 0; nest && i < operands; i++) {
+            LLVMValueRef operand = LLVMGetOperand(user, i);
+            if (nest_of(cfg, operand) != nest || map_get(&found, operand))
                 continue;
-            if (LLVMIsATerminatorInst(user) ||
-                (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == value))
-                return true;
-            if (!map_get(&seen, user)) {
-                map_put(unit->arena, &seen, user, user);
-                LIST_PUSH(unit->arena, pending, user);
-            }
+            map_put(unit->arena, &found, operand, operand);
+            LIST_PUSH(unit->arena, pending, operand);
         }
     }
-    return false;
+    return found;
 }
 
 bool add_spin_polls(struct unit *unit) {
-    const struct cfg *cfg = cfg_build(unit, unit_kernel(unit));
+    struct map inputs = find_branch_inputs(unit, cfg_build(unit, unit_kernel(unit)));
     bool spins = false;
-    for (size_t b = 0; b < cfg->blocks.count; b++) {
-        const struct loop *outermost = outermost_loop(cfg->blocks.items[b]->loop);
-        if (!outermost)
-            continue;
-        FOR_EACH_INSTRUCTION (call, cfg->blocks.items[b]->ref) {
-            if (builtin_called(call) != BUILTIN_ATOMIC || !steers_loop(unit, cfg, call, outermost))
+    FOR_EACH_BLOCK (block, unit_kernel(unit)) {
+        FOR_EACH_INSTRUCTION (call, block) {
+            if (builtin_called(call) != BUILTIN_ATOMIC || !map_get(&inputs, call))
                 continue;
             LLVMPositionBuilderBefore(unit->builder, call);
             build_poll(unit);
