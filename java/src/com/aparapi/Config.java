@@ -35,7 +35,8 @@ public class Config {
                     + "\ncom.aparapi.enableProfiling=" + enableProfiling
                     + "\ncom.aparapi.enableProfilingCSV=" + enableProfilingCSV
                     + "\ncom.aparapi.dumpProfileOnExecution=" + dumpProfileOnExecution
-                    + "\ncom.aparapi.dumpProfilesOnExit=" + dumpProfilesOnExit);
+                    + "\ncom.aparapi.dumpProfilesOnExit=" + dumpProfilesOnExit
+                    + "\ncom.aparapi.enableShowGeneratedOpenCL=" + enableShowGeneratedOpenCL);
         }
     }
 

@@ -330,8 +330,9 @@ public abstract class Kernel implements Cloneable {
 
     /** An item may be spinning on a lock whose holder has failed. */
     private <T> T polled(T target) {
-        if (state.worker != null) {
-            state.worker.leaveIfFailed();
+        Worker worker = itemState().worker;
+        if (worker != null) {
+            worker.leaveIfFailed();
         }
         return target;
     }

@@ -143,6 +143,22 @@ public class ExecutionTest extends OnBothPaths {
     }
 
     @Test
+    public void scratchRowsMayGrow() {
+        int[] out = new int[1];
+        class Growing extends Kernel {
+            @Scratch int[][] rows = new int[2][2];
+
+            @Override public void run() { out[0] = rows[1].length * 10 + ++rows[1][rows[1].length - 1]; }
+        }
+        Growing kernel = onPath(new Growing());
+        kernel.execute(1, 2);
+        assertEquals(22, out[0]);
+        kernel.rows = new int[2][5];
+        kernel.execute(1);
+        assertEquals(51, out[0]);
+    }
+
+    @Test
     public void dataFollowsTheKernelBetweenPaths() {
         Totals kernel = onPath(new Totals());
         kernel.setExplicit(true);

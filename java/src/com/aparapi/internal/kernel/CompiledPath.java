@@ -6,6 +6,7 @@ import com.aparapi.device.Device;
 import com.aparapi.internal.engine.EngineDevice;
 import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
+import com.aparapi.internal.threads.Initializers;
 import com.aparapi.internal.threads.JavaLaunch;
 import com.aparapi.internal.threads.ScratchArrays;
 import java.lang.reflect.Array;
@@ -77,15 +78,8 @@ final class CompiledPath {
 
     /** Other threads would wait for a class that this one is initializing, if the kernel uses it. */
     private boolean isOutsideInitializers() {
-        if (!hasRunOutsideInitializers) {
-            for (StackTraceElement frame : new Throwable().getStackTrace()) {
-                if ("<clinit>".equals(frame.getMethodName())) {
-                    return false;
-                }
-            }
-            hasRunOutsideInitializers = true;
-        }
-        return true;
+        hasRunOutsideInitializers = hasRunOutsideInitializers || !Initializers.isInsideOne();
+        return hasRunOutsideInitializers;
     }
 
     /** Where the last execute ran. */

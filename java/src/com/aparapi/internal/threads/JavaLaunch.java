@@ -56,9 +56,21 @@ public final class JavaLaunch {
         units = count;
     }
 
-    /** Each pass starts from new copies, so it does not see what the last one stored in scalar fields. */
+    /** In a static initializer the calling thread works alone, since another that used the class would wait for it. */
     public void runOnPool(int passes) {
-        Worker[] workers = new Worker[workerCount()];
+        int count = workerCount();
+        run(passes, count > 1 && Initializers.isInsideOne() ? 1 : count);
+    }
+
+    /** For an entry point that has no use for groups or private arrays, outside all static initializers. */
+    public void runPlainlyOnPool(int passes) {
+        needsOnlyGlobalIds = entry == null;
+        run(passes, workerCount());
+    }
+
+    /** Each pass starts from new copies, so it does not see what the last one stored in scalar fields. */
+    private void run(int passes, int workerCount) {
+        Worker[] workers = new Worker[workerCount];
         for (int pass = 0; pass < passes && runner.startPass(pass); pass++) {
             Shares shares = new Shares(units, workers.length);
             // Programs may override clone(), and expect it on the thread that holds the kernel's lock.
@@ -68,12 +80,6 @@ public final class JavaLaunch {
             new Crew(!layout.mayHaveBarriers).runAll(Arrays.asList(workers));
             throwIfFailed();
         }
-    }
-
-    /** As {@link #runOnPool}, for an entry point that is known to have no use for groups or private arrays. */
-    public void runPlainlyOnPool(int passes) {
-        needsOnlyGlobalIds = entry == null;
-        runOnPool(passes);
     }
 
     /** One copy runs every pass on the calling thread. Groups have one item. */

@@ -4,7 +4,6 @@ import com.aparapi.Kernel;
 import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
 import com.aparapi.internal.threads.KernelLayout.ArrayField;
-import java.lang.reflect.Array;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -42,14 +41,14 @@ public final class ScratchArrays {
         }
     }
 
-    /** Zeros at first, and again whenever the field's length changes. */
+    /** Zeros at first, and again whenever the field's length, or that of its rows, changes. */
     private Object contentsOf(ArrayField array) {
         Object model = array.get(kernel);
         if (model == null || !array.isReplaceable) {
             return model;
         }
         Object mine = contents.get(array);
-        if (mine == null || Array.getLength(mine) != Array.getLength(model)) {
+        if (!ZeroArrays.isLike(mine, model)) {
             mine = ZeroArrays.like(model);
             contents.put(array, mine);
         }

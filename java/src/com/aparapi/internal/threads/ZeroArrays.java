@@ -30,6 +30,16 @@ final class ZeroArrays {
         return model == null ? null : make(model.getClass(), Array.getLength(model), model);
     }
 
+    /** Goes by the first row at each level. Either may be null. */
+    static boolean isLike(Object array, Object model) {
+        if (array == null || model == null) {
+            return array == model;
+        }
+        int length = Array.getLength(model);
+        boolean hasRows = length > 0 && model.getClass().getComponentType().isArray();
+        return Array.getLength(array) == length && (!hasRows || isLike(Array.get(array, 0), Array.get(model, 0)));
+    }
+
     static void clear(Object array) {
         if (array instanceof int[]) {
             Arrays.fill((int[]) array, 0);
