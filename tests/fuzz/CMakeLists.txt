@@ -1,6 +1,7 @@
 # libFuzzer needs clang, whichever compiler builds the rest.
 set(root ${PROJECT_SOURCE_DIR})
-file(GLOB sources CONFIGURE_DEPENDS ${root}/src/front/jvm/*.c ${root}/src/ir/*.c)
+file(GLOB sources CONFIGURE_DEPENDS ${root}/src/front/jvm/*.c ${root}/src/ir/*.c
+     ${root}/src/analysis/*.c)
 file(GLOB headers CONFIGURE_DEPENDS ${root}/src/front/jvm/*.h)
 list(APPEND sources ${CMAKE_CURRENT_SOURCE_DIR}/class_file.c ${root}/tests/unit/support/mock_jvm.c
      ${root}/tests/unit/support/class_writer.c)

@@ -262,5 +262,6 @@ void sort_elements(struct translator *t, const struct operand *arguments, size_t
             return;
     }
     char type = element_type(t, array);
-    sort_numbers(t, type, offset_address(t, type, first_element(t, array, true), start), length);
+    LLVMValueRef first = first_element(t, array, change_by(ATOMIC_STORE));
+    sort_numbers(t, type, offset_address(t, type, first, start), length);
 }

@@ -12,7 +12,7 @@ enum { MAX_ARGUMENTS = 256 };
 static void pop_arguments(struct translator *t, struct call *call, bool has_receiver) {
     char types[MAX_ARGUMENTS] = {'L'};
     size_t count = has_receiver;
-    FOR_EACH_ARGUMENT(type, call->descriptor) {
+    FOR_EACH_ARGUMENT (type, call->descriptor) {
         require_well_formed(t, count < MAX_ARGUMENTS);
         types[count++] = *type;
     }
@@ -40,7 +40,7 @@ static bool is_host_only(const struct method *method) {
 /* The field `x` that a method `getX()` stands for, or null. */
 static struct field *field_of_getter(struct translator *t, struct method *method) {
     const char *name = method->member->name, *descriptor = method->member->descriptor;
-    if (strncmp(name, "get", 3) != 0 || !name[3] || descriptor[1] != ')' ||
+    if (!starts_with(name, "get") || !name[3] || descriptor[1] != ')' ||
         method->member->access & ACCESS_STATIC)
         return NULL;
     char *field_name = arena_format(t->arena, "%c%s", tolower((unsigned char)name[3]), name + 4);

@@ -157,17 +157,19 @@ static const char *read_annotation(struct reader *reader, struct cursor *in, uns
 static void skip_element(struct reader *reader, struct cursor *in, unsigned depth) {
     require(reader, depth < MAX_ANNOTATION_DEPTH, "annotations nest too deeply");
     uint32_t tag = read_unsigned(in, 1);
-    if (tag == '@')
+    if (tag == '@') {
         read_annotation(reader, in, depth + 1);
-    else if (tag == '[')
-        FOR_EACH_ENTRY(reader, in)
-    skip_element(reader, in, depth + 1);
-    else cursor_take(in, tag == 'e' ? 4 : 2);
+    } else if (tag == '[') {
+        FOR_EACH_ENTRY (reader, in)
+            skip_element(reader, in, depth + 1);
+    } else {
+        cursor_take(in, tag == 'e' ? 4 : 2);
+    }
 }
 
 static const char *read_annotation(struct reader *reader, struct cursor *in, unsigned depth) {
     const char *type = text_at(reader, read_u2(in));
-    FOR_EACH_ENTRY(reader, in) {
+    FOR_EACH_ENTRY (reader, in) {
         read_u2(in);
         skip_element(reader, in, depth);
     }
@@ -175,7 +177,7 @@ static const char *read_annotation(struct reader *reader, struct cursor *in, uns
 }
 
 static void read_lines(struct reader *reader, struct cursor *in, struct code *code) {
-    FOR_EACH_ENTRY(reader, in) {
+    FOR_EACH_ENTRY (reader, in) {
         uint16_t offset = read_u2(in);
         LIST_PUSH(reader->arena, code->lines, (struct line_start){offset, read_u2(in)});
     }
@@ -188,7 +190,7 @@ static void read_code(struct reader *reader, struct cursor *in, struct code *cod
     code->size = (uint32_t)cursor_left(&bytes);
     code->bytes = arena_copy(reader->arena, bytes.next, code->size);
     require(reader, code->size && code->size <= MAX_CODE_BYTES, "a method's length is wrong");
-    FOR_EACH_ENTRY(reader, in) {
+    FOR_EACH_ENTRY (reader, in) {
         struct handler handler;
         handler.begin = read_u2(in);
         handler.end = read_u2(in);
@@ -196,7 +198,7 @@ static void read_code(struct reader *reader, struct cursor *in, struct code *cod
         handler.caught = optional_class(reader, read_u2(in));
         LIST_PUSH(reader->arena, code->handlers, handler);
     }
-    FOR_EACH_ENTRY(reader, in) {
+    FOR_EACH_ENTRY (reader, in) {
         struct cursor body;
         if (strcmp(read_attribute(reader, in, &body), "LineNumberTable") == 0)
             read_lines(reader, &body, code);
@@ -205,7 +207,7 @@ static void read_code(struct reader *reader, struct cursor *in, struct code *cod
 
 static void read_bootstraps(struct reader *reader, struct cursor *in) {
     struct class_file *file = reader->file;
-    FOR_EACH_ENTRY(reader, in) {
+    FOR_EACH_ENTRY (reader, in) {
         struct bootstrap bootstrap = {expect(reader, read_u2(in), CONSTANT_METHOD_HANDLE), {0}};
         for (unsigned count = read_u2(in); is_sound(reader, in) && count; count--)
             LIST_PUSH(reader->arena, bootstrap.arguments, constant_at(file, read_u2(in)));
@@ -214,14 +216,14 @@ static void read_bootstraps(struct reader *reader, struct cursor *in) {
 }
 
 static void read_annotations(struct reader *reader, struct cursor *in, name_list *annotations) {
-    FOR_EACH_ENTRY(reader, in)
-    LIST_PUSH(reader->arena, *annotations, read_annotation(reader, in, 0));
+    FOR_EACH_ENTRY (reader, in)
+        LIST_PUSH(reader->arena, *annotations, read_annotation(reader, in, 0));
 }
 
 /* Those of a member, or of the class if `member` is null. */
 static void read_attributes(struct reader *reader, struct cursor *in, struct member *member) {
     struct class_file *file = reader->file;
-    FOR_EACH_ENTRY(reader, in) {
+    FOR_EACH_ENTRY (reader, in) {
         struct cursor body;
         const char *name = read_attribute(reader, in, &body);
         if (strcmp(name, "RuntimeVisibleAnnotations") == 0)
@@ -238,7 +240,7 @@ static void read_attributes(struct reader *reader, struct cursor *in, struct mem
 /* ---- The class ---- */
 
 static void read_members(struct reader *reader, struct cursor *in, member_list *members) {
-    FOR_EACH_ENTRY(reader, in) {
+    FOR_EACH_ENTRY (reader, in) {
         struct member member = {.access = read_u2(in)};
         member.name = text_at(reader, read_u2(in));
         member.descriptor = text_at(reader, read_u2(in));
@@ -259,8 +261,8 @@ weft_status class_file_read(struct arena *arena, const void *data, size_t size,
     read_u2(&in); /* the access flags */
     file->name = expect(&reader, read_u2(&in), CONSTANT_CLASS)->text;
     file->superclass = optional_class(&reader, read_u2(&in));
-    FOR_EACH_ENTRY(&reader, &in)
-    LIST_PUSH(arena, file->interfaces, expect(&reader, read_u2(&in), CONSTANT_CLASS)->text);
+    FOR_EACH_ENTRY (&reader, &in)
+        LIST_PUSH(arena, file->interfaces, expect(&reader, read_u2(&in), CONSTANT_CLASS)->text);
     read_members(&reader, &in, &file->fields);
     read_members(&reader, &in, &file->methods);
     read_attributes(&reader, &in, NULL);

@@ -6,10 +6,6 @@
 
 enum { MAX_HIERARCHY_DEPTH = 128 };
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 struct class *class_of_handle(struct translator *t, jvm_class handle) {
     struct class *class = FACT(t, struct class, t->host, handle);
     if (!class->handle) {

@@ -113,12 +113,8 @@ LLVMValueRef field_address(struct translator *t, struct operand object, struct f
     return host_address(t, object, field, changes);
 }
 
-static struct operand read_host(struct translator *t, struct operand object, struct field *field) {
+static struct operand read_copy(struct translator *t, struct operand object, struct field *field) {
     const struct origin *origin = only_origin(object);
-    /* Such a loop runs until another thread stops it, and the kernel has only a copy. */
-    if (field->access & ACCESS_VOLATILE && *type_of(field) == 'Z' && is_in_loop(t->frame))
-        refuse(t, "a loop that reads the volatile flag %s.%s", dotted(t, field->owner->name),
-               field->declared->name);
     if (field->is_walked && origin->kind == ORIGIN_OBJECT) {
         object = join_pool(t, origin->path, origin->class);
         origin = only_origin(object);
@@ -131,6 +127,11 @@ static struct operand read_host(struct translator *t, struct operand object, str
     char type = *type_of(field);
     LLVMValueRef address = host_address(t, object, field, 0);
     return from_memory(t, type, LLVMBuildLoad2(t->builder, memory_type(t, type), address, ""));
+}
+
+static struct operand read_host(struct translator *t, struct operand object, struct field *field) {
+    struct operand value = read_copy(t, object, field);
+    return field->access & ACCESS_VOLATILE ? note_volatile_read(t, value, field) : value;
 }
 
 static void write_host(struct translator *t, struct operand object, struct field *field,

@@ -25,7 +25,7 @@ void define_lambda(struct translator *t, struct class *class, const struct class
     LIST_PUSH(t->arena, file->interfaces, lambda.interface);
     LIST_PUSH(t->arena, file->methods,
               (struct member){ACCESS_PUBLIC, lambda.name, .descriptor = lambda.descriptor});
-    FOR_EACH_ARGUMENT(type, lambda.captures) {
+    FOR_EACH_ARGUMENT (type, lambda.captures) {
         struct member field = {
             ACCESS_FINAL, arena_format(t->arena, "arg$%zu", file->fields.count + 1),
             .descriptor = arena_copy(t->arena, type, (size_t)(skip_type(type) - type))};
@@ -136,7 +136,7 @@ struct operand call_lambda(struct translator *t, const struct call *call) {
         inner.arguments[0] =
             require_object(t, cast(t, inner.arguments[0], target->owner), inner.name);
     }
-    FOR_EACH_ARGUMENT(type, inner.descriptor) {
+    FOR_EACH_ARGUMENT (type, inner.descriptor) {
         require_well_formed(t, next < inner.count);
         inner.arguments[next] = convert(t, class->maker, inner.arguments[next], type);
         next++;

@@ -175,6 +175,7 @@ static weft_status run_rounds(struct arena *lasting, void *context) {
     do
         run_round(t, job->entry);
     while (t->round.learned);
+    refuse_waits(t);
     keep_buffers_apart(t);
     build_kernel(t);
     return fill_program(t, job->entry);

@@ -14,6 +14,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/text.h"
 #include "front/jvm/bytecode.h"
 #include "front/jvm/descriptor.h"
 #include "front/jvm/translate.h"
@@ -135,12 +136,20 @@ struct site_pair {
     struct jvm_site java;
 };
 
+/* Of a volatile field or an atomic object, in a loop. */
+struct shared_read {
+    LLVMValueRef value;
+    bool is_plain_java; /* and not a method of Kernel's */
+    bool *is_awaited;   /* a fact about its place */
+};
+
 struct round {
     LLVMValueRef function;
     LLVMBasicBlockRef prologue; /* has no terminator until the round ends */
     struct map memo, input_of_placeholder;
     LIST(struct input *) inputs;
     LIST(struct site_pair) sites;
+    LIST(struct shared_read) shared_reads;
     uint64_t private_bytes;
     size_t steps;
     unsigned lambda_depth; /* of calls, which have no frames */
@@ -371,6 +380,16 @@ void initialize_field(struct translator *t, struct operand object, struct field 
 /* The address of a number in an object of one origin. */
 LLVMValueRef field_address(struct translator *t, struct operand object, struct field *field,
                            change_set changes);
+
+/* ---- waits.c ---- */
+
+void note_shared_read(struct translator *t, LLVMValueRef value, const char *what,
+                      bool is_plain_java);
+/* Returns what to use in the operand's place. */
+struct operand note_volatile_read(struct translator *t, struct operand operand,
+                                  const struct field *field);
+/* After the last round. */
+void refuse_waits(struct translator *t);
 
 /* ---- arrays.c ---- */
 

@@ -92,6 +92,18 @@ public class SharingTest {
     }
 
     @Test
+    public void soIsANumberThatBothHaveDrawn() {
+        AtomicInteger tickets = new AtomicInteger();
+        int[] drawn = new int[1];
+        Kernel kernel = new Kernel() {
+            int draw() { return tickets.getAndIncrement(); }
+
+            @Override public void run() { drawn[0] = draw(); }
+        };
+        assertFaults(ConcurrentModificationException.class, () -> executeDuring(kernel, 1, tickets::incrementAndGet));
+    }
+
+    @Test
     public void lightKernelsKeepTakingTurnsAtTheirAtomics() {
         AtomicInteger[] counts = new AtomicInteger[20000];
         Arrays.setAll(counts, i -> new AtomicInteger());

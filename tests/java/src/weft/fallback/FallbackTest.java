@@ -17,6 +17,8 @@ import com.aparapi.device.JavaDevice;
 import com.aparapi.internal.kernel.KernelManager;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Logger;
 import org.junit.Before;
 import org.junit.Test;
@@ -74,6 +76,44 @@ public class FallbackTest {
         kernel.execute(N);
         assertEach(kernel.counts, i -> i * (i + 1) / 2);
         assertOneWarning("triangle", "ecurs");
+    }
+
+    /** Its static initializer executes a kernel that calls one of its methods. */
+    private static final class Lengths {
+        static final Counter KERNEL = new Counter(N) {
+            @Override public void run() { counts[getGlobalId()] = of(getGlobalId()); }
+        };
+
+        static {
+            KERNEL.execute(N, 200);
+        }
+
+        static int of(int number) { return Integer.toString(number).length(); }
+    }
+
+    @Test(timeout = 120_000)
+    public void aStaticInitializerMayExecuteAKernelThatUsesItsClass() {
+        assertEach(Lengths.KERNEL.counts, Lengths::of);
+        assertOneWarning("toString");
+    }
+
+    @Test(timeout = 120_000)
+    public void aKernelMayWaitForTheHost() {
+        AtomicInteger phase = new AtomicInteger();
+        CompletableFuture.runAsync(() -> {
+            while (!phase.compareAndSet(1, 2)) {
+                Thread.yield();
+            }
+        });
+        new Kernel() {
+            @Override public void run() {
+                phase.set(1);
+                while (phase.get() != 2) {
+                    Thread.onSpinWait();
+                }
+            }
+        }.execute(1);
+        assertOneWarning("waits for another thread", "phase");
     }
 
     @Test

@@ -11,7 +11,6 @@ import org.junit.Test;
 public class RefusalsTest {
     private final int[] table = {1, 2, 3};
     private final int[][] rows = {{1}, {2}};
-    private volatile boolean isStopped = true;
 
     @Test
     public void libraryCallsAreNamedAtTheCallersLine() {
@@ -114,23 +113,6 @@ public class RefusalsTest {
                 return i;
             }
         }.checkRefused("Kernel.cancelMultiPass");
-    }
-
-    @Test
-    public void aLoopThatOnlyAnotherThreadCanEnd() {
-        new Formula() {
-            @Override long value(int i) { return isStopped ? i : -i; }
-        }.check();
-        new Formula() {
-            boolean goesOn() { return !isStopped; }
-
-            @Override long value(int i) {
-                while (goesOn()) {
-                    table[0]++;
-                }
-                return i;
-            }
-        }.checkRefused("volatile flag", "isStopped");
     }
 
     @Test

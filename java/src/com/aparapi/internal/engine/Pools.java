@@ -215,9 +215,9 @@ final class Pools {
         long start = System.nanoTime();
         try {
             if (graph != null && !graph.afterLaunch()) {
-                String problem = "another thread changed an atomic while the kernel exchanged it, or changed it in "
-                        + "several ways. It has kept that thread's value. An AtomicIntegerArray can be shared so on "
-                        + "the CPU, and any atomic in mode JTP";
+                String problem = "another thread changed an atomic while the kernel used the results of its own "
+                        + "changes, or changed it in several ways. It has kept that thread's value. An "
+                        + "AtomicIntegerArray can be shared so on the CPU, and any atomic in mode JTP";
                 throw new EngineException(problem, new ConcurrentModificationException(problem));
             }
         } finally {
