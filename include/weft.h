@@ -107,6 +107,12 @@ weft_status weft_launch(weft_kernel kernel, const weft_range *range, const weft_
  * argument is a number, a weft_array, a weft_buffer *, a struct or NULL. */
 #define weft_run(kernel, ...) WEFT_RUN_(kernel, __VA_ARGS__)
 
+/* Has the compiler refuse a number in place of the range. */
+static inline weft_status weft_run_(weft_kernel kernel, weft_range range,
+                                    const weft_argument *arguments, size_t count) {
+    return weft_launch(kernel, &range, arguments, count);
+}
+
 /* The device that ran this thread's latest launch, as WEFT_DEVICE spells it; "" before the first.
  * The string lasts as long as the process. */
 const char *weft_last_device(void);
@@ -180,6 +186,9 @@ void weft_unregister_kernel(weft_kernel kernel, const void *image);
 
 #ifdef __cplusplus
 }
+#if __cplusplus >= 201103L
+#include <weft/templates.h>
+#endif
 #endif
 
 #endif

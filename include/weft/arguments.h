@@ -63,33 +63,41 @@ typedef struct weft_argument {
 #define weft_span(pointer, count) {(pointer), (int64_t)(count), NULL}
 #define weft_buffer_span(buffer) {NULL, 0, (buffer)}
 
+/* `count` elements of host memory, read-only if they are const. Weft moves what the kernel needs,
+ * in both directions. */
+#define weft_array(pointer, count) WEFT_ARRAY_(pointer, count, WEFT_SPACE_OF_(pointer), 0)
+/* The same, read-only. */
+#define weft_constant(pointer, count) WEFT_ARRAY_(pointer, count, WEFT_SPACE_CONSTANT, 0)
+/* A type and a count with no host memory, for weft_scratch_create. */
+#define weft_elements(type, count) WEFT_ARRAY_(WEFT_NULL_OF_(type), count, WEFT_SPACE_GLOBAL, 0)
+/* Local memory of `count` elements, or of group size * multiplier / divisor, rounded up. */
+#define weft_local(type, count) WEFT_ARRAY_(WEFT_NULL_OF_(type), count, WEFT_SPACE_LOCAL, 0)
+#define weft_local_per_item(type, multiplier, divisor)                                             \
+    WEFT_ARRAY_(WEFT_NULL_OF_(type), multiplier, WEFT_SPACE_LOCAL,                                 \
+                (int64_t)(divisor) > 0 ? (int64_t)(divisor) : -1)
+
+/* The rest is machinery, whose C++ form is in templates.h. Each argument is evaluated once, but for
+ * a pointer to rows of variable length, whose size needs it again. */
+/* clang-format off */
+#define WEFT_NULL_OF_(type) (__typeof__(type) *)NULL
+#ifdef __CHAR_UNSIGNED__
+#define WEFT_TYPE_CHAR_ WEFT_TYPE_U8
+#else
+#define WEFT_TYPE_CHAR_ WEFT_TYPE_I8
+#endif
+#define WEFT_NUMBERS_(X)                                                                           \
+    X(bool, WEFT_TYPE_BOOL) X(char, WEFT_TYPE_CHAR_)                                               \
+    X(signed char, WEFT_TYPE_I8) X(unsigned char, WEFT_TYPE_U8)                                    \
+    X(short, WEFT_TYPE_I16) X(unsigned short, WEFT_TYPE_U16)                                       \
+    X(int, WEFT_TYPE_I32) X(unsigned, WEFT_TYPE_U32)                                               \
+    X(long, WEFT_TYPE_I64) X(unsigned long, WEFT_TYPE_U64)                                         \
+    X(long long, WEFT_TYPE_I64) X(unsigned long long, WEFT_TYPE_U64)                               \
+    X(float, WEFT_TYPE_F32) X(double, WEFT_TYPE_F64) X(long double, WEFT_TYPE_LONG_DOUBLE)
+
 #ifndef __cplusplus
 
-/* `count` elements of host memory. Weft moves what the kernel needs, in both directions. */
-#define weft_array(pointer, count)                                                                 \
-    WEFT_ARRAY_(pointer, count, WEFT_IS_CONST_(pointer) ? WEFT_SPACE_CONSTANT : WEFT_SPACE_GLOBAL)
-/* The same, read-only. */
-#define weft_constant(pointer, count) WEFT_ARRAY_(pointer, count, WEFT_SPACE_CONSTANT)
-/* A type and a count with no host memory, for weft_scratch_create. */
-#define weft_elements(type, count) WEFT_ARRAY_((__typeof__(type) *)NULL, count, WEFT_SPACE_GLOBAL)
-/* Local memory of `count` elements, or of group size * multiplier / divisor, rounded up. */
-#define weft_local(type, count) WEFT_ARRAY_((__typeof__(type) *)NULL, count, WEFT_SPACE_LOCAL)
-#define weft_local_per_item(type, multiplier, divisor)                                             \
-    ((weft_array){NULL, (int64_t)(multiplier), sizeof(type),                                       \
-                  WEFT_ELEMENT_TYPE_((__typeof__(type) *)NULL), WEFT_SPACE_LOCAL,                  \
-                  (int64_t)(divisor) > 0 ? (int64_t)(divisor) : -1})
-
-/* The rest is machinery. Each argument is evaluated once, but for a pointer to rows of variable
- * length, whose size needs it again. */
-/* clang-format off */
-#define WEFT_NUMBERS_(X)                                                                           \
-    X(bool, BOOL) X(char, I8) X(signed char, I8) X(unsigned char, U8) X(short, I16)                \
-    X(unsigned short, U16) X(int, I32) X(unsigned, U32) X(long, I64) X(unsigned long, U64)         \
-    X(long long, I64) X(unsigned long long, U64) X(float, F32) X(double, F64)                      \
-    X(long double, LONG_DOUBLE)
-
-#define WEFT_VALUE_CASE_(type, tag) type: WEFT_TYPE_##tag,
-#define WEFT_ROW_CASE_(type, tag) type *: WEFT_TYPE_##tag, const type *: WEFT_TYPE_##tag,
+#define WEFT_VALUE_CASE_(type, tag) type: tag,
+#define WEFT_ROW_CASE_(type, tag) type *: tag, const type *: tag,
 
 #define WEFT_ELEMENT_TYPE_(pointer)                                                                \
     __extension__ _Generic((pointer), void *: WEFT_TYPE_VOID, const void *: WEFT_TYPE_VOID,        \
@@ -101,18 +109,21 @@ typedef struct weft_argument {
 #define WEFT_TYPE_OF_ROW_(x, other) _Generic((x), WEFT_NUMBERS_(WEFT_ROW_CASE_) default: other)
 #define WEFT_INNER_(x) *__builtin_choose_expr(WEFT_IS_ARRAY_(x), (x), "")
 #define WEFT_IS_ARRAY_(x)                                                                          \
-    (__builtin_classify_type(x) == WEFT_POINTER_CLASS_ &&                                          \
+    (WEFT_CLASS_(x) == WEFT_POINTER_CLASS_ &&                                                      \
      !__builtin_types_compatible_p(__typeof__(x), WEFT_DECAYED_(x)))
 #define WEFT_SIZED_(pointer)                                                                       \
     (__extension__ _Generic((pointer), void *: (char *)0, const void *: (const char *)0,           \
                             default: (pointer)))
-#define WEFT_IS_CONST_(pointer)                                                                    \
+#define WEFT_SPACE_OF_(pointer)                                                                    \
     __builtin_types_compatible_p(__typeof__(*WEFT_SIZED_(pointer)) *,                              \
-                                 const __typeof__(*WEFT_SIZED_(pointer)) *)
-#define WEFT_ARRAY_(pointer, count, space)                                                         \
-    ((weft_array){(pointer), (int64_t)(count), sizeof *WEFT_SIZED_(pointer),                       \
-                  WEFT_ELEMENT_TYPE_(pointer), (space), 0})
+                                 const __typeof__(*WEFT_SIZED_(pointer)) *)                        \
+        ? WEFT_SPACE_CONSTANT : WEFT_SPACE_GLOBAL
+#define WEFT_ARRAY_(pointer, count, space, divisor)                                                \
+    ((weft_array){(const void *)(pointer), (int64_t)(count), sizeof *WEFT_SIZED_(pointer),         \
+                  WEFT_ELEMENT_TYPE_(pointer), (space), (divisor)})
 
+/* A float would draw gcc's -Wdouble-promotion. */
+#define WEFT_CLASS_(x) __builtin_classify_type(_Generic((x), float: 0.0, default: (x)))
 #define WEFT_INTEGER_CLASS_ 1
 #define WEFT_POINTER_CLASS_ 5
 #define WEFT_DECAYED_(x) __typeof__(((void)0, (x)))
@@ -120,13 +131,13 @@ typedef struct weft_argument {
 #define WEFT_FALSE_CASE_(type, tag) type: false,
 #define WEFT_IS_BIT_FIELD_(x)                                                                      \
     __extension__ _Generic((x), WEFT_NUMBERS_(WEFT_FALSE_CASE_) __int128: false,                   \
-        unsigned __int128: false, default: __builtin_classify_type(x) == WEFT_INTEGER_CLASS_)
+        unsigned __int128: false, default: WEFT_CLASS_(x) == WEFT_INTEGER_CLASS_)
 #define WEFT_HELD_(x) WEFT_DECAYED_(__builtin_choose_expr(WEFT_IS_BIT_FIELD_(x), 0LL, (x)))
 #define WEFT_TAG_(x)                                                                               \
     {__extension__ _Generic((x), WEFT_NUMBERS_(WEFT_VALUE_CASE_)                                   \
          weft_array: WEFT_TYPE_ARRAY, weft_buffer *: WEFT_TYPE_BUFFER,                             \
          const weft_buffer *: WEFT_TYPE_BUFFER,                                                    \
-         default: __builtin_classify_type(x) == WEFT_POINTER_CLASS_ ? WEFT_TYPE_POINTER            \
+         default: WEFT_CLASS_(x) == WEFT_POINTER_CLASS_ ? WEFT_TYPE_POINTER                        \
                   : WEFT_IS_BIT_FIELD_(x) ? WEFT_TYPE_I64 : WEFT_TYPE_STRUCT),                     \
      sizeof(WEFT_HELD_(x)), (WEFT_HELD_(x)[1]){(x)}},
 
@@ -172,10 +183,10 @@ typedef struct weft_argument {
 #define WEFT_RUN_(kernel, ...) WEFT_RUN_COUNTED_(kernel, WEFT_COUNT_(__VA_ARGS__), __VA_ARGS__)
 #define WEFT_RUN_COUNTED_(kernel, count, ...) WEFT_RUN_TAGGED_(kernel, count, __VA_ARGS__)
 #define WEFT_RUN_TAGGED_(kernel, count, ...)                                                       \
-    weft_launch((weft_kernel)(kernel), (weft_range[1]){WEFT_FIRST_(__VA_ARGS__, 0)},               \
-                (weft_argument[]){WEFT_TAG_##count##_(__VA_ARGS__) {WEFT_TYPE_VOID, 0, NULL}},     \
-                count)
-/* clang-format on */
+    weft_run_((weft_kernel)(kernel), WEFT_FIRST_(__VA_ARGS__, 0),                                  \
+              (weft_argument[]){WEFT_TAG_##count##_(__VA_ARGS__) {WEFT_TYPE_VOID, 0, NULL}}, count)
 
 #endif
+/* clang-format on */
+
 #endif

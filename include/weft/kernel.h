@@ -8,6 +8,7 @@
 
 /* `weft cc` reads each source twice: for the host, and with WEFT_KERNEL_PASS for its kernels. */
 #ifdef WEFT_KERNEL_PASS
+#include <weft/library.h>
 #define WEFT_KERNEL __attribute__((used, annotate("weft.kernel")))
 #define WEFT_LOCAL static __attribute__((section("weft.local")))
 #else

@@ -24,7 +24,8 @@ static const struct {
     {ROLE_DEPENDENCY, "-M* -Wp,-MD,* -Wp,-MMD,*"},
     {ROLE_HOST, "-include-pch -undef"},
     {ROLE_LANGUAGE,
-     "-I* -D* -U* -Wp,-D* -Wp,-U* -Wp,-I* -include* -imacros* -isystem* -iquote* -idirafter* "
+     "-I* -D* -U* -Wp,-D* -Wp,-U* -Wp,-I* -Xpreprocessor -include* --include=* -imacros* -isystem* "
+     "-iquote* -idirafter* "
      "-isysroot* --sysroot* -iprefix* -iwithprefix* -nostdinc -std=* --std=* -ansi -trigraphs "
      "-pthread -funsigned-char -fsigned-char -fno-unsigned-char -fno-signed-char -fshort-enums "
      "-fshort-wchar -fpack-struct* -fms-extensions -mms-bitfields -fgnu89-inline "
@@ -70,8 +71,6 @@ static void note_option(struct options *options, struct option option) {
         options->output = value_of(option, "-o");
     if (starts_with(word, "-MF"))
         options->dependency_file = value_of(option, "-MF");
-    if (is_among(word, "-ffast-math -Ofast -fno-fast-math"))
-        options->fast_math = !starts_with(word, "-fno-");
     if (is_among(word, "-fopenmp -fopenmp=* -fno-openmp"))
         options->openmp = !starts_with(word, "-fno-");
     options->only_preprocesses |= is_among(word, ONLY_PREPROCESSING);
@@ -88,6 +87,19 @@ static struct option respell_dependencies(struct options *options, struct option
         option.word = starts_with(option.word, "-Wp,-MD") ? "-MD" : "-MMD";
     }
     return option;
+}
+
+/* As for gcc, the last -O decides, unless fast math itself is named. */
+static bool asks_for_fast_math(const struct options *options) {
+    const char *named = NULL, *level = "";
+    for (size_t i = 0; i < options->list.count; i++) {
+        const char *word = options->list.items[i].word;
+        if (is_among(word, "-ffast-math -fno-fast-math"))
+            named = word;
+        else if (starts_with(word, "-O"))
+            level = word;
+    }
+    return is_among(named ? named : level, "-ffast-math -Ofast");
 }
 
 static bool is_header(struct option input) {
@@ -116,6 +128,7 @@ weft_status parse_options(struct arena *arena, word_list words, struct options *
         options->links |= (option.role & ROLES_OF_INPUTS) && !is_header(option);
         LIST_PUSH(arena, options->list, option);
     }
+    options->fast_math = asks_for_fast_math(options);
     options->links &= count_options(options, ROLE_STAGE) == 0;
     return WEFT_OK;
 }

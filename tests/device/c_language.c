@@ -194,6 +194,35 @@ SAME_AS_HOST(complex_numbers) {
     return crealf(z) - 3 * cimagf(z);
 }
 
+#define COMPLEX_RESULTS(f, z, w)                                                                   \
+    cabs##f(z), carg##f(z), cexp##f(z), clog##f(w), cpow##f(z, w), csqrt##f(z), csin##f(z),        \
+        ccos##f(z)
+
+enum { COMPLEX_FUNCTIONS = 8 };
+
+static void apply_complex_functions(int i, double complex out[2 * COMPLEX_FUNCTIONS]) {
+    double complex z = CMPLX(i % 5 - 2, (i - i % 5 - 10) / 4.0), w = CMPLX(1.5, i % 3 - 1);
+    const double complex results[] = {COMPLEX_RESULTS(, z, w),
+                                      COMPLEX_RESULTS(f, (float complex)z, w)};
+    memcpy(out, results, sizeof results);
+}
+
+static WEFT_KERNEL void complex_functions_kernel(double complex (*out)[2 * COMPLEX_FUNCTIONS]) {
+    apply_complex_functions(weft_global_id(0), out[weft_global_id(0)]);
+}
+
+TEST(complex_functions) {
+    double complex out[25][2 * COMPLEX_FUNCTIONS], expected[2 * COMPLEX_FUNCTIONS];
+    assert_runs(complex_functions_kernel, weft_range(COUNT(out)), WHOLE(out));
+    for (int i = 0; i < COUNT(out); i++) {
+        apply_complex_functions(i, expected);
+        assert_each(k, COUNT(expected),
+                    cabs(out[i][k] - expected[k]) <=
+                        cabs(expected[k]) * (k < COMPLEX_FUNCTIONS ? 1e-14 : 1e-5),
+                    true);
+    }
+}
+
 /* NOLINTBEGIN(clang-analyzer-*, clang-diagnostic-*): undefined behaviour is under test */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshift-count-overflow"
@@ -389,6 +418,7 @@ int main(void) {
         cmocka_unit_test(integer_built_ins),
         cmocka_unit_test(math_with_pointers_and_classes),
         cmocka_unit_test(complex_numbers),
+        cmocka_unit_test(complex_functions),
         cmocka_unit_test(constants_get_javas_answer),
         cmocka_unit_test(giving_up_is_a_fault),
         cmocka_unit_test(atomics_serve_the_host_too),

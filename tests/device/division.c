@@ -124,10 +124,50 @@ TYPES(BY_VARYING)
 TYPES(BY_UNIFORM)
 CONSTANTS(BY_CONSTANT)
 
+/* A quotient and a remainder, unsigned and then signed. */
+static void divide_wide(const __uint128_t operands[2], __uint128_t results[4]) {
+    results[0] = operands[0] / operands[1];
+    results[1] = operands[0] % operands[1];
+    results[2] = (__int128_t)operands[0] / (__int128_t)operands[1];
+    results[3] = (__int128_t)operands[0] % (__int128_t)operands[1];
+}
+
+WEFT_KERNEL void divide_wide_pairs(__uint128_t (*operands)[2], __uint128_t (*results)[4]) {
+    divide_wide(operands[weft_global_id(0)], results[weft_global_id(0)]);
+}
+
+static __uint128_t random_wide_number(void) {
+    __uint128_t number = 0;
+    for (int digit = 0; digit < 4; digit++)
+        number = number << 32 | random_number(32);
+    number >>= random_bits() % 2 ? random_bits() % 128 : random_bits() % 3 * 32;
+    return random_bits() % 4 ? number : -number;
+}
+
+TEST(integers_of_128_bits) {
+    static __uint128_t operands[ITEMS][2], results[ITEMS][4];
+    for (int i = 0; i < ITEMS; i++) {
+        __uint128_t dividend = random_wide_number(), divisor = random_wide_number();
+        operands[i][1] = divisor + !divisor;
+        operands[i][0] = i % 2 ? dividend : dividend - dividend % operands[i][1] - i / 2 % 2;
+    }
+    assert_runs(divide_wide_pairs, weft_range(ITEMS), WHOLE(operands), WHOLE(results));
+    for (int i = 0; i < ITEMS; i++) {
+        __uint128_t expected[4];
+        divide_wide(operands[i], expected);
+        assert_memory_equal(results[i], expected, sizeof expected);
+    }
+    operands[5][1] = 0;
+    assert_faults(divide_wide_pairs, weft_range(ITEMS), WHOLE(operands), WHOLE(results));
+    assert_error_has("division.c:");
+    assert_error_has("work item 5: integer division by zero");
+}
+
 #define LIST_TYPE(T) cmocka_unit_test(T##_by_varying), cmocka_unit_test(T##_by_uniform),
 #define LIST_CONSTANT(T, name, divisor) cmocka_unit_test(T##_by_##name),
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TYPES(LIST_TYPE) CONSTANTS(LIST_CONSTANT)};
+    const struct CMUnitTest tests[] = {TYPES(LIST_TYPE) CONSTANTS(LIST_CONSTANT)
+                                           cmocka_unit_test(integers_of_128_bits)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

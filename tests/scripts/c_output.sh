@@ -43,3 +43,7 @@ translate 'K(float *x) { *x = *x * x[1] + x[2]; }' -march=native -O3 -ffp-contra
 lacks contract log
 translate 'K(float *x) { *x = *x * x[1] + x[2]; }' -ffast-math
 has 'fadd reassoc nsz arcp contract afn' log
+translate 'K(float *x) { *x += x[1]; }' -O2 -Ofast
+has reassoc log
+translate 'K(float *x) { *x += x[1]; }' -Ofast -O2
+lacks reassoc log

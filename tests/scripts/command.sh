@@ -52,11 +52,18 @@ END
 cat >arrays.c <<'END'
 #include <weft.h>
 struct pair { int a, b; };
+static WEFT_KERNEL void add(char a, float b, float c, char *d, volatile float *sum) {
+    *sum = (float)(a + *d) + b + c;
+}
 int main(void) {
     _Atomic int counter;
     float planes[2][2][2];
     struct pair pair, rows[2][2];
-    return weft_array(&counter, 1).type != WEFT_TYPE_I32 ||
+    volatile float sum = 0;
+    char letters[] = {(char)200};
+    return weft_run(add, weft_range(1), *letters, *letters, 0.5f, weft_array(letters, 1),
+                    weft_array(&sum, 1)) || sum != 3.0f * (float)*letters + 0.5f ||
+           weft_array(&counter, 1).type != WEFT_TYPE_I32 ||
            weft_array(planes, 2).type != WEFT_TYPE_F32 ||
            weft_array(&pair, 1).type != WEFT_TYPE_STRUCT ||
            weft_array(rows, 2).type != WEFT_TYPE_ROWS;
@@ -69,7 +76,8 @@ gcc="gcc${sanitizers:+ -fsanitize=$sanitizers}"
 set -- "$gcc"
 [ -n "$sanitizers" ] || set -- "$gcc" clang-19
 
-strict='-std=c11 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wredundant-decls -Werror'
+strict='-std=c11 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wredundant-decls -Werror
+    -Wdouble-promotion'
 for compiler in "$@"; do
     export WEFT_CC=$compiler
     echo "$strict -I 'include' -pthread" >flags
@@ -78,6 +86,7 @@ for compiler in "$@"; do
     exits 0 ./a.out && has 'got 1 2' log
     exits 0 "$weft" cc @flags -std=c99 -fsyntax-only one.c
     exits 0 "$weft" cc @flags arrays.c -o arrays && exits 0 ./arrays
+    exits 0 "$weft" cc @flags -funsigned-char arrays.c -o arrays && exits 0 ./arrays
     has 'one.o: one.c' one.d && has 'include/fill.h:' one.d && lacks temporary one.d
     has ' include/for\ kernels.h' one.d && has 'include/for\ kernels.h:' one.d
     exits 0 "$weft" cc @flags -MD -MF rules -MT target -S two.c -o two.s

@@ -13,6 +13,12 @@ refused() {
 printf '#include <weft.h>\nweft_range f(void) { return weft_range(1, 2, 3, 4); }\n' >range.c
 exits 1 "$weft" cc -c range.c
 has at_most_three_dimensions log
+printf '#include <weft.h>\nvoid k(void);\nint f(int n) { return weft_run(k, n); }\n' >range.c
+exits 1 "$weft" cc -c range.c
+has weft_range log
+printf '#include <ctype.h>\n#include <weft.h>\nWEFT_KERNEL void k(int *x) { *x = isdigit(*x); }' >k.c
+exits 1 "$weft" cc -c k.c
+has "call 'isdigit'" log
 
 refused recursion 'int f(int n) { return n ? f(n - 1) : 0; } K(int *x) { *x = f(*x); }'
 refused recursion 'void g(void); K(void) { g(); } void g(void) { k(); }'
@@ -20,6 +26,10 @@ refused 'function pointer' 'int f(void) { return 1; } K(int *x) { int (*p)(void)
 refused 'function pointer' 'K(int (*p)(void)) {}'
 refused 'function pointer' 'void f(void) {} void (*const t[])(void) = {f}; K(int i) { t[i](); }'
 refused "call 'malloc'" 'void *malloc(size_t); K(void) { malloc(1); }'
+has 'scratch buffer' log
+refused "call 'get_global_id'" 'K(int *x) { *x = get_global_id(0); }'
+has weft_global_id log
+refused "call 'cabs'" 'int cabs(int); K(int *x) { *x = cabs(*x); }'
 refused "call 'log_to'" 'extern void *sink; void log_to(void *); K(int i) { log_to(&sink); }'
 refused "call 'sin'" 'int sin(int *); K(int *x) { *x = sin(x); }'
 refused 'write to stderr' 'extern void *stderr; int fflush(void *); K(void) { fflush(stderr); }'
@@ -47,7 +57,8 @@ refused 'variable arguments' 'K(int n, ...) {}'
 refused assembly 'K(void) { __asm__("nop"); }'
 refused label 'K(int i) { void *to = i ? &&a : &&b; goto *to; a: b:; }'
 refused 'vector types' 'typedef int v __attribute__((vector_size(16))); K(v *x) { *x += *x; }'
-refused 128-bit 'K(long *x) { *x = ((__int128)*x << 64) / x[1]; }'
+refused 128-bit 'K(long *x) { *x = ((__int128)*x << 64) * 0.5; }'
+refused 'half floats' 'K(float *x) { *x = (_Float16)*x; }'
 refused 'no address' 'inline K(void) {} void f(void) { k(); }'
 refused 'return void' 'WEFT_KERNEL int k(void) { return 0; }'
 refused 'atomic operation' 'K(short *x) { weft_atomic_inc(x); }'

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "front/c/constants.h"
+#include "front/c/library.h"
 #include "front/c/operations.h"
 #include "front/c/printf.h"
 #include "front/c/variables.h"
@@ -183,7 +184,7 @@ static LLVMValueRef apply_treatment(struct translation *translation, LLVMValueRe
         return keep_intrinsic(unit, call, arguments);
     case START_LIFETIME: build_zeroing(unit, arguments[1]); return NULL;
     case SATURATE:
-        if (LLVMGetIntTypeWidth(type) > 64)
+        if (is_wide_integer(call))
             refuse_wide_integer(translation);
         return build_float_to_integer(unit, arguments[0], type,
                                       calls_intrinsic(call, "llvm.fptosi.sat"));
@@ -259,10 +260,5 @@ weft_status translate_call(struct translation *translation, LLVMValueRef call,
         return WEFT_OK;
     /* The call is at fault, whatever was refused in its arguments. */
     translation->refusal->problem = NULL;
-    return refuse(
-        translation,
-        "a kernel may call <math.h>, memcpy, memmove, memset, assert, printf and the functions "
-        "that this file defines; share a helper between files as static inline in a "
-        "header",
-        "a kernel cannot call '%s', which is in a library or another file", value_name(function));
+    return refuse_library_call(translation, value_name(function));
 }

@@ -101,7 +101,16 @@ source_parameter_list source_parameters(struct unit *unit, LLVMValueRef function
     return parameters;
 }
 
-static struct source_type describe_base_type(const char *name, uint64_t size) {
+/* A plain char may be either, and the C API shows a type's encoding only in print. */
+static bool is_unsigned(LLVMValueRef node) {
+    char *text = LLVMPrintValueToString(node);
+    bool found = strstr(text, "DW_ATE_unsigned");
+    LLVMDisposeMessage(text);
+    return found;
+}
+
+static struct source_type describe_base_type(struct unit *unit, LLVMValueRef node, uint64_t size) {
+    const char *name = node_name(unit, node);
     struct source_type type = {.kind = SOURCE_NUMBER, .number = WEFT_TYPE_STRUCT, .size = size};
     if (strcmp(name, "float") == 0 || strcmp(name, "double") == 0)
         type.number = size == sizeof(float) ? WEFT_TYPE_F32 : WEFT_TYPE_F64;
@@ -112,7 +121,7 @@ static struct source_type describe_base_type(const char *name, uint64_t size) {
     else if (strchr(name, '_') || strcmp(name, "complex") == 0)
         type.kind = SOURCE_OTHER;
     else /* weft_type lists the integers by size, each signed one before its unsigned one. */
-        type.number = WEFT_TYPE_I8 + 2 * __builtin_ctzll(size) + !!strstr(name, "unsigned");
+        type.number = WEFT_TYPE_I8 + 2 * __builtin_ctzll(size) + is_unsigned(node);
     return type;
 }
 
@@ -125,7 +134,7 @@ struct source_type describe_type(struct unit *unit, LLVMValueRef node) {
                                    .size = LLVMDITypeGetSizeInBits(metadata) / 8};
         unsigned tag = LLVMGetDINodeTag(metadata);
         switch (tag) {
-        case TAG_BASE: return describe_base_type(node_name(unit, node), type.size);
+        case TAG_BASE: return describe_base_type(unit, node, type.size);
         case TAG_FUNCTION_TYPE: type.kind = SOURCE_FUNCTION; return type;
         case TAG_ARRAY:
         case TAG_POINTER:

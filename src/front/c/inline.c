@@ -11,6 +11,7 @@
 #include "front/c/calls.h"
 #include "front/c/constants.h"
 #include "front/c/debug_info.h"
+#include "front/c/library.h"
 #include "front/c/operations.h"
 #include "front/c/variables.h"
 #include "ir/limits.h"
@@ -224,10 +225,17 @@ static bool matches_definition(LLVMValueRef call, LLVMValueRef function) {
 
 static weft_status copy_function(struct frame *frame, LLVMValueRef *arguments);
 
-static weft_status inline_helper(struct frame *caller, LLVMValueRef call, LLVMValueRef *result) {
+static struct frame frame_for_call(const struct frame *caller, LLVMValueRef function) {
+    return (struct frame){.inliner = caller->inliner,
+                          .caller = caller,
+                          .function = function,
+                          .call_location = current_location(caller->inliner->translation)};
+}
+
+static weft_status inline_helper(struct frame *caller, LLVMValueRef call, LLVMValueRef function,
+                                 LLVMValueRef *result) {
     struct translation *translation = caller->inliner->translation;
     struct unit *unit = translation->unit;
-    LLVMValueRef function = called_function(call);
     const char *name = value_name(function);
     int depth = 0;
     for (const struct frame *frame = caller; frame; frame = frame->caller, depth++)
@@ -245,10 +253,7 @@ static weft_status inline_helper(struct frame *caller, LLVMValueRef call, LLVMVa
         return refuse(translation, "declare the function with its parameters before the call",
                       "this call does not match the definition of '%s'", name);
 
-    struct frame frame = {.inliner = caller->inliner,
-                          .caller = caller,
-                          .function = function,
-                          .call_location = current_location(translation)};
+    struct frame frame = frame_for_call(caller, function);
     frame.result_variable = LLVMGetFirstUse(call) ? result_variable(function) : NULL;
     if (frame.result_variable) {
         frame.has_result = share_variable(&frame, function, build_variable(unit, unit->i8));
@@ -267,16 +272,35 @@ static weft_status copy_call(struct frame *frame, LLVMValueRef call, LLVMValueRe
     if (!function)
         return refuse_function_pointer(translation);
     if (!LLVMIsDeclaration(function) && !is_weft_function(function))
-        return inline_helper(frame, call, result);
+        return inline_helper(frame, call, function, result);
+    LLVMValueRef substitute = library_function(translation, value_name(function));
+    if (substitute && LLVMGlobalGetValueType(substitute) == LLVMGetCalledFunctionType(call))
+        return inline_helper(frame, call, substitute, result);
     if (translate_failure(translation, call))
         return WEFT_OK;
     return translate_call(translation, call, copy_operands(frame, call), result);
+}
+
+static weft_status inline_wide_division(struct frame *caller, LLVMValueRef source,
+                                        LLVMValueRef *result) {
+    struct unit *unit = unit_of(caller);
+    LLVMValueRef function = library_function(caller->inliner->translation, "wide_division");
+    if (!function)
+        return fail(WEFT_ERROR_KERNEL, "the <weft.h> that was included is older than this command");
+    struct frame frame = frame_for_call(caller, function);
+    struct wide_division division =
+        begin_wide_division(unit, source, copy_operands(caller, source));
+    TRY(copy_function(&frame, division.arguments));
+    *result = finish_wide_division(unit, &division);
+    return WEFT_OK;
 }
 
 static weft_status copy_instruction(struct frame *frame, LLVMValueRef source, LLVMValueRef *copy) {
     struct translation *translation = frame->inliner->translation;
     struct unit *unit = translation->unit;
     TRY(refuse_unusable_types(translation, source));
+    if (is_integer_division(source) && is_wide_integer(source))
+        return inline_wide_division(frame, source, copy);
     switch (LLVMGetInstructionOpcode(source)) {
     case LLVMBr: copy_branch(frame, source); return WEFT_OK;
     case LLVMSwitch: copy_switch(frame, source); return WEFT_OK;

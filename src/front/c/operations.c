@@ -14,6 +14,9 @@ weft_status refuse_type(struct translation *translation, LLVMTypeRef type) {
     case LLVMFP128TypeKind:
         return refuse(translation, "use double, and write constants without the L suffix",
                       "a kernel cannot use long double");
+    case LLVMHalfTypeKind:
+    case LLVMBFloatTypeKind:
+        return refuse(translation, "use float", "a kernel cannot use half floats");
     case LLVMVectorTypeKind:
         return refuse(translation, "use a struct or scalars: Weft vectorizes across work items",
                       "a kernel cannot use vector types");
@@ -146,11 +149,6 @@ static LLVMValueRef translate_extraction(struct unit *unit, LLVMValueRef source,
     return build_any_load(unit, LLVMTypeOf(source), member);
 }
 
-static bool is_wide(LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) > 64;
-}
-
 /* clang names every product but the one that steps over rows of variable length. */
 static bool steps_over_rows(LLVMValueRef product) {
     LLVMUseRef use = LLVMGetFirstUse(product);
@@ -232,13 +230,9 @@ weft_status translate_operation(struct translation *translation, LLVMValueRef so
             break;
         *result = build_address_cast(translation->unit, operands[0], LLVMTypeOf(source));
         return WEFT_OK;
-    case LLVMSDiv:
-    case LLVMUDiv:
-    case LLVMSRem:
-    case LLVMURem:
     case LLVMSIToFP:
     case LLVMUIToFP:
-        if (is_wide(operands[0]))
+        if (is_wide_integer(operands[0]))
             return refuse_wide_integer(translation);
         break;
     default: break;

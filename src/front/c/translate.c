@@ -34,6 +34,8 @@ const char *const BITCODE_FLAGS[] = {
     /* glibc defines these for gcc alone. */
     "-DCMPLX(x,y)=__builtin_complex((double)(x), (double)(y))",
     "-DCMPLXF(x,y)=__builtin_complex((float)(x), (float)(y))",
+    /* So that a refusal names isdigit, and not what is inside its macro. */
+    "-D__NO_CTYPE",
     NULL,
 };
 // clang-format on

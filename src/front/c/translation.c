@@ -57,8 +57,7 @@ weft_status refuse_assembly(struct translation *translation) {
 
 weft_status refuse_wide_integer(struct translation *translation) {
     return refuse(translation, "work on its two 64-bit halves",
-                  "a kernel cannot divide a 128-bit integer, or convert one to or from floating "
-                  "point");
+                  "a kernel cannot convert a 128-bit integer to or from floating point");
 }
 
 weft_status refuse_size(struct translation *translation) {
@@ -186,6 +185,11 @@ bool is_scalar_type(LLVMTypeRef type) {
     case LLVMDoubleTypeKind: return true;
     default: return false;
     }
+}
+
+bool is_wide_integer(LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) > 64;
 }
 
 LLVMTypeRef without_arrays(LLVMTypeRef type) {

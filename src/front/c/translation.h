@@ -92,6 +92,8 @@ bool is_pointer_pun(LLVMValueRef value);
 
 /* An integer of at most 128 bits, a float, a double or a pointer. */
 bool is_scalar_type(LLVMTypeRef type);
+/* Of more than 64 bits. */
+bool is_wide_integer(LLVMValueRef value);
 LLVMTypeRef without_arrays(LLVMTypeRef type);
 bool holds_only_numbers(LLVMTypeRef type);
 LLVMTypeRef integer_of_size(const struct unit *unit, uint64_t bytes);

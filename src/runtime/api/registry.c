@@ -116,7 +116,7 @@ weft_status registry_find(weft_kernel function, struct kernel **kernel) {
         }
     }
     return fail(WEFT_ERROR_KERNEL,
-                "the function at %p is not a kernel: mark it WEFT_KERNEL, and build its file with "
-                "`weft cc`",
+                "the function at %p is not a kernel: mark it WEFT_KERNEL, in a C file that `weft "
+                "cc` builds",
                 (void *)function);
 }
