@@ -11,9 +11,10 @@ for name in libweft0 weft libweft-java; do
     has "libc6 (>= " "$name.depends"
     has "LLVM Exceptions" "usr/share/doc/$name/NOTICE"
     has "Apache License" "usr/share/doc/$name/LICENSE"
+    exits 0 zgrep -F "## $version" "usr/share/doc/$name/changelog.gz"
 done
 has "libweft0 (= $version), clang-19" weft.depends
-has .TH usr/share/man/man1/weft.1
+exits 0 zgrep -F .TH usr/share/man/man1/weft.1.gz
 exits 1 grep , libweft0.depends libweft-java.depends
 jar=$work/usr/share/java/weft.jar
 jar --list --file "$jar" >entries
