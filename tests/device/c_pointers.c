@@ -307,8 +307,43 @@ TEST(numbers_beside_spans_do_not_confuse_them) {
     assert_error_has("out of bounds for filter.out, of length 3");
 }
 
+struct named {
+    const char *name;
+    long rank;
+    void *more;
+};
+
+/* Sorts a run of four, and then fills and clears two more. */
+static void rearrange(struct named *all, int i) {
+    struct named own[4], least = all[0];
+    memcpy(own, all, sizeof own);
+    for (int k = 0; k < 4; k++) {
+        all[own[k].rank] = own[k];
+        least = own[k].rank < least.rank ? own[k] : least;
+    }
+    all[4] = least;
+    memset(&all[5], 0xA0 + i, sizeof *all);
+    all[6] = (struct named){.rank = i};
+}
+
+static WEFT_KERNEL void rearrange_rows(struct named (*rows)[7]) {
+    rearrange(rows[weft_global_id(0)], weft_global_id(0));
+}
+
+TEST(the_hosts_pointers_are_copied_with_their_structs) {
+    struct named rows[ITEMS][7], expected[ITEMS][7];
+    for (int i = 0; i < ITEMS; i++) {
+        for (int k = 0; k < 7; k++)
+            rows[i][k] = expected[i][k] = (struct named){&"abcdefg"[k], (i + k) % 4, rows[i]};
+        rearrange(expected[i], i);
+    }
+    assert_runs(rearrange_rows, weft_range(ITEMS), WHOLE(rows));
+    assert_memory_equal(rows, expected, sizeof rows);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_hosts_pointers_are_copied_with_their_structs),
         cmocka_unit_test(walking_and_subtracting),
         cmocka_unit_test(choosing_between_arrays),
         cmocka_unit_test(arrays_of_pointers),

@@ -41,6 +41,12 @@ refused "mutable global 't'" '_Thread_local int t; K(void) { t = 1; }'
 refused "'t' is defined in another file" 'extern const int t[4]; K(int *x) { *x = t[*x]; }'
 refused 'array of pointers' 'K(float **rows) {}'
 refused 'pointer in a buffer' 'struct n { struct n *next; }; K(struct n *x) { x->next = x; }'
+N='struct n { struct n *next; int v; }; K(struct n *x)'
+refused 'use one from there' "$N { x->v = x->next->v; }"
+refused 'use one from there' "$N { x->v = x->next == 0; }"
+refused 'use one from there' "$N { x[1].next = x->next + 1; }"
+refused 'use one from there' "$N { struct n own[2] = {x[0], x[1]}; x->v = own[x->v].next->v; }"
+refused 'use one from there' "$N { struct n *p = x->v ? x : x->next; p->v = 1; }"
 refused 'in local memory' 'K(int *x) { WEFT_LOCAL int *p; p = x; }'
 refused "'s.p' holds a bare pointer" 'struct s { int *p; }; K(struct s s) {}'
 has WEFT_SPAN log

@@ -149,14 +149,32 @@ static void check_atomic_alignment(struct translation *translation, struct point
                       root_names(unit, origin));
 }
 
+/* A pointer among a struct's members may be copied along with them, as long as it is the host's. */
+static weft_status refuse_shared_pointer(const struct pointers *pointers,
+                                         LLVMValueRef instruction) {
+    const struct origins *origins = &pointers->origins;
+    bool is_store = LLVMIsAStoreInst(instruction), is_refused = false;
+    if (is_store && is_pointer(LLVMGetOperand(instruction, 0)))
+        is_refused = origin_of(origins, LLVMGetOperand(instruction, 0))->roots.count &&
+                     origin_may_be_shared(origin_of(origins, accessed_pointer(instruction)));
+    if (LLVMIsAPHINode(instruction) || LLVMIsASelectInst(instruction) ||
+        is_pointer_pun(instruction))
+        return WEFT_OK;
+    for (int i = is_store; i < LLVMGetNumOperands(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, (unsigned)i);
+        is_refused |= is_pointer(operand) && origin_of(origins, operand)->may_be_foreign;
+    }
+    if (!is_refused)
+        return WEFT_OK;
+    return refuse(
+        origins->translation,
+        "store an index instead; pass a struct that holds a WEFT_SPAN by value",
+        "a kernel cannot keep a pointer in a buffer or in local memory, or use one from there");
+}
+
 static weft_status refuse_misplaced(struct translation *translation, LLVMValueRef access,
                                     const struct origin *origin) {
-    bool is_shared = origin_has_kind(origin, ROOT_BUFFER) || origin_has_kind(origin, ROOT_LOCAL);
     bool is_table = origin_has_kind(origin, ROOT_TABLE);
-    if (accessed_type(access) == translation->unit->pointer && is_shared)
-        return refuse(translation,
-                      "store an index instead; pass a struct that holds a WEFT_SPAN by value",
-                      "a kernel cannot keep a pointer in a buffer or in local memory");
     if (LLVMIsACallInst(access) && (is_table || origin_has_kind(origin, ROOT_PRIVATE)))
         return refuse(translation,
                       "use plain C for an item's own variables, or declare the variable WEFT_LOCAL "
@@ -220,6 +238,7 @@ static bool subtracts_pointers(LLVMValueRef value) {
 static weft_status rewrite(struct pointers *pointers, LLVMValueRef instruction, bool *replaced) {
     struct translation *translation = pointers->origins.translation;
     *replaced = true;
+    TRY(refuse_shared_pointer(pointers, instruction));
     if (accessed_pointer(instruction) && !LLVMIsAMemSetInst(instruction))
         return check_access(pointers, instruction);
     if (subtracts_pointers(instruction))

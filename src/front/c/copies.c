@@ -98,14 +98,14 @@ static LLVMTypeRef fit_type(const struct unit *unit, LLVMTypeRef type, uint64_t 
 }
 
 static LLVMValueRef repeat_byte(struct unit *unit, LLVMValueRef byte, LLVMTypeRef type) {
-    if (LLVMIsNull(byte) || type == unit->pointer)
+    if (LLVMIsNull(byte))
         return LLVMConstNull(type);
     LLVMBuilderRef builder = unit->builder;
     LLVMTypeRef integer = integer_of_size(unit, type_size(unit, type));
     LLVMValueRef ones =
         LLVMBuildUDiv(builder, LLVMConstAllOnes(integer), LLVMConstInt(integer, 255, false), "");
     LLVMValueRef bits = LLVMBuildMul(builder, LLVMBuildZExt(builder, byte, integer, ""), ones, "");
-    return LLVMBuildBitCast(builder, bits, type, "");
+    return type == unit->pointer ? bits : LLVMBuildBitCast(builder, bits, type, "");
 }
 
 /* `source` is an address or a byte. Every load comes first, so that the two may overlap. */

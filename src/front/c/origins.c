@@ -36,6 +36,10 @@ bool origin_has_kind(const struct origin *origin, enum root_kind kind) {
     return false;
 }
 
+bool origin_may_be_shared(const struct origin *origin) {
+    return origin_has_kind(origin, ROOT_BUFFER) || origin_has_kind(origin, ROOT_LOCAL);
+}
+
 const struct root *origin_only_root(const struct origin *origin) {
     return origin->roots.count == 1 && !origin->may_be_null ? origin->roots.items[0] : NULL;
 }
@@ -52,6 +56,7 @@ static void reduce_rest(struct origin *origin) {
 bool origin_include(struct arena *arena, struct origin *origin, const struct origin *other) {
     struct origin old = *origin;
     origin->may_be_null |= other->may_be_null;
+    origin->may_be_foreign |= other->may_be_foreign;
     if (other->roots.count) {
         if (!origin->roots.count)
             origin->rest = other->rest;
@@ -64,8 +69,8 @@ bool origin_include(struct arena *arena, struct origin *origin, const struct ori
     for (size_t i = 0; i < other->roots.count; i++)
         if (!has_root(origin, other->roots.items[i]))
             LIST_PUSH(arena, origin->roots, other->roots.items[i]);
-    return origin->may_be_null != old.may_be_null || origin->roots.count != old.roots.count ||
-           origin->stride != old.stride;
+    return origin->may_be_null != old.may_be_null || origin->may_be_foreign != old.may_be_foreign ||
+           origin->roots.count != old.roots.count || origin->stride != old.stride;
 }
 
 const struct origin *origin_of(const struct origins *origins, LLVMValueRef pointer) {
@@ -133,7 +138,10 @@ static bool include_stored(struct tracer *tracer, struct origin *origin, LLVMVal
     const struct origins *origins = &tracer->origins;
     struct arena *arena = origins->translation->unit->arena;
     struct origin texts = texts_read_by(tracer, load);
-    bool changed = origin_include(arena, origin, &NULL_ORIGIN);
+    struct origin unwritten = NULL_ORIGIN;
+    unwritten.may_be_foreign =
+        LLVMIsALoadInst(load) && origin_may_be_shared(origin_of(origins, LLVMGetOperand(load, 0)));
+    bool changed = origin_include(arena, origin, &unwritten);
     changed |= origin_include(arena, origin, &texts);
     for (size_t i = 0; i < tracer->stores.count; i++) {
         LLVMValueRef store = tracer->stores.items[i];

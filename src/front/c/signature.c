@@ -238,7 +238,7 @@ static size_t first_parameter_of(const struct translation *translation, uint32_t
 }
 
 static bool is_second_word(LLVMValueRef source_parameter) {
-    return source_parameter && strstr(value_name(source_parameter), "coerce1");
+    return source_parameter && strstr(value_name(source_parameter), ".coerce1");
 }
 
 /* The x86-64 ABI passes a struct by its address, or as one or two words that clang names so. */
