@@ -1,42 +1,37 @@
 /* Integer division is exact, though vectors do it in floating point. The operands come in runs of
  * one size, since the way that a gang takes depends on its largest. */
+#include "../random/random.h"
 #include "harness.h"
 #include "short_types.h"
 
 enum { RUN = 256, ITEMS = 64 * RUN, ROUNDS = 3 };
 
-static u64 random_bits(void) {
-    static u64 state = 1;
-    u64 mixed = state += 0x9e3779b97f4a7c15;
-    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
-    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
-    return mixed ^ mixed >> 31;
-}
+static struct random source = {1};
 
 /* Of at most so many bits, and often at the edge of them. */
 static u64 random_number(int bits) {
     u64 greatest = UINT64_MAX >> (64 - bits);
-    switch (random_bits() % 8) {
+    switch (random_bits(&source) % 8) {
     case 0: return greatest;
-    case 1: return (greatest - random_bits() % 4) & greatest;
-    case 2: return (greatest / 2 + random_bits() % 4) & greatest;
-    default: return random_bits() & greatest;
+    case 1: return (greatest - random_bits(&source) % 4) & greatest;
+    case 2: return (greatest / 2 + random_bits(&source) % 4) & greatest;
+    default: return random_bits(&source) & greatest;
     }
 }
 
 /* Rounding would show first beside a multiple of the divisor. */
 static u64 random_dividend(int bits, u64 divisor) {
     u64 number = random_number(bits), multiple = number - number % divisor;
-    return multiple && random_bits() % 2 ? multiple - random_bits() % 2 : number;
+    return multiple && random_bits(&source) % 2 ? multiple - random_bits(&source) % 2 : number;
 }
 
 static u64 random_divisor(int most_bits) {
-    u64 divisor = random_number(1 + (int)(random_bits() % (u64)most_bits));
+    u64 divisor = random_number(1 + (int)(random_bits(&source) % (u64)most_bits));
     return divisor ? divisor : 1;
 }
 
 static u64 maybe_negated(u64 number, bool is_signed) {
-    return is_signed && random_bits() % 4 == 0 ? -number : number;
+    return is_signed && random_bits(&source) % 4 == 0 ? -number : number;
 }
 
 #define IS_SIGNED(T) ((T) - 1 < 1)
@@ -140,8 +135,9 @@ static __uint128_t random_wide_number(void) {
     __uint128_t number = 0;
     for (int digit = 0; digit < 4; digit++)
         number = number << 32 | random_number(32);
-    number >>= random_bits() % 2 ? random_bits() % 128 : random_bits() % 3 * 32;
-    return random_bits() % 4 ? number : -number;
+    number >>=
+        random_bits(&source) % 2 ? random_bits(&source) % 128 : random_bits(&source) % 3 * 32;
+    return random_bits(&source) % 4 ? number : -number;
 }
 
 TEST(integers_of_128_bits) {

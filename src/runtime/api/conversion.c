@@ -10,7 +10,7 @@ union number {
     long double extended;
 };
 
-size_t number_size(weft_type type) {
+static size_t number_size(weft_type type) {
     static const uint8_t sizes[] = {
         [WEFT_TYPE_BOOL] = 1, [WEFT_TYPE_I8] = 1,  [WEFT_TYPE_U8] = 1,
         [WEFT_TYPE_I16] = 2,  [WEFT_TYPE_U16] = 2, [WEFT_TYPE_I32] = 4,

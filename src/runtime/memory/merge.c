@@ -6,6 +6,8 @@
 
 enum { BLOCK = 64 };
 
+/* A unit that has not changed is copied to `unused`: choosing an address needs no branch, which
+ * would be a guess. */
 #define DEFINE_MERGE(type)                                                                         \
     static inline bool differs_##type(const char *a, const char *b) {                              \
         type first, second;                                                                        \
@@ -15,8 +17,7 @@ enum { BLOCK = 64 };
     }                                                                                              \
     static inline void merge_units_##type(char *target, const char *result, const char *sent,      \
                                           size_t size) {                                           \
-        char unused[sizeof(                                                                        \
-            type)]; /* choosing an address needs no branch, which would be a guess */              \
+        char unused[sizeof(type)];                                                                 \
         for (size_t at = 0; at < size; at += sizeof(type))                                         \
             memcpy(differs_##type(result + at, sent + at) ? target + at : unused, result + at,     \
                    sizeof(type));                                                                  \

@@ -96,6 +96,8 @@ void split_suggest(struct composite *split, const struct plan *plan, const float
 /* ---- Launching ---- */
 
 const char *split_obstacle(const struct plan *plan) {
+    if (plan->request->kernel->image.format_count)
+        return "it prints, and one device collects its output";
     for (size_t i = 0; i < plan->array_count; i++)
         if (bits_has(plan->request->kernel->prepared.traits.atomic, plan->arrays[i].parameter))
             return "it uses atomics on global memory, which devices do not share";
