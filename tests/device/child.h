@@ -4,12 +4,21 @@
 #include "harness.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* ThreadSanitizer otherwise ends a child that starts threads after a threaded parent's fork. */
 __attribute__((weak)) const char *__tsan_default_options(void) {
     return "die_after_fork=0";
+}
+
+/* It also takes a child's new thread for the parent's whose stack that has, so a test that forks
+ * beside threads of its own calls this first. */
+static inline void allow_forks_beside_threads(void) {
+#ifdef __SANITIZE_THREAD__
+    setenv("WEFT_THREADS", "1", 1);
+#endif
 }
 
 static inline pid_t start_in_child(int (*work)(int argument), int argument) {

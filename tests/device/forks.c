@@ -110,10 +110,7 @@ TEST(a_buffer_is_lost_with_its_device) {
 }
 
 int main(void) {
-#ifdef __SANITIZE_THREAD__
-    /* It takes a child's new thread for the parent's whose stack that has. */
-    setenv("WEFT_THREADS", "1", 1);
-#endif
+    allow_forks_beside_threads();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_child_has_every_device_if_its_parent_started_no_driver),
         cmocka_unit_test(a_fork_may_come_while_another_thread_compiles),

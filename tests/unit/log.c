@@ -41,7 +41,7 @@ static void assert_split_logs(int kernel, int group, const char *expected) {
     struct device *members[] = {cpu_device(), separate_device(0)}, *split;
     assert_ok(split_find(members[0], members, (uint32_t[]){1, 1}, 2, clock_nanoseconds, &split));
     weft_range range = weft_groups(weft_range(N), group);
-    struct value values[] = {host_ints(cells, N), {VALUE_NULL}}; /* the second is printf's log */
+    struct value values[] = {host_ints(cells, N), {.kind = VALUE_NULL}}; /* and printf's log */
     struct capture capture = begin_capture(stderr);
     weft_status status =
         launch_run(&(struct launch_request){kernels[kernel], &range, values, split, NULL}, NULL);

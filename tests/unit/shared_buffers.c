@@ -130,6 +130,7 @@ TEST(a_child_keeps_a_buffer_that_lay_on_the_cpu_too) {
 }
 
 int main(void) {
+    allow_forks_beside_threads();
     const struct CMUnitTest tests[] = {
         SEPARATE_CASE(no_write_is_lost_and_nothing_deadlocks),
         SEPARATE_CASE(a_child_may_use_a_buffer_that_another_thread_was_using),
