@@ -283,9 +283,10 @@ void buffer_release(weft_buffer *buffer) {
 
 /* The child of a fork may have lost the preferred copy's device, and still have another. */
 static const struct block *reachable_copy(const weft_buffer *buffer, size_t preferred) {
-    for (size_t i = 0; is_lost(buffer->copies[preferred].device->backend) && i < buffer->copy_count;
-         i++)
-        preferred = i;
+    if (is_lost(buffer->copies[preferred].device->backend))
+        for (size_t i = 0; i < buffer->copy_count; i++)
+            if (!is_lost(buffer->copies[i].device->backend))
+                return &buffer->copies[i];
     return &buffer->copies[preferred];
 }
 
