@@ -17,7 +17,7 @@
 static const char OPTIMIZE[] =
     "function(sccp," PASS_COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm,simple-loop-unswitch),"
     "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa,"
-    "gvn<no-pre;no-load-pre>,dse,adce," PASS_COMBINE ",simplifycfg)";
+    "gvn<no-pre;no-load-pre>,loop-mssa(licm),dse,adce," PASS_COMBINE ",simplifycfg)";
 
 static void specialize_call(struct unit *unit, const struct variant *variant, LLVMValueRef call) {
     switch (builtin_called(call)) {
