@@ -301,6 +301,13 @@ static weft_status find_link(struct jvm_host *functions, int32_t pool,
     return WEFT_OK;
 }
 
+static weft_status limit_length(struct jvm_host *functions, int32_t pool, int32_t *limit) {
+    struct java_host *host = java_host_of(functions);
+    JNIEnv *env = host->env;
+    *limit = JNI(CallIntMethod, host->schema, java.limit_length, pool);
+    return check(host);
+}
+
 static bool keeps_lines;
 
 void host_keep_lines(void) {
@@ -309,13 +316,9 @@ void host_keep_lines(void) {
 
 struct java_host host_for(JNIEnv *env, jobject schema, jobject kernel, struct program *program) {
     struct jvm_host functions = {
-        find_class,  class_name,
-        read_class,  describe_lambda,
-        is_subtype,  initialize,
-        read_space,  observe,
-        are_same,    is_always_pooled,
-        find_root,   find_column,
-        find_link,   program->layout.has_rows_in_place,
+        find_class,  class_name,  read_class, describe_lambda, is_subtype,
+        initialize,  read_space,  observe,    are_same,        is_always_pooled,
+        find_root,   find_column, find_link,  limit_length,    program->layout.has_rows_in_place,
         keeps_lines,
     };
     return (struct java_host){functions, env, schema, kernel, program, NULL};

@@ -47,6 +47,7 @@ static const struct {
     {ENGINE_PACKAGE "Schema", "isShared", "(" CLASS ")Z", false, &java.is_shared},
     {ENGINE_PACKAGE "Schema", "findRoot", "(J" CLASS ")[I", false, &java.find_root},
     {ENGINE_PACKAGE "Schema", "findColumn", "(I" FIELD ")I", false, &java.find_column},
+    {ENGINE_PACKAGE "Schema", "limitLength", "(I)I", false, &java.limit_length},
     {ENGINE_PACKAGE "Schema", "findLink", "(I" FIELD ")[I", false, &java.find_link},
     {ENGINE_PACKAGE "Schema", "typeOfPool", "(I)" CLASS, false, &java.type_of_pool},
     {ENGINE_PACKAGE "Pools", "bind", "(I[I[Ljava/lang/Object;ZZ)[I", false, &java.bind_pools},

@@ -21,7 +21,7 @@ struct java {
     jmethodID get_message, new_string, new_illegal_state, new_exception, new_device, new_needs,
         create_fault;
     jmethodID find_class, name_of, read_class, initialize, read_space, describe_lambda;
-    jmethodID is_shared, find_root, find_column, find_link, type_of_pool;
+    jmethodID is_shared, find_root, find_column, find_link, limit_length, type_of_pool;
     jmethodID bind_pools;
     /* Pinning an array copies it, and unpinning stores all of it, as under -Xcheck:jni. */
     bool pins_are_copies;

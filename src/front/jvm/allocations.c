@@ -99,6 +99,7 @@ struct cell *cell_of(const struct origin *allocation, const struct field *field)
 struct shape {
     struct class *class;
     uint32_t length, rows; /* of arrays, which lie end to end */
+    bool may_be_shorter;
 };
 
 static void add_cell(struct translator *t, struct origin *origin, struct cell model) {
@@ -111,6 +112,7 @@ static void add_cell(struct translator *t, struct origin *origin, struct cell mo
 static struct origin *add_storage(struct translator *t, struct shape shape, const char *name) {
     struct origin *origin = add_origin(t, ORIGIN_ALLOCATED, shape.class, name);
     origin->length = shape.length;
+    origin->may_be_shorter = shape.may_be_shorter;
     if (*shape.class->name == '[') {
         add_cell(t, origin,
                  (struct cell){.type = shape.class->name + 1, .length = shape.length * shape.rows});
@@ -130,7 +132,8 @@ static struct origin *add_storage(struct translator *t, struct shape shape, cons
 
 static struct origin *add_new_storage(struct translator *t, struct shape shape) {
     struct origin *origin = add_storage(t, shape, "a new array");
-    origin->is_movable = shape.rows == 1 && shape.length <= MAX_MOVED_NUMBERS &&
+    origin->is_movable = shape.rows == 1 && !shape.may_be_shorter &&
+                         shape.length <= MAX_MOVED_NUMBERS &&
                          origin->cells.count <= MAX_MOVED_NUMBERS;
     for (size_t i = 0; i < origin->cells.count; i++)
         origin->is_movable &= !is_reference_type(origin->cells.items[i]->type);
@@ -138,12 +141,12 @@ static struct origin *add_new_storage(struct translator *t, struct shape shape) 
 }
 
 struct origin *add_storage_like(struct translator *t, const struct origin *model) {
-    return add_new_storage(t, (struct shape){model->class, model->length, 1});
+    return add_new_storage(t, (struct shape){model->class, model->length, .rows = 1});
 }
 
 struct origin *add_private_array(struct translator *t, struct class *class, uint32_t length,
                                  const char *name) {
-    return add_storage(t, (struct shape){class, length, 1}, name);
+    return add_storage(t, (struct shape){class, length, .rows = 1}, name);
 }
 
 /* ---- Choosing a copy ---- */
@@ -228,7 +231,8 @@ static struct operand clear_storage(struct translator *t, struct operand referen
 /* `level` tells apart the allocations of one instruction. */
 static struct operand allocate(struct translator *t, struct shape shape, size_t level) {
     const void *place = FACT(t, char, t->frame->context, t->frame->at);
-    const void *sized = FACT(t, char, FACT(t, char, place, shape.class), KEY(shape.length));
+    const void *sized = FACT(t, char, FACT(t, char, place, shape.class),
+                             KEY(2 * shape.length + shape.may_be_shorter));
     struct allocation *allocation =
         FACT(t, struct allocation, sized, KEY(level * (MAX_ROWS + 1) + shape.rows));
     bool repeats = is_in_loop(t->frame);
@@ -258,21 +262,10 @@ struct operand allocate_object(struct translator *t, struct class *class) {
     if (is_text_class(t, class))
         return allocate_text(t, class);
     initialize_class(t, class);
-    return allocate(t, (struct shape){class, 0, 1}, 0);
+    return allocate(t, (struct shape){class, .rows = 1}, 0);
 }
 
 /* ---- Arrays ---- */
-
-static int64_t constant_length(struct translator *t, LLVMValueRef value) {
-    int64_t length;
-    if (!is_constant_int(value, &length)) {
-        try_to_make_constant(t, value);
-        refuse(t, "a new array whose length is not the same for every work item");
-    }
-    throw_if(t, truth(t, length < 0), "java/lang/NegativeArraySizeException",
-             arena_format(t->arena, "%d", (int)length));
-    return MAX(length, 0);
-}
 
 struct rows {
     struct operand block;
@@ -296,12 +289,17 @@ struct operand allocate_array(struct translator *t, struct class *class,
     struct operand array = {0}, outer = {0};
     int64_t rows = 1;
     for (size_t level = 0; level < dimensions; level++) {
-        int64_t length = constant_length(t, lengths[level]);
+        int64_t length;
+        bool varies = !is_constant_int(lengths[level], &length);
+        length = varies ? room_for_length(t, lengths[level]) : MAX(length, 0);
+        check_new_length(t, lengths[level], length);
         if (rows > MAX_ROWS || rows * length > MAX_PRIVATE_BYTES)
             refuse(t, "a new array that is too large for one work item");
         class = level ? component_class(t, class) : class;
-        struct rows inner = {.shape = {class, (uint32_t)length, (uint32_t)rows}};
+        struct rows inner = {.shape = {class, (uint32_t)length, (uint32_t)rows, varies}};
         inner.block = allocate(t, inner.shape, level);
+        if (varies)
+            inner.block.length = lengths[level];
         if (level)
             for_each_origin(t, outer, point_at_rows, &inner);
         else

@@ -22,12 +22,15 @@ static const char *name_of(struct operand array) {
 static LLVMValueRef length_in(struct translator *t, struct operand array,
                               const struct origin *origin) {
     require_well_formed(t, *origin->class->name == '[');
-    if (origin->kind == ORIGIN_ALLOCATED)
+    if (origin->kind == ORIGIN_ALLOCATED && !origin->may_be_shorter)
         return const_i64(t->unit, origin->length);
-    if (origin->kind != ORIGIN_BUFFER)
-        return LLVMBuildSExt(t->builder, array.length, t->unit->i64, "");
-    return origin->path->assumes_value ? const_i64(t->unit, (int64_t)origin->path->value)
-                                       : buffer_at(t, origin->path)->count;
+    if (origin->kind == ORIGIN_BUFFER)
+        return origin->path->assumes_value ? const_i64(t->unit, (int64_t)origin->path->value)
+                                           : buffer_at(t, origin->path)->count;
+    LLVMValueRef length = LLVMBuildSExt(t->builder, array.length, t->unit->i64, "");
+    if (origin->kind != ORIGIN_NEST)
+        note_length(t, length, origin);
+    return length;
 }
 
 static LLVMValueRef length_of(struct translator *t, struct operand array) {
@@ -224,6 +227,29 @@ void copy_elements(struct translator *t, const struct operand arguments[5]) {
     end_counted_loop(t->unit, &loop);
 }
 
+/* A new array like the model, with `count` of its elements from `start` on, and then zeros. */
+static struct operand copy_part(struct translator *t, struct operand model, LLVMValueRef start,
+                                LLVMValueRef count, LLVMValueRef length) {
+    require_numbers(t, model, model);
+    push(t, model); /* so that its storage counts as in use */
+    struct operand copy = allocate_array(t, model.origins.items[0]->class, &length, 1);
+    pop(t, 'L');
+    copy_elements(t, (struct operand[]){model, number('I', start), copy, zero_of(t, 'I'),
+                                        number('I', count)});
+    return copy;
+}
+
+struct operand copy_range(struct translator *t, struct operand array, LLVMValueRef start,
+                          LLVMValueRef end) {
+    LLVMValueRef length = LLVMIsNull(start) ? end : LLVMBuildSub(t->builder, end, start, "");
+    array = require_object(t, array, name_of(array));
+    if (t->halted)
+        return array;
+    LLVMValueRef left = LLVMBuildSub(t->builder, array_length(t, array), start, "");
+    LLVMValueRef count = choose(t, compare(t, LLVMIntSLT, left, length), left, length);
+    return copy_part(t, array, start, count, length);
+}
+
 struct operand clone_array(struct translator *t, struct operand array) {
     array = require_object(t, array, name_of(array));
     if (t->halted)
@@ -232,14 +258,8 @@ struct operand clone_array(struct translator *t, struct operand array) {
     const struct origin *pool = only_origin(array);
     if (pool && pool->kind == ORIGIN_POOL && !is_array_of_numbers(pool->class->name))
         return copy_of_member(t, array);
-    require_numbers(t, array, array);
     LLVMValueRef length = array_length(t, array);
-    push(t, array); /* so that its storage counts as in use */
-    struct operand copy = allocate_array(t, array.origins.items[0]->class, &length, 1);
-    pop(t, 'L');
-    struct operand zero = zero_of(t, 'I');
-    copy_elements(t, (struct operand[]){array, zero, copy, zero, number('I', length)});
-    return copy;
+    return copy_part(t, array, const_i32(t->unit, 0), length, length);
 }
 
 /* ---- Sorting ---- */

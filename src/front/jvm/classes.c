@@ -59,6 +59,9 @@ static void read_file(struct translator *t, struct class *class) {
     struct class_file *file = ARENA_NEW(t->arena, struct class_file, 1);
     if (strcmp(class->name, "java/lang/Object") == 0) {
         LIST_PUSH(t->arena, file->methods, identity_equals());
+        /* So that a call finds the overrides. */
+        LIST_PUSH(t->arena, file->methods,
+                  (struct member){ACCESS_PUBLIC, "hashCode", .descriptor = "()I"});
     } else if (*class->name != '[') {
         struct bytes bytes;
         require_ok(t, t->host->read_class(t->host, class->handle, &bytes));

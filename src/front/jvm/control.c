@@ -39,6 +39,7 @@ static void enter_loop(struct translator *t, const struct code_block *block,
     move_carried_objects(t, block, frame->slots);
     LLVMBasicBlockRef before = LLVMGetInsertBlock(t->builder);
     state->header = append_block(t->unit, "");
+    *OF_ROUND(t, bool, state->header, "header") = true;
     LLVMBuildBr(t->builder, state->header);
     LLVMPositionBuilderAtEnd(t->builder, state->header);
     for (size_t slot = 0; slot < frame->slot_count; slot++) {

@@ -65,6 +65,7 @@ static const char *describe_place(struct translator *t, const struct jvm_place *
 }
 
 void refuse(struct translator *t, const char *format, ...) {
+    try_to_fix_switches(t); /* as in `if (verbose) System.out.println(...)` */
     char construct[512];
     va_list arguments;
     va_start(arguments, format);
@@ -189,6 +190,17 @@ void check_list_index(struct translator *t, LLVMValueRef index, LLVMValueRef len
                                 TAKES_STRING, MESSAGE);
     build_check(t->unit, site, join_words(t, index, length),
                 fits); /* true is the greatest length */
+}
+
+void check_new_length(struct translator *t, LLVMValueRef length, int64_t room) {
+    static const struct jvm_message MESSAGE = {{""}, "I"};
+    LLVMValueRef is_negative = compare(t, LLVMIntSLT, length, const_i32(t->unit, 0));
+    if (LLVMIsNull(is_negative))
+        return;
+    unsigned site = add_failure(t, class_named(t, "java/lang/NegativeArraySizeException"),
+                                TAKES_STRING, MESSAGE);
+    build_check(t->unit, site, length, const_i64(t->unit, room + 1));
+    t->halted |= is_negative == truth(t, true);
 }
 
 static struct operand throw_one(struct translator *t, struct operand exception, void *unused) {

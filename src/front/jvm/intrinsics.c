@@ -148,12 +148,27 @@ bool call_kernel_method(struct translator *t, struct call *call) {
     return true;
 }
 
-static bool sorts_numbers(struct translator *t, const struct call *call) {
-    for (const char *type = "BCSIJFD"; *type && is(call->name, "sort"); type++)
-        if (matches(call, 0, "sort", arena_format(t->arena, "([%c)V", *type)) ||
-            matches(call, 0, "sort", arena_format(t->arena, "([%cII)V", *type)))
-            return true;
-    return false;
+/* ---- The JDK ---- */
+
+/* Those that recurse, or whose new array would have to have room for the whole of the old one. */
+static bool call_arrays_method(struct translator *t, struct call *call) {
+    const struct operand *arguments = call->arguments;
+    if (!is_array_of_numbers(call->descriptor + 1))
+        return false;
+    char type = call->descriptor[2];
+    if (matches(call, 0, "sort", arena_format(t->arena, "([%c)V", type)) ||
+        matches(call, 0, "sort", arena_format(t->arena, "([%cII)V", type))) {
+        sort_elements(t, arguments, call->count);
+    } else if (matches(call, 0, "copyOf", arena_format(t->arena, "([%cI)[%c", type, type))) {
+        call->result = copy_range(t, arguments[0], const_i32(t->unit, 0), arguments[1].value);
+    } else if (matches(call, 0, "copyOfRange", arena_format(t->arena, "([%cII)[%c", type, type))) {
+        throw_if(t, compare(t, LLVMIntSGT, arguments[1].value, arguments[2].value),
+                 "java/lang/IllegalArgumentException", "copyOfRange: from > to");
+        call->result = copy_range(t, arguments[0], arguments[1].value, arguments[2].value);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 bool call_intrinsic(struct translator *t, struct call *call) {
@@ -186,9 +201,5 @@ bool call_intrinsic(struct translator *t, struct call *call) {
         copy_elements(t, call->arguments);
         return true;
     }
-    if (is(owner, "java/util/Arrays") && sorts_numbers(t, call)) {
-        sort_elements(t, call->arguments, call->count);
-        return true;
-    }
-    return false;
+    return is(owner, "java/util/Arrays") && call_arrays_method(t, call);
 }

@@ -15,6 +15,7 @@ struct path_facts {
     struct jvm_path *path;
     struct field *field;
     struct origin *origin;
+    bool is_switch; /* a boolean whose value a refusal has caused to be assumed */
 };
 
 static struct path_facts *facts_of(struct translator *t, const struct jvm_path *path) {
@@ -298,5 +299,21 @@ void try_to_make_constant(struct translator *t, LLVMValueRef value) {
     for (size_t i = 0; i < paths.count; i++)
         assume_value(t, facts_of(t, paths.items[i])->path);
     if (paths.count)
+        start_next_round(t);
+}
+
+void try_to_fix_switches(struct translator *t) {
+    bool found = false;
+    for (size_t i = 0; i < t->round.inputs.count; i++) {
+        const struct jvm_source *source = &t->round.inputs.items[i]->source;
+        if (source->kind != SOURCE_PATH || *source->path->field->descriptor != 'Z')
+            continue;
+        struct path_facts *facts = facts_of(t, source->path);
+        if (!(facts->field->access & ACCESS_VOLATILE) && !facts->is_switch) {
+            found = facts->is_switch = true;
+            assume_value(t, facts->path);
+        }
+    }
+    if (found)
         start_next_round(t);
 }

@@ -164,6 +164,12 @@ struct operand copy_of_member(struct translator *t, struct operand member) {
     return reference;
 }
 
+int32_t longest_in_pool(struct translator *t, const struct origin *pool) {
+    int32_t limit;
+    require_ok(t, t->host->limit_length(t->host, pool->pool, &limit));
+    return limit;
+}
+
 void note_compared(struct translator *t, const struct origin *pool) {
     if (pool->is_copy)
         refuse(t, "a comparison with a clone of %s", pool->name);

@@ -83,8 +83,12 @@ static void append(struct translator *t, struct text *text, char type, struct op
             refuse(t, "work on strings");
     }
     const struct origin *origin = only_origin(operand);
-    text->is_partial |= !origin || origin->kind != ORIGIN_TEXT || origin->is_partial;
-    if (!origin || text->is_partial)
+    bool is_known = origin && origin->kind == ORIGIN_TEXT && !origin->is_partial;
+    if (!is_known && is_library(t->frame->method->owner))
+        append_piece(t, text, "?", 1);
+    else
+        text->is_partial |= !is_known;
+    if (!is_known || text->is_partial)
         return;
     const LLVMValueRef *words = &operand.parts[1];
     for (size_t i = 0; i <= MAX_MESSAGE_VALUES; i++) {

@@ -60,6 +60,8 @@ struct jvm_host {
                                int32_t *id);
     weft_status (*find_link)(struct jvm_host *, int32_t pool, const struct jvm_field *,
                              struct jvm_link *);
+    /* A length that no array in the pool exceeds, whenever the program runs. */
+    weft_status (*limit_length)(struct jvm_host *, int32_t pool, int32_t *limit);
 
     bool has_rows_in_place;
     bool keeps_lines; /* see ir/lines.h; files are then named with their package's folders */

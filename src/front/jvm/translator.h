@@ -86,6 +86,7 @@ struct origin {
     bool is_copy;              /* of a pool's member, which may not be compared */
     LIST(struct cell *) cells; /* of an allocation */
     uint32_t length;           /* of an allocated array */
+    bool may_be_shorter;       /* than that, so that its references carry its length */
     bool is_movable;           /* made by `new`, with a few numbers and no references */
     struct jvm_message message;
     bool is_partial;         /* text that the message cannot hold */
@@ -208,7 +209,8 @@ void check_index(struct translator *t, LLVMValueRef index, LLVMValueRef length, 
                  int32_t parameter);
 /* As Objects.checkIndex does. */
 void check_list_index(struct translator *t, LLVMValueRef index, LLVMValueRef length);
-/* Each halts the translator if the condition always holds. */
+/* Each halts the translator if it always faults. */
+void check_new_length(struct translator *t, LLVMValueRef length, int64_t room);
 void fault_if_null(struct translator *t, LLVMValueRef is_null, const char *name);
 void throw_if(struct translator *t, LLVMValueRef condition, const char *class, const char *text);
 void throw_exception(struct translator *t, struct operand exception);
@@ -326,6 +328,8 @@ struct operand element_of_nest(struct translator *t, const struct origin *nest,
 void try_to_link_walk(struct translator *t, origin_set before, origin_set after);
 /* If the value depends on paths alone, starts a round that assumes their values. */
 void try_to_make_constant(struct translator *t, LLVMValueRef value);
+/* If the kernel has read boolean fields, starts a round that assumes their values. */
+void try_to_fix_switches(struct translator *t);
 
 /* ---- pools.c ---- */
 
@@ -341,6 +345,8 @@ struct operand follow_link(struct translator *t, const struct origin *pool,
                            const struct field *field, LLVMValueRef position);
 /* A clone of an array of references, which reads as the original does. */
 struct operand copy_of_member(struct translator *t, struct operand member);
+/* The host has the kernel translated again before the pool gets a longer array. */
+int32_t longest_in_pool(struct translator *t, const struct origin *pool);
 void note_compared(struct translator *t, const struct origin *pool);
 void keep_buffers_apart(struct translator *t);
 
@@ -363,6 +369,13 @@ bool build_cell(struct translator *t, struct cell *cell);
 origin_set origins_in_cell(struct translator *t, struct cell *cell);
 struct operand read_cell(struct translator *t, struct cell *cell, LLVMValueRef position);
 void write_cell(struct translator *t, struct cell *cell, LLVMValueRef position, struct operand);
+
+/* ---- lengths.c ---- */
+
+/* Says that a value is the length of a member of a pool, or of an array that may be shorter. */
+void note_length(struct translator *t, LLVMValueRef length, const struct origin *array);
+/* A bound on an i32 that is no constant. It may start a round in which it is one. */
+int64_t room_for_length(struct translator *t, LLVMValueRef length);
 
 /* ---- carried_objects.c ---- */
 
@@ -401,6 +414,9 @@ LLVMValueRef element_address(struct translator *t, struct operand array, LLVMVal
 void access_element(struct translator *t, enum opcode opcode);
 void copy_elements(struct translator *t, const struct operand arguments[5]);
 struct operand clone_array(struct translator *t, struct operand array);
+/* As Arrays.copyOfRange. */
+struct operand copy_range(struct translator *t, struct operand array, LLVMValueRef start,
+                          LLVMValueRef end);
 /* Takes the array, and perhaps a range in it. */
 void sort_elements(struct translator *t, const struct operand *arguments, size_t count);
 

@@ -157,6 +157,13 @@ static weft_status find_link(struct jvm_host *host, int32_t pool, const struct j
     return WEFT_OK;
 }
 
+static weft_status limit_length(struct jvm_host *host, int32_t pool, int32_t *limit) {
+    (void)host;
+    (void)pool;
+    *limit = VALUE_OF_EVERY_FIELD;
+    return WEFT_OK;
+}
+
 static weft_status verify(struct unit *unit, void *context) {
     const struct kernel_image *image = context;
     TRY(unit_read_bitcode(unit, image->bitcode, image->bitcode_size));
@@ -183,7 +190,7 @@ weft_status translate_class_file(const void *data, size_t size, bool *is_valid) 
     struct mock mock = {
         .host = {find_class, class_name, read_class, describe_lambda, is_subtype, initialize,
                  read_space, observe, are_same, is_always_pooled, find_root, find_column, find_link,
-                 .has_rows_in_place = size % 2, .keeps_lines = size % 3 == 0},
+                 limit_length, .has_rows_in_place = size % 2, .keeps_lines = size % 3 == 0},
         .arena = &arena,
         .file = {(uint8_t *)data, size},
         .is_valid = true,

@@ -2,6 +2,7 @@ package weft.language;
 
 import java.util.Arrays;
 import org.junit.Test;
+import weft.support.Checks;
 
 /** Objects and arrays that a work item creates. */
 public class AllocationsTest {
@@ -195,6 +196,80 @@ public class AllocationsTest {
             kernel.weights = new short[radius + 2];
             kernel.weights[0] = -3;
             kernel.check();
+        }
+    }
+
+    @Test
+    public void aLengthMayDifferBetweenItemsWithinABound() {
+        class Bounded extends Formula {
+            int most = 5;
+            int lowest;
+
+            @Override long value(int i) {
+                int[] digits = new int[i % most + 1];
+                long[][] grid = new long[Math.min(i - lowest, 3)][(i & 3) * 2];
+                int[] last = digits;
+                for (int turn = 0; turn < i % 3; turn++) {
+                    last = Arrays.copyOf(last, i > 50 ? most : 2);
+                    last[1] += i + last.length;
+                }
+                for (long[] row : grid) {
+                    Arrays.fill(row, grid.length);
+                }
+                return last[last.length - 1] + 1000L * digits.length + (i % 4 > 0 ? grid[0][i % 4] << 20 : 0);
+            }
+        }
+        Bounded kernel = new Bounded();
+        kernel.check();
+        kernel.most = 9;
+        kernel.check();
+        kernel.lowest = 1;
+        kernel.checkFault("-1");
+        new Formula() {
+            @Override long value(int i) { return (new int[1 + i % 4])[i == 9 ? 2 : 0]; }
+        }.checkFault("Index 2 out of bounds for length 2");
+    }
+
+    @Test
+    public void rowsAndRangesAreCopied() {
+        class Copying extends Formula {
+            final int[] flat = Checks.ints(100_000, i -> i * i);
+            int[][] rows;
+            int width = 3;
+
+            @Override long value(int i) {
+                int[] own = rows[i].clone();
+                float[] weights = new float[rows[0].length + 1];
+                own[0] += 5;
+                weights[weights.length - 1] = own[own.length - 1];
+                int[] record = Arrays.copyOfRange(flat, i * width, (i + 1) * width);
+                int[] padded = Arrays.copyOfRange(record, i % 4, i % 4 + 2);
+                return own[0] - rows[i][0] + bits(weights[rows[0].length]) + record[2] + padded[0] + padded[1]
+                        + Arrays.copyOf(flat, 4)[i % 4];
+            }
+        }
+        Copying kernel = new Copying();
+        for (int length : new int[] {4, 2, 70}) {
+            kernel.rows = HeapTest.grid(Formula.N, length);
+            kernel.check();
+        }
+        kernel.rows[7] = Checks.ints(300, i -> -i);
+        kernel.check();
+    }
+
+    @Test
+    public void aBadRangeIsNotCopied() {
+        class Part extends Formula {
+            int from;
+            int length;
+
+            @Override long value(int i) { return Arrays.copyOfRange(new int[] {i, 2}, from, from + length).length; }
+        }
+        Part kernel = new Part();
+        for (int[] range : new int[][] {{1, -1}, {-1, 2}, {3, 2}}) {
+            kernel.from = range[0];
+            kernel.length = range[1];
+            kernel.checkFault();
         }
     }
 

@@ -176,7 +176,8 @@ public class CallsTest {
                         + Float.compare(f, 1f) + Float.floatToIntBits(f) + (Float.isNaN(f) ? 1 : 0) + Long.hashCode(y)
                         + bits(Math.toRadians(f)) + bits(StrictMath.copySign(2.0, x * 1.0)) + Math.addExact(i, 3)
                         + bits(StrictMath.sqrt(i)) + bits(Math.scalb(f, i - 150)) + Math.getExponent(f)
-                        + Objects.requireNonNull(results).length + Byte.toUnsignedInt((byte) x) + boxed(x >> i);
+                        + Objects.requireNonNull(results).length + Byte.toUnsignedInt((byte) x) + boxed(x >> i)
+                        + Objects.hash(i, y);
             }
 
             int boxed(Integer number) { return number + 1; }
@@ -211,6 +212,28 @@ public class CallsTest {
                 return i;
             }
         }.check();
+    }
+
+    @Test
+    public void soIsWhatABooleanFieldSwitchesOff() {
+        class Logging extends Formula {
+            boolean logs;
+            boolean negates;
+
+            @Override long value(int i) {
+                long result = negates ? -i : i;
+                if (logs && i == 0) {
+                    System.out.println(result);
+                }
+                return result;
+            }
+        }
+        Logging kernel = new Logging();
+        kernel.check();
+        kernel.negates = true;
+        kernel.check();
+        kernel.logs = true;
+        kernel.checkRefused("println");
     }
 
     enum Size { SMALL, MEDIUM { }, LARGE }

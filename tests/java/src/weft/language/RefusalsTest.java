@@ -79,7 +79,16 @@ public class RefusalsTest {
         record Node(int value, Node next) { }
         new Formula() {
             @Override long value(int i) { return new int[i].length; }
-        }.checkRefused("length is not the same");
+        }.checkRefused("no known bound");
+        new Formula() {
+            @Override long value(int i) {
+                long sum = 0;
+                for (int length = 1; length < i; length++) {
+                    sum += new int[length].length;
+                }
+                return sum;
+            }
+        }.checkRefused("no known bound");
         new Formula() {
             @Override long value(int i) { return (new long[100_000])[i]; }
         }.checkRefused("too large");

@@ -71,6 +71,11 @@ final class Graph {
                 schema.allowAnyOrder(link.shape);
             }
         }
+        for (Pool pool : pools) {
+            if (pool.longest > pool.shape.lengthLimit) {
+                schema.allowLength(pool.shape, pool.longest);
+            }
+        }
     }
 
     List<Pool> pools() { return pools; }

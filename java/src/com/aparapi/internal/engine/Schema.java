@@ -26,6 +26,8 @@ final class Schema {
         /** Whether it takes every object of its type. */
         final boolean isShared;
         final List<LinkShape> links = new ArrayList<>();
+        /** The longest array that programs have room to copy. */
+        int lengthLimit = Integer.MAX_VALUE;
 
         PoolShape(int id, Class<?> type, PoolShape parent, boolean isShared) {
             this.id = id;
@@ -133,6 +135,11 @@ final class Schema {
         version++;
     }
 
+    void allowLength(PoolShape pool, int length) {
+        pool.lengthLimit = Math.max(length, pool.lengthLimit + pool.lengthLimit / 2);
+        version++;
+    }
+
     boolean isRegular(LinkShape link) {
         return link.isRegular && !link.isNullable && link.targets.size() == 1 && !shared.contains(link.targets.get(0));
     }
@@ -175,6 +182,15 @@ final class Schema {
             answer[3 + i] = targetOf(link, link.targets.get(i)).id;
         }
         return answer;
+    }
+
+    synchronized int limitLength(int pool) {
+        PoolShape shape = shape(pool, PoolShape.class);
+        if (shape.lengthLimit == Integer.MAX_VALUE) {
+            shape.lengthLimit = 0;
+            version++;
+        }
+        return shape.lengthLimit;
     }
 
     Class<?> typeOfPool(int pool) {
