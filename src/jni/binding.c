@@ -26,9 +26,9 @@ static weft_status fill_pools(struct binding *binding, jobject pools, bool is_ex
                 object_at(binding, program->needs.items[i].path));
             TRY(check_pending(env));
         }
-    binding->need_numbers = JNI(CallObjectMethod, pools, java.bind_pools,
-                                binding->program->layout.version, binding->program->plan,
-                                binding->need_arrays, is_explicit, program->differs_from_bytecode);
+    binding->need_numbers =
+        JNI(CallObjectMethod, pools, java.bind_pools, binding->program->layout.version,
+            binding->program->plan, binding->need_arrays, is_explicit);
     return check_pending(env);
 }
 

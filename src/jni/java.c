@@ -50,7 +50,7 @@ static const struct {
     {ENGINE_PACKAGE "Schema", "limitLength", "(I)I", false, &java.limit_length},
     {ENGINE_PACKAGE "Schema", "findLink", "(I" FIELD ")[I", false, &java.find_link},
     {ENGINE_PACKAGE "Schema", "typeOfPool", "(I)" CLASS, false, &java.type_of_pool},
-    {ENGINE_PACKAGE "Pools", "bind", "(I[I[Ljava/lang/Object;ZZ)[I", false, &java.bind_pools},
+    {ENGINE_PACKAGE "Pools", "bind", "(I[I[Ljava/lang/Object;Z)[I", false, &java.bind_pools},
 };
 
 /* HotSpot's checks do not own up through isCopy. */

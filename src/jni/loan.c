@@ -24,7 +24,7 @@ enum { FEW_BYTES = 4096 };
 struct loan {
     JNIEnv *env;
     const struct binding *binding;
-    bool is_timed;
+    int64_t (*clock)(void); /* null if its holds are not timed */
     int holds;
     int64_t held_since;
     struct hold_times held;
@@ -66,6 +66,13 @@ static size_t first_parameter_with(const struct loan *loan, const void *handle) 
 
 /* ---- Copying ---- */
 
+/* A column's atomics are copies already. */
+static bool has_shared_atomics(const struct program *program, size_t parameter) {
+    const struct kernel *kernel = program->kernel;
+    return bits_has(kernel->prepared.traits.atomic, parameter) &&
+           !fills_need(&program->translated, &program->translated.sources[parameter], NEED_COLUMN);
+}
+
 /* False if the kernel's atomics could tell a copy from an array that other threads use too. */
 static bool describe_use(const struct loan *loan, const void *handle, struct array_copy *model) {
     const struct jvm_program *program = &loan->binding->program->translated;
@@ -77,8 +84,7 @@ static bool describe_use(const struct loan *loan, const void *handle, struct arr
         if (handle_of(&loan->binding->values[i]) != handle)
             continue;
         changes |= source->changes;
-        shares_atomics |= bits_has(kernel->prepared.traits.atomic, i) &&
-                          !fills_need(program, source, NEED_COLUMN);
+        shares_atomics |= has_shared_atomics(loan->binding->program, i);
     }
     model->is_written = changes != 0;
     model->is_added_to = shares_atomics && changes == change_by(ATOMIC_ADD);
@@ -161,8 +167,8 @@ static void *acquire(void *context, void *handle) {
         address = rows_pin(env, rows) ? ROWS_MEMORY : NULL;
     else
         address = JNI(GetPrimitiveArrayCritical, *(jarray *)handle, NULL);
-    if (address && !loan->holds++ && loan->is_timed)
-        loan->held_since = clock_nanoseconds();
+    if (address && !loan->holds++ && loan->clock)
+        loan->held_since = loan->clock();
     return address;
 }
 
@@ -171,9 +177,9 @@ static void end_hold(struct loan *loan) {
     bool has_doubled = count > 1 && !(count & (count - 1));
     if (has_doubled && loan->rows_pinned > count * ROWS_FOR_A_SLICE)
         loan->worth_of_copying = loan->rows_pinned * NANOSECONDS_TO_PIN;
-    if (!loan->is_timed)
+    if (!loan->clock)
         return;
-    int64_t nanoseconds = clock_nanoseconds() - loan->held_since;
+    int64_t nanoseconds = loan->clock() - loan->held_since;
     if (nanoseconds > LONG_ITEM_NANOSECONDS)
         loan->worth_of_copying += nanoseconds;
     loan->held.total += nanoseconds;
@@ -197,9 +203,23 @@ static void release(void *context, void *handle, void *address, bool written) {
 
 /* ---- A launch ---- */
 
-static uint64_t bytes_worth_copying(const weft_range *range) {
+static bool has_few_items(const weft_range *range) {
     double items = (double)range->size[0] * (double)range->size[1] * (double)range->size[2];
-    return items <= (double)FEW_ITEMS ? MOST_BYTES_FOR_FEW_ITEMS : MOST_BYTES;
+    return items <= (double)FEW_ITEMS;
+}
+
+static uint64_t bytes_worth_copying(const weft_range *range) {
+    return has_few_items(range) ? MOST_BYTES_FOR_FEW_ITEMS : MOST_BYTES;
+}
+
+bool loan_is_unsafe(const struct binding *binding, const weft_range *range) {
+    const struct kernel *kernel = binding->program->kernel;
+    if (!kernel->prepared.traits.spins || !has_few_items(range))
+        return false;
+    for (size_t i = 0; i < kernel->image.parameter_count; i++)
+        if (has_shared_atomics(binding->program, i))
+            return true;
+    return false;
 }
 
 static bool has_few_bytes(const struct loan *loan) {
@@ -232,6 +252,7 @@ static weft_status run_timed(struct loan *loan, const struct launch_request *req
     struct item_times *times = &loan->binding->program->item_times;
     bool is_new = is_beyond_experience(times, request);
     int64_t allowance = times->allowance;
+    loan->clock = is_new || allowance > 0 ? clock_nanoseconds : clock_coarse_nanoseconds;
     if (is_new || allowance > 0)
         try_copying(loan, MAX(is_new ? bytes_worth_copying(request->range) : 0,
                               bytes_copied_in(allowance)));
@@ -260,7 +281,7 @@ weft_status launch_with_loan(struct binding *binding, struct launch_request requ
     bool may_use_cpu = !backend || backend->shares_host_memory;
     if (may_use_cpu && java.pins_are_copies)
         try_copying(&loan, UINT64_MAX);
-    else
-        loan.is_timed = may_use_cpu && request.kernel->prepared.traits.loops.depth;
-    return (loan.is_timed ? run_timed : run_and_return)(&loan, &request, fault);
+    else if (may_use_cpu && request.kernel->prepared.traits.loops.depth)
+        return run_timed(&loan, &request, fault);
+    return run_and_return(&loan, &request, fault);
 }

@@ -9,6 +9,10 @@
 
 #include "jni/binding.h"
 
+/* Whether its few items may each loop for as long as other threads like, on an array that they
+ * share through atomics. That has to stay pinned, and those threads may wait for the collector. */
+bool loan_is_unsafe(const struct binding *binding, const weft_range *range);
+
 /* As launch_run, with the request's access replaced. */
 weft_status launch_with_loan(struct binding *binding, struct launch_request request,
                              struct kernel_fault *fault);

@@ -1,23 +1,19 @@
 /* The methods of the Java class Native, which documents them. */
 #include "base/error.h"
+#include "base/log.h"
 #include "base/numbers.h"
-#include "base/os/clock.h"
 #include "front/jvm/descriptor.h"
 #include "jni/binding.h"
 #include "jni/constant_pool.h"
 #include "jni/export.h"
-#include "jni/faults.h"
 #include "jni/host.h"
-#include "jni/loan.h"
 #include "jni/opencl.h"
+#include "jni/run.h"
 #include "runtime/auto/candidates.h"
 #include "runtime/devices.h"
-#include "runtime/progress.h"
 
 /* Every native method is static, and few have a use for their class. */
 #define STATIC_METHOD JNIEnv *env __attribute__((unused)), jclass class __attribute__((unused))
-
-enum { NOT_RUN = -1 };
 
 /* ---- Devices ---- */
 
@@ -71,6 +67,14 @@ static jint device_count(STATIC_METHOD) {
 static jlong compilations(STATIC_METHOD) {
     weft_statistics statistics = weft_get_statistics();
     return (jlong)(statistics.compilations + statistics.disk_cache_hits);
+}
+
+static void log_text(STATIC_METHOD, jstring string) {
+    const char *line = log_enabled() ? JNI(GetStringUTFChars, string, NULL) : NULL;
+    if (line) {
+        log_line("%s", line);
+        JNI(ReleaseStringUTFChars, string, line);
+    }
 }
 
 /* ---- Entry points ---- */
@@ -128,48 +132,38 @@ static jobject describe(STATIC_METHOD, jlong instance, jlong entry, jint version
     return binding_close(&binding, needs);
 }
 
-static weft_status run(struct binding *binding, const weft_range *range, struct device *device) {
-    struct program *program = binding->program;
-    if (binding->rows)
-        TRY(device_find("cpu", &device));
-    struct host_access access = access_to_arrays(binding->env);
-    struct launch_request request = {program->kernel, range, binding->values, device, &access};
-    if (!program->has_run) {
-        TRY(show_generated_opencl(binding->env, &request));
-        int64_t start = clock_nanoseconds();
-        TRY(launch_compile(&request));
-        binding->compile_nanoseconds += clock_nanoseconds() - start;
-        program->has_run = true;
-    }
-    struct kernel_fault fault;
-    weft_status status = launch_with_loan(binding, request, &fault);
-    if (status == WEFT_ERROR_FAULT)
-        throw_fault(binding->env, program, &fault);
-    return status == WEFT_CANCELLED ? WEFT_OK : status;
-}
-
 static jlong launch(STATIC_METHOD, jlong handle, jlong entry, jint version,
                     jboolean has_rows_in_place, jobject kernel, jobject pools, jlong device, jint x,
                     jint y, jint z, jint group_x, jint group_y, jint group_z, jint passes,
-                    jboolean is_explicit, jboolean is_retry) {
+                    jboolean is_explicit, jboolean may_decline) {
     struct instance *instance = from_handle(handle);
-    if (!is_retry && instance->progress.cancelled)
-        progress_reset(&instance->progress);
     weft_range range = {.size = {x, y, z},
                         .group = {group_x, group_y, group_z},
                         .passes = passes,
                         .progress = &instance->progress};
     struct layout layout = {version, has_rows_in_place};
     struct binding binding;
+    unsigned outcome = 0;
     weft_status status =
         binding_open(env, from_handle(entry), layout, kernel, pools, is_explicit, &binding);
     if (status == WEFT_OK && binding.program)
         status = binding_set_values(&binding, instance, is_explicit);
     if (status == WEFT_OK && binding.program)
-        status = run(&binding, &range, from_handle(device));
+        status = run_binding(&binding, &range, from_handle(device), may_decline, &outcome);
     throw_failure(env, status);
     binding_close(&binding, NULL);
-    return binding.program ? binding.compile_nanoseconds : NOT_RUN;
+    return binding.compile_nanoseconds << OUTCOME_BITS | outcome;
+}
+
+static jint facts_of_program(STATIC_METHOD, jlong entry, jint version, jboolean has_rows_in_place,
+                             jobject kernel) {
+    union field_value values[MAX_PATHS];
+    struct layout layout = {version, has_rows_in_place};
+    const struct program *program = entry_find(env, from_handle(entry), layout, kernel, values);
+    if (!program)
+        return 0;
+    JNI(PopLocalFrame, NULL);
+    return (jint)program_facts(program);
 }
 
 /* ---- Instances ---- */
@@ -219,9 +213,9 @@ static jint current_pass(STATIC_METHOD, jlong handle) {
     return weft_current_pass(&instance->progress);
 }
 
-static void cancel(STATIC_METHOD, jlong handle) {
+static void set_cancelled(STATIC_METHOD, jlong handle, jboolean is_cancelled) {
     struct instance *instance = from_handle(handle);
-    weft_cancel(&instance->progress);
+    instance->progress.cancelled = is_cancelled;
 }
 
 /* ---- What Java's own reflection may not touch ---- */
@@ -256,6 +250,7 @@ static const JNINativeMethod METHODS[] = {
     {"offerToGpus", "(J)Z", offer_to_gpus},
     {"deviceCount", "()I", device_count},
     {"compilations", "()J", compilations},
+    {"log", "(" STRING ")V", log_text},
     {"createEntry", "()J", create_entry},
     {"freeEntry", "(J)V", free_entry},
     {"translate", "(J" STRING ENGINE("Schema") "IZ" OBJECT ")V", translate},
@@ -263,6 +258,7 @@ static const JNINativeMethod METHODS[] = {
     {"keepLines", "()V", keep_lines},
     {"allocate", "(Ljava/lang/Class;)" OBJECT, allocate},
     {"launch", "(JJIZ" OBJECT ENGINE("Pools") "JIIIIIIIZZ)J", launch},
+    {"programFacts", "(JIZ" OBJECT ")I", facts_of_program},
     {"createInstance", "()J", create_instance},
     {"freeInstance", "(J)V", free_instance},
     {"clear", "(J)V", clear},
@@ -272,7 +268,7 @@ static const JNINativeMethod METHODS[] = {
     {"readScratch", "(J" FIELD OBJECT ")Z", read_scratch},
     {"writeScratch", "(J" FIELD OBJECT "C)V", write_scratch},
     {"currentPass", "(J)I", current_pass},
-    {"cancel", "(J)V", cancel},
+    {"setCancelled", "(JZ)V", set_cancelled},
     {"buildOpenCL", "(J[B)J", build_opencl},
     {"freeOpenCL", "(J)V", free_opencl},
     {"runOpenCL", "(J" STRING "[I[J[" OBJECT ")V", run_opencl},

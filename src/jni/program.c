@@ -78,6 +78,13 @@ static weft_status write_plan(JNIEnv *env, struct program *program) {
     return program->plan ? WEFT_OK : fail_out_of_memory();
 }
 
+static bool has_assumptions(const struct jvm_program *program) {
+    for (size_t i = 0; i < program->paths.count; i++)
+        if (program->paths.items[i]->assumes_class || program->paths.items[i]->assumes_value)
+            return true;
+    return program->aliases.count;
+}
+
 struct translation {
     struct java_host host;
     const char *entry;
@@ -98,6 +105,7 @@ static weft_status translate(struct arena *arena, void *context) {
     }
     TRY(status);
     TRY(host_resolve_paths(&translation->host));
+    program->has_assumptions = has_assumptions(&program->translated);
     return program->translated.needs.count ? write_plan(translation->host.env, program) : WEFT_OK;
 }
 

@@ -119,9 +119,6 @@ static bool call_geometry(struct translator *t, struct call *call) {
         [BUILTIN_GROUP_ID] = "getGroupId",   [BUILTIN_GROUP_COUNT] = "getNumGroups",
     };
     for (enum builtin builtin = 0; builtin < COUNT_OF(NAMES); builtin++) {
-        t->program->differs_from_bytecode |=
-            is(call->name, NAMES[builtin]) &&
-            (builtin == BUILTIN_LOCAL_ID || builtin == BUILTIN_GROUP_ID);
         if (matches(call, 1, NAMES[builtin], "()I"))
             return returning(call, build_geometry(t->unit, builtin, 0));
         if (matches(call, 1, NAMES[builtin], "(I)I")) {

@@ -112,33 +112,51 @@ public abstract class Kernel implements Cloneable {
         private int passId;
         private Worker worker;
 
+        /** Whether all ids follow from x, y and z. Unlike the arrays, a JIT compiler can keep those in registers. */
+        private boolean isPlaced;
+        private int x;
+        private int y;
+        private int z;
+
         protected KernelState() { }
 
         protected KernelState(KernelState other) {
-            globalIds = other.globalIds.clone();
-            localIds = other.localIds.clone();
-            groupIds = other.groupIds.clone();
+            for (int d = 0; d < 3; d++) {
+                globalIds[d] = other.globalId(d);
+                localIds[d] = other.localId(d);
+                groupIds[d] = other.groupId(d);
+            }
             range = other.range;
             passId = other.passId;
         }
 
-        public int[] getGlobalIds() { return globalIds; }
-        public int[] getLocalIds() { return localIds; }
-        public int[] getGroupIds() { return groupIds; }
+        public int[] getGlobalIds() { return inArrays().globalIds; }
+        public int[] getLocalIds() { return inArrays().localIds; }
+        public int[] getGroupIds() { return inArrays().groupIds; }
         public Range getRange() { return range; }
         public int getPassId() { return passId; }
 
-        public void setGlobalIds(int[] ids) { globalIds = ids; }
-        public void setLocalIds(int[] ids) { localIds = ids; }
-        public void setGroupIds(int[] ids) { groupIds = ids; }
-        public void setGlobalId(int dimension, int id) { globalIds[dimension] = id; }
-        public void setLocalId(int dimension, int id) { localIds[dimension] = id; }
-        public void setGroupId(int dimension, int id) { groupIds[dimension] = id; }
+        public void setGlobalIds(int[] ids) { inArrays().globalIds = ids; }
+        public void setLocalIds(int[] ids) { inArrays().localIds = ids; }
+        public void setGroupIds(int[] ids) { inArrays().groupIds = ids; }
+        public void setGlobalId(int dimension, int id) { getGlobalIds()[dimension] = id; }
+        public void setLocalId(int dimension, int id) { getLocalIds()[dimension] = id; }
+        public void setGroupId(int dimension, int id) { getGroupIds()[dimension] = id; }
         public void setRange(Range range) { this.range = range; }
         public void setPassId(int passId) { this.passId = passId; }
 
         /** For Weft's own use. With no worker, as when a program calls {@code run} itself, barriers do nothing. */
         public void setWorker(Worker worker) { this.worker = worker; }
+
+        /** For Weft's own use: stands for an item of the range, until {@link #leave}. */
+        public void place(int globalX, int globalY, int globalZ) {
+            isPlaced = true;
+            x = globalX;
+            y = globalY;
+            z = globalZ;
+        }
+
+        public void leave() { isPlaced = false; }
 
         public void awaitOnLocalBarrier() {
             if (worker != null) {
@@ -147,7 +165,22 @@ public abstract class Kernel implements Cloneable {
         }
 
         public String describe() {
+            inArrays();
             return "global " + Arrays.toString(globalIds) + ", local " + Arrays.toString(localIds) + ", pass " + passId;
+        }
+
+        private int globalId(int d) { return isPlaced && d >= 0 && d < 3 ? d == 0 ? x : d == 1 ? y : z : globalIds[d]; }
+        private int localId(int d) { return isPlaced ? globalId(d) % range.getLocalSize(d) : localIds[d]; }
+        private int groupId(int d) { return isPlaced ? globalId(d) / range.getLocalSize(d) : groupIds[d]; }
+
+        private KernelState inArrays() {
+            for (int d = 0; isPlaced && d < 3; d++) {
+                globalIds[d] = globalId(d);
+                localIds[d] = localId(d);
+                groupIds[d] = groupId(d);
+            }
+            isPlaced = false;
+            return this;
         }
     }
 
@@ -191,7 +224,7 @@ public abstract class Kernel implements Cloneable {
     private KernelRunner running() { return state.worker == null ? runner : state.worker.runner(); }
 
     /** A lambda or a helper in a field calls the original, which must answer for the calling thread's copy. */
-    private KernelState itemState() { return state.worker == null ? Worker.copyOnThisThread(this).state : state; }
+    private KernelState itemState() { return state.isPlaced ? state : Worker.copyOnThisThread(this).state; }
 
     // ---- Lifetime ----
 
@@ -295,9 +328,9 @@ public abstract class Kernel implements Cloneable {
     protected final int getLocalSize() { return getLocalSize(0); }
     protected final int getNumGroups() { return getNumGroups(0); }
 
-    protected final int getGlobalId(int dimension) { return itemState().globalIds[dimension]; }
-    protected final int getLocalId(int dimension) { return itemState().localIds[dimension]; }
-    protected final int getGroupId(int dimension) { return itemState().groupIds[dimension]; }
+    protected final int getGlobalId(int dimension) { return itemState().globalId(dimension); }
+    protected final int getLocalId(int dimension) { return itemState().localId(dimension); }
+    protected final int getGroupId(int dimension) { return itemState().groupId(dimension); }
     protected final int getGlobalSize(int dimension) { return itemState().range.getGlobalSize(dimension); }
     protected final int getLocalSize(int dimension) { return itemState().range.getLocalSize(dimension); }
     protected final int getNumGroups(int dimension) { return itemState().range.getNumGroups(dimension); }

@@ -7,6 +7,8 @@ import static weft.support.Checks.assertEach;
 import static weft.support.Checks.assertFaults;
 
 import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.device.Device;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 import java.util.concurrent.CompletableFuture;
@@ -182,6 +184,47 @@ public class SharingTest {
         assertEquals(0, state[1]);
         launch.join();
         assertTrue(state[1] != 0);
+    }
+
+    @Test
+    public void soDoesOneThatWaitsForTheHost() {
+        assumeTrue(Checks.isOnCpu());
+        AtomicIntegerArray signals = new AtomicIntegerArray(2);
+        CompletableFuture<Void> launch = collectDuringItemOf(new Kernel() {
+            @Override public void run() {
+                int signal;
+                do {
+                    signal = signals.get(0);
+                } while (signal == 0);
+                signals.set(1, signal);
+            }
+        });
+        signals.set(0, 5);
+        launch.join();
+        assertEquals(5, signals.get(1));
+    }
+
+    /** Choosing the device comes before the engine hears of the execute. */
+    @Test
+    public void aCancelCountsFromTheStartOfAnExecute() {
+        class Early extends Checks.Counter {
+            boolean cancels = true;
+
+            Early() { super(4); }
+
+            @Override public boolean isAllowDevice(Device device) {
+                if (cancels) {
+                    cancelMultiPass();
+                }
+                return true;
+            }
+        }
+        Early kernel = new Early();
+        kernel.execute(Range.create(4), 1000);
+        assertEach(kernel.counts, i -> 1);
+        kernel.cancels = false;
+        kernel.execute(Range.create(4), 3);
+        assertEach(kernel.counts, i -> 4);
     }
 
     private static CompletableFuture<Void> collectDuringItemOf(Kernel kernel) {

@@ -107,7 +107,7 @@ public class LoadersTest {
         EngineKernel engine = new EngineKernel();
         int[] sizes = {1, 1, 1, 1, 1, 1};
         for (int i = 0; i < executes; i++) {
-            engine.execute(kernel, "run", "cpu", sizes, 1, false);
+            engine.execute(kernel, "run", "cpu", sizes, 1, false, false);
         }
         String status = Files.readString(Path.of("/proc/self/status"));
         return Long.parseLong(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1"));

@@ -6,15 +6,13 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.function.Supplier;
 
 /**
- * A class that is loaded anew for each field, by a loader that supplies the field. Its handles are therefore constants,
- * which the JIT compiler turns into plain loads and stores. Each copy is in a package of its own, and so can use only
- * what is public in this one.
+ * Each field has {@linkplain ClassCopier a copy of this class}, whose handles are therefore constants, which the JIT
+ * compiler turns into plain loads and stores. The field is accessible, and not static.
  */
 public final class DirectLoops implements FieldLoops {
-    private static final Field FIELD = (Field) ((Supplier<?>) DirectLoops.class.getClassLoader()).get();
+    private static final Field FIELD = (Field) ClassCopier.constantOf(DirectLoops.class);
     private static final char TYPE = PrimitiveArrays.letterOf(FIELD.getType());
     /** From a holder to a reference; or, for a number, from a holder to an array and an index. */
     private static final MethodHandle READ;

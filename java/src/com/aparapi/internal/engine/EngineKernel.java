@@ -50,6 +50,9 @@ public final class EngineKernel {
     /** Each translation may learn one more thing about the kernel's objects, and those may be changing. */
     private static final int MAX_TRANSLATIONS = 200;
 
+    /** What a launch of flat arrays may cost beside its work. */
+    private static final long LAUNCH_NANOS = 600;
+
     /** 0 if there is no native library. */
     private final long instance = unavailableReason() == null ? Native.Owned.instance(this) : 0;
     private final List<Part> puts = new ArrayList<>();
@@ -63,7 +66,13 @@ public final class EngineKernel {
     private EngineDevice device;
     /** The same, unless that is {@code auto}. */
     private volatile EngineDevice used;
-    private long avoidableNanos;
+    /** As {@link Native#launch} gave it. */
+    private int outcome;
+    private boolean hasPools;
+
+    /** Some array's current contents may be in the engine's memory alone. */
+    private boolean keepsCopies;
+    private volatile boolean isCancelled;
 
     /** Loads the native library if need be. Null if it is usable, and otherwise why it is not. */
     public static String unavailableReason() {
@@ -102,6 +111,11 @@ public final class EngineKernel {
     /** Kernel variants that this process has compiled or read from the disk cache. */
     public static long compilations() {
         return unavailableReason() == null ? Native.compilations() : 0;
+    }
+
+    /** Reports a decision if WEFT_LOG asks for them. The library is loaded. */
+    public static void log(String line) {
+        Native.log(line);
     }
 
     static void requireLibrary() throws EngineException {
@@ -154,10 +168,11 @@ public final class EngineKernel {
      * @param on a device as WEFT_DEVICE spells it, which null stands for
      * @param sizes the three global sizes and then the three local ones, 1 where unused
      * @param explicit whether arrays move only by {@link #put} and {@link #get}
+     * @param mayDecline whether the caller can run it as bytecode instead: see {@link #hasDeclined}
      * @return the nanoseconds that went into compiling, which is 0 once warm
      */
-    public synchronized long execute(Object kernel, String name, String on, int[] sizes, int passes, boolean explicit)
-            throws EngineException {
+    public synchronized long execute(Object kernel, String name, String on, int[] sizes, int passes, boolean explicit,
+            boolean mayDecline) throws EngineException {
         select(kernel, name);
         if (device == null || !Objects.equals(on, deviceName)) {
             device = Native.findDevice(on);
@@ -167,39 +182,34 @@ public final class EngineKernel {
         takePuts();
         pools.rows.prepareFor(device);
         long compiling;
-        boolean hasPools;
+        boolean keptCopies = keepsCopies;
+        keepsCopies |= explicit; // a launch that fails does not tell
         try {
-            compiling = launch(kernel, sizes, passes, explicit);
+            compiling = launch(kernel, sizes, passes, explicit, mayDecline);
         } finally {
             hasPools = pools.afterLaunch();
         }
-        if (device.isAuto && Native.lastDevice() != used.handle) {
+        keepsCopies = keptCopies || reports(Native.KEEPS_COPIES);
+        if (device.isAuto && !(used.isCpu && reports(Native.RAN_ON_CPU)) && Native.lastDevice() != used.handle) {
             used = Native.deviceOf(Native.lastDevice());
         }
         if (hasPools && device.isAuto && compiling == 0) {
             pools.rows.afterAutomaticLaunch(System.nanoTime() - pools.boundAt - pools.nanos);
         }
-        avoidableNanos = hasPools && pools.isLikeBytecode && (device.isAuto || device.isCpu) ? pools.nanos : 0;
         return compiling;
     }
 
-    /**
-     * What the last execute spent on gathering and scattering, if Java threads would have given the same result and
-     * the program has not asked for another device than the CPU; otherwise 0.
-     */
-    public long avoidableNanos() {
-        return avoidableNanos;
-    }
-
-    private long launch(Object kernel, int[] sizes, int passes, boolean explicit) throws EngineException {
+    private long launch(Object kernel, int[] sizes, int passes, boolean explicit, boolean mayDecline)
+            throws EngineException {
         long translating = 0;
         for (int attempt = 0;; attempt++) {
             int version = kernelClass.schema.version();
             boolean rowsInPlace = pools.rows.isInPlace();
-            long compiling = Native.launch(instance, entry, version, rowsInPlace, kernel, pools, device.handle,
-                    sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], passes, explicit, attempt > 0);
-            if (compiling != Native.NOT_RUN) {
-                return translating + compiling;
+            long result = Native.launch(instance, entry, version, rowsInPlace, kernel, pools, device.handle,
+                    sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], passes, explicit, mayDecline);
+            if (result != 0) {
+                outcome = (int) result;
+                return translating + (result >>> Native.OUTCOME_BITS);
             }
             long start = System.nanoTime();
             boolean hasTranslated = translate(kernel, pools, version, rowsInPlace, attempt);
@@ -246,12 +256,75 @@ public final class EngineKernel {
         return pass;
     }
 
-    /** Lets the running pass finish and skips the rest of this execute. Never blocks. */
+    /** Lets one pass finish and skips the rest, of the running execute or else the next. Never blocks. */
     public void cancel() {
         if (instance != 0) {
-            Native.cancel(instance);
+            Native.setCancelled(instance, true);
+            isCancelled = true;
         }
-        Reference.reachabilityFence(this);
+    }
+
+    /** Drops a cancel that came too late for the last execute. */
+    public void forgetCancel() {
+        if (isCancelled) {
+            isCancelled = false;
+            Native.setCancelled(instance, false);
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    // ---- Bytecode in place of compiled code. All but the last are about the last execute, which has not failed ----
+
+    private boolean reports(int fact) {
+        return (outcome & fact) != 0;
+    }
+
+    /** Nothing has run, since it could have kept the garbage collector waiting for good. */
+    public boolean hasDeclined() {
+        return reports(Native.DECLINED);
+    }
+
+    /** Whether it used rows or objects. */
+    public boolean hasPools() {
+        return hasPools;
+    }
+
+    /** Stands for what is known of its program. */
+    public int program() {
+        return outcome & Native.PROGRAM_FACTS;
+    }
+
+    /** Whether bytecode would have given the same result, and the program has asked for no device but the CPU. */
+    public boolean isLikeBytecode() {
+        // Java threads would not wait for their turn at the atomics.
+        return reports(Native.IS_LIKE_BYTECODE) && (device.isAuto || device.isCpu) && hostHasAllData()
+                && !(hasPools && pools.hasClaimedAtomics);
+    }
+
+    /**
+     * What bytecode would not have had to spend; 0 if it could not stand in. Nor may it for a flat kernel with a loop,
+     * which could at any time turn far too long for one thread.
+     */
+    public long avoidableNanos() {
+        if (!isLikeBytecode() || !hasPools && reports(Native.HAS_LOOPS)) {
+            return 0;
+        }
+        return LAUNCH_NANOS + (hasPools ? pools.nanos + pools.rows.pinningNanos() : 0);
+    }
+
+    /** Whether bytecode may still stand in for an entry point, as it could when {@link #program} was this. */
+    public synchronized boolean prepareForBytecode(Object kernel, String name, int program) throws EngineException {
+        takePuts();
+        if ((program & Native.HAS_ASSUMPTIONS) == 0) {
+            return hostHasAllData();
+        }
+        select(kernel, name);
+        return hostHasAllData()
+                && Native.programFacts(entry, kernelClass.schema.version(), pools.rows.isInPlace(), kernel) == program;
+    }
+
+    private boolean hostHasAllData() {
+        return !keepsCopies && !pools.mayHaveResidents;
     }
 
     // ---- Data ----
@@ -298,6 +371,7 @@ public final class EngineKernel {
             takePuts();
             pools.retire();
             Native.fetchAll(instance);
+            keepsCopies = false;
         }
     }
 

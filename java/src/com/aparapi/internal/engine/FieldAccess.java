@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * {@link DirectLoops} faster still, once they have been made.
  */
 final class FieldAccess implements FieldLoops {
-    /** Reflection takes about as long for these as it takes to make direct loops. */
-    private static final int VISITS_WORTH_DIRECT_LOOPS = 1 << 20;
+    /** Reflection takes about as long for these as it takes to make direct loops, and for the JVM to compile them. */
+    private static final int VISITS_WORTH_DIRECT_LOOPS = 1 << 22;
 
     private enum Way { REFLECTION, NATIVE, ATOMIC_INTEGER, ATOMIC_LONG }
 
@@ -56,7 +56,7 @@ final class FieldAccess implements FieldLoops {
         if (direct == null && way == Way.REFLECTION && !isStatic) {
             long earlier = visits.getAndAdd(count);
             if (earlier < VISITS_WORTH_DIRECT_LOOPS && earlier + count >= VISITS_WORTH_DIRECT_LOOPS) {
-                direct = DirectLoopsLoader.loopsFor(field);
+                direct = ClassCopier.instantiate(DirectLoops.class, FieldLoops.class, field);
             }
         }
         return direct;

@@ -5,8 +5,17 @@ import java.lang.reflect.Field;
 
 /** The native library's functions. A handle is an address, and 0 where there was no memory. */
 final class Native {
-    /** What {@link #launch} returns if there is no program for the kernel object as it is. */
-    static final long NOT_RUN = -1;
+    // What launch reports in the low bits of its result, as in src/jni/run.h. The result is 0 if there is no
+    // program for the kernel object as it is.
+    static final int HAS_PROGRAM = 1;
+    static final int IS_LIKE_BYTECODE = 1 << 1;
+    static final int HAS_ASSUMPTIONS = 1 << 2;
+    static final int HAS_LOOPS = 1 << 3;
+    static final int PROGRAM_FACTS = (1 << 4) - 1;
+    static final int RAN_ON_CPU = 1 << 4;
+    static final int KEEPS_COPIES = 1 << 5;
+    static final int DECLINED = 1 << 6;
+    static final int OUTCOME_BITS = 7;
 
     /** Frees an entry or an instance once its owner has been collected. */
     static final class Owned implements Runnable {
@@ -54,6 +63,8 @@ final class Native {
     static native boolean offerToGpus(long nanoseconds);
     static native int deviceCount();
     static native long compilations();
+    /** Prints a line if WEFT_LOG asks for them. */
+    static native void log(String line);
 
     // An entry holds the programs of one entry point of one class. Each is for one version of the class's schema,
     // and for rows that are either in place or copied. Rows in place make it run on the CPU.
@@ -75,10 +86,13 @@ final class Native {
     /** An object whose constructor has not run. */
     static native Object allocate(Class<?> type) throws InstantiationException;
 
-    /** Returns the nanoseconds that went into compiling. Unless it is a retry, an earlier cancel is dropped. */
+    /** Returns its outcome, and above that the nanoseconds that went into compiling. */
     static native long launch(long instance, long entry, int version, boolean rowsInPlace, Object kernel, Pools pools,
             long device, int x, int y, int z, int groupX, int groupY, int groupZ, int passes, boolean explicit,
-            boolean isRetry) throws EngineException;
+            boolean mayDecline) throws EngineException;
+
+    /** The PROGRAM_FACTS that a launch would report now; 0 unless its program has been launched before. */
+    static native int programFacts(long entry, int version, boolean rowsInPlace, Object kernel);
 
     // An instance holds the progress and the resident arrays of one kernel object. Arrays are of primitives.
 
@@ -92,7 +106,7 @@ final class Native {
     static native boolean readScratch(long instance, Field field, Object contents) throws EngineException;
     static native void writeScratch(long instance, Field field, Object contents, char type) throws EngineException;
     static native int currentPass(long instance);
-    static native void cancel(long instance);
+    static native void setCancelled(long instance, boolean isCancelled);
 
     // Hand-written OpenCL C. For each argument, the layout has its passing, its size in bytes and a number's bits.
 

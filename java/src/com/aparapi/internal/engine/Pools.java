@@ -39,8 +39,9 @@ final class Pools {
     /** Of the latest launch that bound any: when that began, and the time that went into the pools. */
     long boundAt;
     long nanos;
-    /** Whether Java threads could have stood in for that launch. */
-    boolean isLikeBytecode;
+    boolean hasClaimedAtomics;
+    /** Some rows or atomics move only by put and get, or will from the next launch on. */
+    boolean mayHaveResidents;
 
     private final Schema schema;
     private final long instance;
@@ -65,14 +66,12 @@ final class Pools {
      * resident; or null if the program is not for these objects after all, and the schema has a new version or the
      * rows another placement.
      */
-    int[] bind(int version, int[] plan, Object[] objects, boolean explicit, boolean differsFromBytecode)
-            throws EngineException {
+    int[] bind(int version, int[] plan, Object[] objects, boolean explicit) throws EngineException {
         boundAt = System.nanoTime();
         isBound = true;
         try {
             int[] numbers = fill(version, plan, objects, explicit);
-            // Java threads would not wait for their turn at the atomics.
-            isLikeBytecode = !differsFromBytecode && !explicit && claims.isEmpty();
+            hasClaimedAtomics = !claims.isEmpty();
             nanos = System.nanoTime() - boundAt;
             return numbers;
         } catch (OutOfMemoryError e) {
@@ -104,6 +103,7 @@ final class Pools {
         }
         for (Map.Entry<RootShape, Object> root : roots.entrySet()) {
             if (explicit && isResident(root.getValue())) {
+                mayHaveResidents = true;
                 graph.makeResident(graph.pool(root.getKey().pool.id));
             }
         }
@@ -233,6 +233,7 @@ final class Pools {
             // Arrays hash by identity.
             movedByProgram = movedByProgram == null ? Collections.newSetFromMap(new WeakHashMap<>()) : movedByProgram;
             movedByProgram.add(array);
+            mayHaveResidents = true;
         } else {
             Native.copy(instance, toDevice, array, offset, count);
         }

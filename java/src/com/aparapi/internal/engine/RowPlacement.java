@@ -7,6 +7,7 @@ package com.aparapi.internal.engine;
 final class RowPlacement {
     /** Pinning a row costs about as much as copying this many bytes of it. */
     private static final int BYTES_WORTH_A_PIN = 384;
+    private static final int NANOS_FOR_A_PIN = 30;
     private static final int FEW_ROWS = 64;
     /** The engine takes a row to have at most 2^30 bytes. */
     private static final int LONGEST_ROW = 1 << 27;
@@ -22,6 +23,7 @@ final class RowPlacement {
     private final Habits habits;
     private boolean suitsCopies;
     private boolean canLeaveCpu;
+    private long rows;
     private long bytes;
 
     RowPlacement(Habits habits) {
@@ -31,6 +33,10 @@ final class RowPlacement {
 
     boolean isInPlace() {
         return !suitsCopies && !canLeaveCpu;
+    }
+
+    long pinningNanos() {
+        return isInPlace() ? rows * NANOS_FOR_A_PIN : 0;
     }
 
     void prepareFor(EngineDevice device) {
@@ -43,8 +49,8 @@ final class RowPlacement {
 
     /** Returns whether that changes the placement. */
     boolean adaptTo(Iterable<Pool> pools) {
-        long rows = 0;
         boolean needsCopies = false;
+        rows = 0;
         bytes = 0;
         for (Pool pool : pools) {
             if (pool.holdsRows) {

@@ -43,11 +43,11 @@ final class Slices implements Runnable, Shares.Taker {
         // A field's first use waits for its class's initializer, which this thread may be running.
         boolean isTrue = work.doMembers(from, from + 1);
         Slices[] parts = new Slices[Math.min(threads, Runtime.getRuntime().availableProcessors())];
-        Shares shares = new Shares(to - from - 1, parts.length);
+        Shares shares = new Shares(to - from - 1, parts.length, Shares.MOST_CHUNKS);
         for (int i = 0; i < parts.length; i++) {
             parts[i] = new Slices(work, from + 1, shares, i);
         }
-        new Crew(true).runAll(Arrays.asList(parts));
+        new Crew(true).share(Arrays.asList(parts));
         for (Slices part : parts) {
             isTrue &= part.outcome();
         }

@@ -6,19 +6,24 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
 /**
- * Finds out whether one entry point, at one size, is faster as bytecode than compiled. It may be, if it does little for
- * each of many objects: compiled code works on copies of their fields, and only the JVM's can use them in place.
+ * Finds out whether one entry point of a class, at one size, is faster as bytecode than compiled.
  *
- * <p>Time spent on copying earns credit, which pays for trying Java threads, whose first runs are slow. They stay in
- * use for as long as they have not lost it, and compiled code is timed again ever more rarely.
+ * <p>Once compiled executes have spent enough on what bytecode would avoid, that gets a stake, which pays for its slow
+ * first runs. It stays in use for as long as it has not lost the stake, and compiled code is timed again ever more
+ * rarely. After a loss the wait grows faster than the stake, so lost trials take an ever smaller share of the time.
+ *
+ * <p>Threads use it with no lock, since a lost update can only delay or hasten a change.
  */
 final class BytecodeTrial {
-    /** Java threads take about this long to do nothing. */
-    private static final long LEAST_NANOS = 3_000;
-    private static final long FIRST_STAKE_NANOS = 20_000_000;
+    private static final long FIRST_WAIT_NANOS = 16_000_000;
+    private static final long FIRST_STAKE_NANOS = 16_000_000;
+    /** Until the JVM has compiled the loop, threads would contend for its counters, and take its compiler's core. */
+    private static final long LONE_NANOS = 10_000_000;
+    /** The part of a compiled execute's time for which bytecode is cut into another chunk. */
+    private static final long CHUNK_NANOS = 3_000;
     private static final int GROWTH = 4;
 
-    /** By entry point, and then by the bit length of the work. */
+    /** By entry point, and then by size. */
     private static final ClassValue<ConcurrentMap<String, BytecodeTrial[]>> ALL = new ClassValue<>() {
         @Override
         protected ConcurrentMap<String, BytecodeTrial[]> computeValue(Class<?> type) {
@@ -26,63 +31,82 @@ final class BytecodeTrial {
         }
     };
 
-    private long credit;
-    private long stake = FIRST_STAKE_NANOS;
+    private int losses;
+    private long avoidableNanos;
     private long compiledNanos;
-    private boolean prefersBytecode;
+    /** What is left of the stake. Not positive while compiled code is in use. */
+    private long credit;
+    private long bytecodeNanos;
     private long bytecodeRuns;
-    private long nextTiming = GROWTH;
+    private long nextTiming;
+    private boolean isOver;
 
-    /** Null if there is none. */
-    static BytecodeTrial find(Kernel kernel, String entry, Range range, int passes) {
-        BytecodeTrial[] trials = ALL.get(kernel.getClass()).get(entry);
-        return trials == null ? null : trials[sizeClass(range, passes)];
-    }
-
-    /** Notes a compiled execute. `avoidable` is the part of it that Java threads would not have needed. */
-    static void afterCompiled(Kernel kernel, String entry, Range range, int passes, long nanos, long avoidable) {
-        BytecodeTrial trial = find(kernel, entry, range, passes);
-        boolean isPromising = nanos > LEAST_NANOS && avoidable > nanos / 2;
-        if (trial == null && isPromising && !hasOwnClone(kernel)) {
-            ConcurrentMap<String, BytecodeTrial[]> entries = ALL.get(kernel.getClass());
+    /** An entry point's trials, which are null until they are needed. */
+    static BytecodeTrial[] tableOf(Kernel kernel, String entry) {
+        ConcurrentMap<String, BytecodeTrial[]> entries = ALL.get(kernel.getClass());
+        if (!entries.containsKey(entry)) {
             entries.putIfAbsent(entry, new BytecodeTrial[Long.SIZE + 1]);
-            entries.get(entry)[sizeClass(range, passes)] = new BytecodeTrial();
-        } else if (trial != null) {
-            trial.afterCompiled(nanos, isPromising ? avoidable : 0);
         }
+        return entries.get(entry);
     }
 
-    private static int sizeClass(Range range, int passes) {
+    static int indexOf(Range range, int passes) {
         return Long.numberOfLeadingZeros(
                 (long) range.getGlobalSize(0) * range.getGlobalSize(1) * range.getGlobalSize(2) * passes);
     }
 
-    /** Java threads would call it. */
-    private static boolean hasOwnClone(Kernel kernel) {
-        return DeviceChoice.overrides(kernel.getClass(), "clone");
+    /** Whether it is worth trying to do without this part of a compiled execute. */
+    static boolean isPromising(long nanos, long avoidable) {
+        return avoidable > nanos / 2;
     }
 
-    private synchronized void afterCompiled(long nanos, long earned) {
-        compiledNanos = nanos;
-        credit = earned == 0 ? 0 : Math.min(stake, credit + earned);
-        prefersBytecode = earned > 0 && (prefersBytecode || credit == stake);
+    /** Into how many an execute as bytecode is worth cutting. */
+    long chunks() {
+        return bytecodeNanos < LONE_NANOS ? 1 : compiledNanos / CHUNK_NANOS;
     }
 
-    synchronized boolean picksBytecode() {
-        if (prefersBytecode && bytecodeRuns >= nextTiming) {
+    /** Returns whether that starts a turn of bytecode. */
+    boolean afterCompiled(long nanos, long avoidable) {
+        // One that follows bytecode finds the caches cold, and any may be interrupted.
+        compiledNanos = compiledNanos == 0 ? nanos : Math.min(nanos, compiledNanos + compiledNanos / 8);
+        if (credit > 0 || !isPromising(nanos, avoidable)) {
+            return false;
+        }
+        avoidableNanos += Math.min(compiledNanos, avoidable);
+        if (isOver || avoidableNanos < FIRST_WAIT_NANOS << 2 * losses) {
+            return false;
+        }
+        avoidableNanos = 0;
+        credit = stake();
+        bytecodeRuns = 0;
+        nextTiming = GROWTH;
+        return true;
+    }
+
+    boolean picksBytecode() {
+        if (credit > 0 && bytecodeRuns >= nextTiming) {
             nextTiming *= GROWTH;
             return false;
         }
-        return prefersBytecode;
+        return credit > 0;
     }
 
-    synchronized void afterBytecode(long nanos) {
+    /** Returns whether that ends its turn. */
+    boolean afterBytecode(long nanos) {
+        bytecodeNanos += nanos;
         bytecodeRuns++;
-        credit = Math.min(stake, credit + compiledNanos - nanos);
-        if (credit < 0) {
-            prefersBytecode = false;
-            credit = 0;
-            stake *= 2;
-        }
+        credit = Math.min(stake(), credit + compiledNanos - nanos);
+        losses += credit > 0 ? 0 : 1;
+        return credit <= 0;
+    }
+
+    /** Leaves it to compiled code for good. */
+    void end() {
+        isOver = true;
+        credit = 0;
+    }
+
+    private long stake() {
+        return FIRST_STAKE_NANOS << losses;
     }
 }

@@ -6,59 +6,51 @@ import com.aparapi.device.Device;
 import com.aparapi.internal.engine.EngineDevice;
 import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
-import com.aparapi.internal.threads.Initializers;
-import com.aparapi.internal.threads.JavaLaunch;
 import com.aparapi.internal.threads.ScratchArrays;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 
 /** One kernel's dealings with the engine, and whether the engine or Java threads have its current data. */
 final class CompiledPath {
     final EngineKernel engine = new EngineKernel();
 
     private final Kernel kernel;
-    private final KernelRunner runner;
+    private final BytecodePath bytecode;
     private final int[] sizes = new int[6];
     /** Those that have run since the engine took the data over. */
     private final List<String> entries = new ArrayList<>();
     /** Explicit mode can be left at any time, but entered only before the first run. */
     private boolean hasRunImplicitly;
     private volatile boolean keepsArrays;
-    /** The entry points for whose last compiled execute Java threads could have stood in, with its device. */
-    private final Map<String, Device> likeBytecode = new HashMap<>();
-    private boolean hasRunOutsideInitializers;
+    /** Bytecode has proved unable to run what the engine declines. */
+    private boolean insists;
+    private Way lastWay;
+
+    private enum Way { COMPILED, BYTECODE_ON_TRIAL, BYTECODE_INSTEAD }
 
     CompiledPath(Kernel kernel, KernelRunner runner) {
         this.kernel = kernel;
-        this.runner = runner;
+        bytecode = new BytecodePath(kernel, runner, engine);
     }
 
-    /** Returns the nanoseconds that went into compiling. `start` is when the execute began. */
-    long execute(String entry, Range range, int passes, Device device, boolean explicit, long start)
-            throws EngineException {
-        BytecodeTrial trial = !likeBytecode.isEmpty() && likeBytecode.get(entry) == device
-                ? BytecodeTrial.find(kernel, entry, range, passes) : null;
-        if (trial != null && trial.picksBytecode() && isOutsideInitializers()) {
-            new JavaLaunch(kernel, runner, JavaPath.findEntry(kernel, entry), range, new ScratchArrays(kernel))
-                    .runPlainlyOnPool(passes);
-            trial.afterBytecode(System.nanoTime() - start);
+    /** Returns the nanoseconds that went into compiling. */
+    long execute(String entry, Range range, int passes, Device device, boolean explicit) throws EngineException {
+        boolean keeps = explicit && !hasRunImplicitly;
+        if (keeps == keepsArrays && bytecode.takeTurn(entry, range, passes, device)) {
+            lastWay = Way.BYTECODE_ON_TRIAL;
             return 0;
         }
         if (!readSizes(range) && !engine.compile(kernel, entry).usesGroups) {
-            sizes[3] = 1;
-            sizes[4] = 1;
-            sizes[5] = 1;
+            Arrays.fill(sizes, 3, 6, 1);
         }
-        boolean keeps = explicit && !hasRunImplicitly;
+        if (keepsArrays && !keeps) {
+            engine.fetchAll();
+        }
         if (keeps != keepsArrays) {
-            if (keepsArrays) {
-                engine.fetchAll();
-            }
             keepsArrays = keeps;
         }
         hasRunImplicitly = !keeps;
@@ -66,35 +58,37 @@ final class CompiledPath {
         if (!entries.contains(entry)) {
             entries.add(entry);
         }
-        if (engine.avoidableNanos() == 0 && !likeBytecode.isEmpty()) {
-            likeBytecode.remove(entry);
-        } else if (engine.avoidableNanos() > 0 && compileNanos == 0) {
-            likeBytecode.put(entry, device);
-            long nanos = System.nanoTime() - start;
-            BytecodeTrial.afterCompiled(kernel, entry, range, passes, nanos, engine.avoidableNanos());
+        lastWay = engine.hasDeclined() ? Way.BYTECODE_INSTEAD : Way.COMPILED;
+        if (engine.hasDeclined() && !bytecode.runInstead(entry, range, passes)) {
+            insists = true;
+            compileNanos += execute(entry, range, passes, device, explicit);
         }
         return compileNanos;
     }
 
-    /** Other threads would wait for a class that this one is initializing, if the kernel uses it. */
-    private boolean isOutsideInitializers() {
-        hasRunOutsideInitializers = hasRunOutsideInitializers || !Initializers.isInsideOne();
-        return hasRunOutsideInitializers;
+    /** Follows each execute that has not failed, with its time, or 0 if that included compiling. */
+    void learn(String entry, Range range, int passes, Device device, long nanos) {
+        if (lastWay == Way.COMPILED) {
+            bytecode.afterCompiled(entry, range, passes, device, nanos);
+        } else if (lastWay == Way.BYTECODE_ON_TRIAL) {
+            bytecode.afterTurn(entry, nanos);
+        }
     }
 
     /** Where the last execute ran. */
     Device lastDevice() {
-        return EngineDevices.named(engine.lastDevice());
+        return lastWay == Way.BYTECODE_ON_TRIAL ? EngineDevices.cpu() : EngineDevices.named(engine.lastDevice());
     }
 
     /** Data that does not fit on a GPU stays on the CPU, unless WEFT_DEVICE insists. */
     private long launch(String entry, int passes, Device device) throws EngineException {
         try {
-            return engine.execute(kernel, entry, EngineDevices.nameOf(device), sizes, passes, keepsArrays);
+            return engine.execute(kernel, entry, EngineDevices.nameOf(device), sizes, passes, keepsArrays, !insists);
         } catch (EngineException e) {
             Device cpu = EngineDevices.actual(EngineDevices.cpu());
             boolean lacksMemory = e.reason() == EngineException.Reason.MEMORY;
-            if (!lacksMemory || engine.lastDevice() == null || cpu.equals(lastDevice())) {
+            if (!lacksMemory || engine.lastDevice() == null
+                    || cpu.equals(EngineDevices.named(engine.lastDevice()))) {
                 throw e;
             }
             String name = kernel.getClass().getName();
@@ -143,7 +137,7 @@ final class CompiledPath {
         }
         keepsArrays = false;
         entries.clear();
-        likeBytecode.clear();
+        bytecode.forget();
     }
 
     void cleanUpArrays() {

@@ -4,6 +4,7 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.device.Device;
 import com.aparapi.device.JavaDevice;
+import com.aparapi.internal.threads.ItemLoop;
 import com.aparapi.internal.threads.JavaLaunch;
 import com.aparapi.internal.threads.ScratchArrays;
 import java.lang.reflect.Method;
@@ -40,16 +41,20 @@ final class JavaPath {
         throw noSuchEntry(kernel, name);
     }
 
+    static ItemLoop loopFor(Kernel kernel, String name) {
+        return ItemLoop.of(kernel, findEntry(kernel, name));
+    }
+
     void execute(String entry, Range range, int passes, Device device) {
         if (device == JavaDevice.ALTERNATIVE_ALGORITHM) {
             for (int pass = 0; pass < passes && runner.startPass(pass); pass++) {
                 kernel.executeFallbackAlgorithm(range, pass);
             }
         } else if (device == JavaDevice.SEQUENTIAL) {
-            new JavaLaunch(kernel, runner, findEntry(kernel, entry), withSingleItems(range), scratch)
+            new JavaLaunch(kernel, runner, loopFor(kernel, entry), withSingleItems(range), scratch)
                     .runSequentially(passes);
         } else {
-            new JavaLaunch(kernel, runner, findEntry(kernel, entry), range, scratch).runOnPool(passes);
+            new JavaLaunch(kernel, runner, loopFor(kernel, entry), range, scratch).runOnPool(passes);
         }
     }
 

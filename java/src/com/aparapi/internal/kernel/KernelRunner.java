@@ -17,6 +17,7 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Does the work of one {@link Kernel}: sends each execute down the compiled or the Java path, and falls back from the
@@ -48,7 +49,8 @@ public class KernelRunner {
     private Device ownRangeDevice;
     private int ownRangeWidth;
 
-    private volatile int pass = PASS_ID_COMPLETED_EXECUTION;
+    /** Its stores are lazy, since those of a volatile field would be a tenth of a tiny execute. */
+    private final AtomicInteger pass = new AtomicInteger(PASS_ID_COMPLETED_EXECUTION);
     private volatile boolean cancelled;
     /** The engine reports no pass while it fetches results, so the last one seen stands in. */
     private int passSeen;
@@ -95,9 +97,9 @@ public class KernelRunner {
             return kernel;
         }
         long start = System.nanoTime();
-        cancelled = false;
+        clearCancel();
         passSeen = PASS_ID_PREPARING_EXECUTION;
-        pass = PASS_ID_PREPARING_EXECUTION;
+        pass.lazySet(PASS_ID_PREPARING_EXECUTION);
         try {
             Device device = devices.choose(range == ownRange ? null : range.getDevice());
             if (device instanceof OpenCLDevice) {
@@ -111,10 +113,8 @@ public class KernelRunner {
             runAsJava(entry, range, passes, device, start);
             return kernel;
         } finally {
-            pass = PASS_ID_COMPLETED_EXECUTION;
-            if (cancelled) {
-                cancelled = false;
-            }
+            pass.lazySet(PASS_ID_COMPLETED_EXECUTION);
+            clearCancel();
         }
     }
 
@@ -150,8 +150,13 @@ public class KernelRunner {
             asJava.scratch.giveTo(path.engine);
             asJava = null;
         }
-        long compiledAt = start + path.execute(entry, range, passes, device, explicit, start);
+        path.engine.forgetCancel();
+        if (cancelled) { // since this execute began, perhaps before there was an engine to tell
+            path.engine.cancel();
+        }
+        long compiledAt = start + path.execute(entry, range, passes, device, explicit);
         long end = System.nanoTime();
+        path.learn(entry, range, passes, device, compiledAt == start ? end - start : 0);
         Device actual = path.lastDevice();
         devices.ranOn(device, actual);
         if (Config.enableProfiling) {
@@ -258,23 +263,29 @@ public class KernelRunner {
         if (number > 0 && cancelled) {
             return false;
         }
-        pass = number;
+        pass.lazySet(number);
         return true;
     }
 
     public void cancelMultiPass() {
         cancelled = true;
         CompiledPath path = compiled;
-        if (path != null && pass == PASS_ID_PREPARING_EXECUTION) {
+        if (path != null && pass.get() == PASS_ID_PREPARING_EXECUTION) {
             path.engine.cancel();
         }
     }
 
+    private void clearCancel() {
+        if (cancelled) {
+            cancelled = false;
+        }
+    }
+
     public int getCancelState() { return cancelled ? CANCEL_STATUS_TRUE : CANCEL_STATUS_FALSE; }
-    public boolean isExecuting() { return pass != PASS_ID_COMPLETED_EXECUTION; }
+    public boolean isExecuting() { return pass.get() != PASS_ID_COMPLETED_EXECUTION; }
 
     public int getCurrentPass() {
-        int known = pass;
+        int known = pass.get();
         CompiledPath path = compiled;
         if (known != PASS_ID_PREPARING_EXECUTION || path == null) {
             return known;

@@ -13,7 +13,9 @@ public final class Shares {
         boolean take(long first, long end);
     }
 
-    private static final int CHUNKS_IN_SHARE = 32;
+    /** In a share: enough for the workers to end together. */
+    public static final int MOST_CHUNKS = 32;
+
     /** Keeps the counters in different cache lines. */
     private static final int SPACING = 16;
 
@@ -22,10 +24,11 @@ public final class Shares {
     private final long chunk;
     private final AtomicLongArray taken;
 
-    public Shares(long units, int count) {
+    /** There is at least one unit. */
+    public Shares(long units, int count, int chunksInShare) {
         this.units = units;
         this.count = count;
-        chunk = Math.max(1, units / count / CHUNKS_IN_SHARE);
+        chunk = (units - 1) / count / chunksInShare + 1;
         taken = new AtomicLongArray(SPACING * (count + 1));
     }
 

@@ -1,20 +1,20 @@
 package com.aparapi.internal.threads;
 
 import com.aparapi.Kernel;
-import java.lang.reflect.InvocationTargetException;
 
 /** A copy of the kernel with its own ids and private arrays, which runs one work item after another. */
 final class Item {
     static final ThreadLocal<Item> RUNNING = new ThreadLocal<>();
 
-    /** The most items between two looks at whether another has failed. */
+    /** The most items between two looks at whether another has failed, unless they are known to be light. */
     private static final int LONGEST_BATCH = 256;
 
     final Kernel copy;
     final JavaLaunch launch;
 
     private final Object[] privateArrays;
-    private int nextBatch = 1;
+    private final int longestBatch;
+    private int nextBatch;
 
     Item(JavaLaunch launch, Worker worker, Object[] localArrays, int pass) {
         this.launch = launch;
@@ -29,43 +29,20 @@ final class Item {
             privateArrays[i] = array.make(launch.kernel, launch.groupSize);
             array.replace(copy, privateArrays[i]);
         }
+        longestBatch = privateArrays.length > 0 ? 1 : launch.hasLightItems ? Integer.MAX_VALUE : LONGEST_BATCH;
+        nextBatch = launch.hasLightItems ? longestBatch : 1;
         Kernel.KernelState state = copy.getKernelState();
         state.setRange(launch.range);
         state.setPassId(pass);
         state.setWorker(worker);
     }
 
-    /** Sets all three kinds of id from the global ones. */
-    static void place(Kernel.KernelState state, int x, int y, int z) {
-        for (int d = 0; d < 3; d++) {
-            int id = d == 0 ? x : d == 1 ? y : z;
-            int size = state.getRange().getLocalSize(d);
-            state.setGlobalId(d, id);
-            state.setGroupId(d, id / size);
-            state.setLocalId(d, id % size);
-        }
-    }
-
-    /** Runs the items from x on, and returns false if the launch has failed, here or elsewhere. */
-    boolean runRow(int x, int y, int z, int count) {
-        Kernel.KernelState state = copy.getKernelState();
-        place(state, x, y, z);
+    /** Runs items of the range from this one on, row by row. False if the launch has failed, here or elsewhere. */
+    boolean run(int x, int y, int z, long count) {
         Item outer = RUNNING.get();
         try {
             RUNNING.set(this);
-            int done = 0;
-            while (done < count && !launch.hasFailed()) {
-                int batch = privateArrays.length == 0 ? Math.min(count - done, nextBatch) : 1;
-                nextBatch = Math.min(LONGEST_BATCH, nextBatch + batch);
-                if (launch.needsOnlyGlobalIds) {
-                    runWithoutGroups(state.getGlobalIds(), x + done, batch);
-                } else {
-                    run(state, batch);
-                }
-                done += batch;
-            }
-        } catch (InvocationTargetException e) {
-            launch.fail(copy, e.getCause());
+            runBatches(x, y, z, count);
         } catch (Throwable e) {
             launch.fail(copy, e);
         } finally {
@@ -74,37 +51,28 @@ final class Item {
         return !launch.hasFailed();
     }
 
-    private void runWithoutGroups(int[] globalIds, int first, int count) {
-        Kernel kernel = copy;
-        for (int x = first, end = first + count; x < end; x++) {
-            globalIds[0] = x;
-            kernel.run();
-        }
-    }
-
-    private void run(Kernel.KernelState state, int count) throws ReflectiveOperationException {
-        int[] globalIds = state.getGlobalIds();
-        int[] localIds = state.getLocalIds();
-        int[] groupIds = state.getGroupIds();
-        int width = launch.range.getLocalSize(0);
-        Kernel kernel = copy;
-        boolean callsRun = launch.entry == null;
-        for (Object array : privateArrays) {
-            ZeroArrays.clear(array);
-        }
-        int local = localIds[0];
-        for (int x = globalIds[0], end = x + count; x < end; x++) {
-            if (callsRun) {
-                kernel.run();
-            } else {
-                launch.entry.invoke(kernel, (Object[]) null);
+    private void runBatches(int firstX, int firstY, int firstZ, long count) throws Throwable {
+        int width = launch.range.getGlobalSize(0);
+        int height = launch.range.getGlobalSize(1);
+        int x = firstX;
+        int y = firstY;
+        int z = firstZ;
+        for (long left = count; left > 0 && !launch.hasFailed();) {
+            int most = (int) Math.min(left, nextBatch);
+            int across = Math.min(most, width - x);
+            int down = across < width ? 1 : Math.min(most / width, height - y);
+            for (Object array : privateArrays) {
+                ZeroArrays.clear(array);
             }
-            globalIds[0] = x + 1;
-            if (++local == width) {
-                local = 0;
-                groupIds[0]++;
+            launch.loop.run(copy, x, x + across, y, y + down, z);
+            left -= across * down;
+            nextBatch += Math.min(across * down, longestBatch - nextBatch);
+            x += across;
+            if (x == width) {
+                x = 0;
+                y = (y + down) % height;
+                z += y == 0 ? 1 : 0;
             }
-            localIds[0] = local;
         }
     }
 }

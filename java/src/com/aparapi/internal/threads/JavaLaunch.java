@@ -6,7 +6,6 @@ import com.aparapi.exception.AparapiKernelFailedException;
 import com.aparapi.internal.kernel.KernelRunner;
 import com.aparapi.internal.parallel.Crew;
 import com.aparapi.internal.parallel.Shares;
-import java.lang.reflect.Method;
 import java.util.Arrays;
 
 /**
@@ -23,25 +22,23 @@ public final class JavaLaunch {
 
     final Kernel kernel;
     final KernelRunner runner;
-    /** Null for {@code run}. */
-    final Method entry;
+    final ItemLoop loop;
     final Range range;
     final KernelLayout layout;
     final ScratchArrays scratch;
     final int groupSize;
     final boolean dealsGroups;
-    /** It runs {@code run}, and need keep no other ids or private arrays. */
-    boolean needsOnlyGlobalIds;
+    boolean hasLightItems;
 
     /** The groups or items of a pass. */
     private final long units;
     private volatile AparapiKernelFailedException failure;
 
     /** The range has at least one item. */
-    public JavaLaunch(Kernel kernel, KernelRunner runner, Method entry, Range range, ScratchArrays scratch) {
+    public JavaLaunch(Kernel kernel, KernelRunner runner, ItemLoop loop, Range range, ScratchArrays scratch) {
         this.kernel = kernel;
         this.runner = runner;
-        this.entry = entry;
+        this.loop = loop;
         this.range = range;
         this.scratch = scratch;
         layout = KernelLayout.of(kernel);
@@ -59,25 +56,37 @@ public final class JavaLaunch {
     /** In a static initializer the calling thread works alone, since another that used the class would wait for it. */
     public void runOnPool(int passes) {
         int count = workerCount();
-        run(passes, count > 1 && Initializers.isInsideOne() ? 1 : count);
+        run(passes, count > 1 && Initializers.isInsideOne() ? 1 : count, Shares.MOST_CHUNKS);
     }
 
-    /** For an entry point that has no use for groups or private arrays, outside all static initializers. */
-    public void runPlainlyOnPool(int passes) {
-        needsOnlyGlobalIds = entry == null;
-        run(passes, workerCount());
+    /** Whether Java threads need nothing for a kernel of the class but plain copies of it. */
+    public static boolean isPlain(Class<?> kernelClass) {
+        try {
+            KernelLayout layout = KernelLayout.of(kernelClass);
+            return !layout.mayHaveBarriers && layout.localArrays.isEmpty() && layout.privateArrays.isEmpty()
+                    && layout.scratchArrays.isEmpty();
+        } catch (LinkageError | IllegalStateException e) {
+            return false; // some field names a class that is absent, or is wrongly declared
+        }
+    }
+
+    /** For a plain kernel, outside all static initializers. A pass is worth cutting into only so many chunks. */
+    public void runLightly(int passes, long chunks) {
+        hasLightItems = true;
+        int count = (int) Math.max(1, Math.min(workerCount(), chunks / 2));
+        run(passes, count, count == 1 ? 1 : (int) Math.min(Shares.MOST_CHUNKS, chunks / count));
     }
 
     /** Each pass starts from new copies, so it does not see what the last one stored in scalar fields. */
-    private void run(int passes, int workerCount) {
+    private void run(int passes, int workerCount, int chunksInShare) {
         Worker[] workers = new Worker[workerCount];
         for (int pass = 0; pass < passes && runner.startPass(pass); pass++) {
-            Shares shares = new Shares(units, workers.length);
+            Shares shares = new Shares(units, workers.length, chunksInShare);
             // Programs may override clone(), and expect it on the thread that holds the kernel's lock.
             for (int i = 0; i < workers.length; i++) {
                 workers[i] = new Worker(this, pass, shares, i);
             }
-            new Crew(!layout.mayHaveBarriers).runAll(Arrays.asList(workers));
+            new Crew(!layout.mayHaveBarriers).share(Arrays.asList(workers));
             throwIfFailed();
         }
     }

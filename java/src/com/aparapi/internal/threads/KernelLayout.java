@@ -83,7 +83,11 @@ final class KernelLayout {
     }
 
     static KernelLayout of(Kernel kernel) {
-        return LAYOUTS.get(kernel.getClass());
+        return of(kernel.getClass());
+    }
+
+    static KernelLayout of(Class<?> kernelClass) {
+        return LAYOUTS.get(kernelClass);
     }
 
     /** Whether groups must take turns, since some local or private array cannot be given to each. */

@@ -53,7 +53,7 @@ public final class Worker implements Runnable, Shares.Taker {
                 int x = origin[0] + i % extent[0];
                 int y = origin[1] + i / extent[0] % extent[1];
                 int z = origin[2] + i / extent[0] / extent[1];
-                crew.start(() -> end(item.runRow(x, y, z, 1)));
+                crew.start(() -> end(item.run(x, y, z, 1)));
             }
         }
 
@@ -153,13 +153,8 @@ public final class Worker implements Runnable, Shares.Taker {
     private void runItems(long first, long end) {
         int width = launch.range.getGlobalSize(0);
         int height = launch.range.getGlobalSize(1);
-        long next = first;
-        while (next < end && !launch.hasFailed()) {
-            int x = (int) (next % width);
-            int count = (int) Math.min(width - x, end - next);
-            items[0].runRow(x, (int) (next / width % height), (int) (next / width / height), count);
-            next += count;
-        }
+        items[0].run((int) (first % width), (int) (first / width % height), (int) (first / width / height),
+                end - first);
     }
 
     private void runGroups(long first, long end) {
@@ -177,7 +172,7 @@ public final class Worker implements Runnable, Shares.Taker {
         ZeroArrays.clear(localArrays);
 
         isFirstItem = true;
-        boolean succeeded = items[0].runRow(origin[0], origin[1], origin[2], 1);
+        boolean succeeded = items[0].run(origin[0], origin[1], origin[2], 1);
         isFirstItem = false;
         if (team != null) {
             team.end(succeeded);
@@ -187,7 +182,7 @@ public final class Worker implements Runnable, Shares.Taker {
         }
         for (int row = 0; row < extent[1] * extent[2] && succeeded; row++) {
             int done = row == 0 ? 1 : 0;
-            succeeded = items[0].runRow(
+            succeeded = items[0].run(
                     origin[0] + done, origin[1] + row % extent[1], origin[2] + row / extent[1], extent[0] - done);
         }
     }
