@@ -29,13 +29,17 @@ struct class *class_named(struct translator *t, const char *name) {
     return find_class(t, t->frame->method->owner, name);
 }
 
-struct class *component_class(struct translator *t, const struct class *array) {
-    const char **name = FACT(t, const char *, array, "component");
+const char *class_name_of(struct translator *t, const char *type) {
+    const char **name = FACT(t, const char *, "class of", type);
+    size_t length = (size_t)(skip_type(type) - type);
     if (!*name)
-        *name = array->name[1] == '['
-                    ? array->name + 1
-                    : arena_copy(t->arena, array->name + 2, strlen(array->name) - strlen("[L;"));
-    return find_class(t, array, *name);
+        *name = *type == 'L' ? arena_copy(t->arena, type + 1, length - 2)
+                             : arena_copy(t->arena, type, length);
+    return *name;
+}
+
+struct class *component_class(struct translator *t, const struct class *array) {
+    return find_class(t, array, class_name_of(t, array->name + 1));
 }
 
 /* The one method of Object that compiles: `return this == other`. */

@@ -4,23 +4,48 @@
 
 #include <string.h>
 
+static const struct bootstrap *bootstrap_of(struct translator *t, const struct constant *constant) {
+    const struct class_file *file = t->frame->method->owner->file;
+    require_well_formed(t, constant->first < file->bootstraps.count);
+    return &file->bootstraps.items[constant->first];
+}
+
 /* ---- Switches ---- */
 
-/* A label is a class, or in a switch on an enum the name of a constant. */
+static LLVMValueRef is_enum_constant(struct translator *t, struct operand value, const char *class,
+                                     const char *name) {
+    struct constant field = {.tag = CONSTANT_FIELD,
+                             .owner = class,
+                             .name = name,
+                             .descriptor = arena_format(t->arena, "L%s;", class)};
+    access_field(t, OP_GETSTATIC, &field);
+    return t->halted ? truth(t, false) : are_identical(t, value, pop(t, 'L'));
+}
+
+/* Of a constant that stands for a call such as ClassDesc.of(name). They count from 1. */
+static const struct constant *factory_argument(struct translator *t,
+                                               const struct constant *constant, size_t number) {
+    if (constant->tag != CONSTANT_DYNAMIC)
+        refuse(t, "a switch on patterns that also has numbers or strings");
+    const struct bootstrap *bootstrap = bootstrap_of(t, constant);
+    require_well_formed(t, number < bootstrap->arguments.count);
+    return bootstrap->arguments.items[number];
+}
+
+/* A label is a class or a constant of an enum: by name in a switch on that enum, and otherwise as
+ * EnumDesc.of(ClassDesc.of(class), name). */
 static LLVMValueRef matches_label(struct translator *t, const struct call *call,
                                   const struct constant *label) {
+    struct operand value = call->arguments[0];
     if (label->tag == CONSTANT_CLASS)
-        return is_instance(t, call->arguments[0], class_named(t, label->text));
-    const char *type = call->descriptor + 1;
-    if (label->tag != CONSTANT_STRING || strcmp(call->name, "enumSwitch") != 0 || *type != 'L')
-        refuse(t, "a switch on patterns that also has constants");
-    int length = (int)(skip_type(type) - type);
-    struct constant field = {.tag = CONSTANT_FIELD,
-                             .owner = arena_format(t->arena, "%.*s", length - 2, type + 1),
-                             .name = label->text,
-                             .descriptor = arena_format(t->arena, "%.*s", length, type)};
-    access_field(t, OP_GETSTATIC, &field);
-    return t->halted ? truth(t, false) : are_identical(t, call->arguments[0], pop(t, 'L'));
+        return is_instance(t, value, class_named(t, label->text));
+    if (label->tag == CONSTANT_STRING && strcmp(call->name, "enumSwitch") == 0)
+        return is_enum_constant(t, value, class_name_of(t, call->descriptor + 1), label->text);
+    char *class =
+        arena_format(t->arena, "%s", factory_argument(t, factory_argument(t, label, 1), 1)->text);
+    for (char *dot = class; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    return is_enum_constant(t, value, class, factory_argument(t, label, 2)->text);
 }
 
 /* The number of the first label that matches, from the second argument on; -1 for null. */
@@ -101,9 +126,7 @@ static struct operand call_record_method(struct translator *t, const struct call
 
 struct operand call_dynamic(struct translator *t, const struct constant *name,
                             const struct call *call) {
-    const struct class_file *file = t->frame->method->owner->file;
-    require_well_formed(t, name->first < file->bootstraps.count);
-    const struct bootstrap *bootstrap = &file->bootstraps.items[name->first];
+    const struct bootstrap *bootstrap = bootstrap_of(t, name);
     const char *owner = bootstrap->handle->owner;
     if (strcmp(owner, "java/lang/invoke/StringConcatFactory") == 0 && bootstrap->arguments.count)
         return concatenate(t, call, bootstrap);

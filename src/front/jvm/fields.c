@@ -5,8 +5,6 @@
  * or a static one, is a column, whose changes the host sees. */
 #include "front/jvm/translator.h"
 
-#include <string.h>
-
 struct access {
     struct field *field;
     struct operand value;
@@ -23,42 +21,11 @@ static void note_written(struct translator *t, const struct field *field, bool *
 
 /* ---- The kernel object ---- */
 
-static bool assigns_field(struct translator *t, struct class *class, const struct member *method,
-                          const struct field *field) {
-    struct body body;
-    if (!method || !method->code.bytes || decode_body(t->arena, &method->code, &body))
-        return false;
-    for (size_t i = 0; i < body.blocks.count; i++)
-        for (const struct instruction *at = body.blocks.items[i]->first;
-             at <= body.blocks.items[i]->last; at++) {
-            const struct constant *name = constant_at(class->file, (uint32_t)at->operand);
-            if (at->opcode == OP_PUTFIELD && name->tag == CONSTANT_FIELD &&
-                strcmp(name->name, field->declared->name) == 0)
-                return true;
-        }
-    return false;
-}
-
-/* A kernel whose clone() gives each Java thread its own array would race on a shared one. */
-static void require_shared_by_clones(struct translator *t, const struct jvm_path *path,
-                                     const struct field *field) {
-    bool *checked = FACT(t, bool, field, "clone");
-    if (*checked || !is_reference_type(type_of(field)) || path->space.kind != SPACE_GLOBAL)
-        return;
-    for (struct class *class = t->kernel->class; class && !is_kernel_base(class);
-         class = superclass_of(t, class)) {
-        member_list methods = file_of(t, class)->methods;
-        for (size_t i = 0; i < methods.count; i++)
-            if (strcmp(methods.items[i].name, "clone") == 0 &&
-                assigns_field(t, class, &methods.items[i], field))
-                refuse(t, "the field %s, which clone() replaces for each thread", path->name);
-    }
-    *checked = true;
-}
-
 static struct operand read_kernel_path(struct translator *t, struct field *field) {
     struct jvm_path *path = path_to(t, t->kernel->path, field);
-    require_shared_by_clones(t, path, field);
+    if (is_reference_type(type_of(field)) && path->space.kind == SPACE_GLOBAL &&
+        has_name(t->cloned_fields, field->declared->name))
+        refuse(t, "the field %s, which clone() replaces for each thread", path->name);
     return read_path(t, path);
 }
 

@@ -7,16 +7,6 @@
 enum { INTERFACE_TYPE, TARGET, BOOTSTRAP_ARGUMENTS = 3 };
 enum { HANDLE_INVOKES_SPECIAL = 7 };
 
-/* As find_class takes it. */
-static const char *class_name_of(struct translator *t, const char *type) {
-    const char **name = FACT(t, const char *, "class of", type);
-    size_t length = (size_t)(skip_type(type) - type);
-    if (!*name)
-        *name = *type == 'L' ? arena_copy(t->arena, type + 1, length - 2)
-                             : arena_copy(t->arena, type, length);
-    return *name;
-}
-
 void define_lambda(struct translator *t, struct class *class, const struct class *maker,
                    struct jvm_lambda lambda) {
     struct class_file *file = ARENA_NEW(t->arena, struct class_file, 1);

@@ -72,8 +72,10 @@ static void run_round(struct translator *t, const char *entry) {
     t->halted = false;
     if (++t->round_number > MAX_ROUNDS)
         refuse(t, "references that are too tangled to follow");
-    if (!t->kernel)
+    if (!t->kernel) {
         add_kernel_path(t);
+        t->cloned_fields = find_cloned_fields(t);
+    }
 
     LLVMTypeRef type = LLVMFunctionType(unit->void_type, NULL, 0, false);
     t->round.function = LLVMAddFunction(unit->module, "round", type);

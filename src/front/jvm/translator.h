@@ -169,6 +169,7 @@ struct translator {
     struct map memo;
     LIST(struct origin *) origins; /* by tag */
     struct origin *null, *kernel;
+    name_list cloned_fields;
     bool fast_math;
     struct line_table *lines; /* null unless the host keeps them */
 
@@ -223,6 +224,8 @@ struct class *class_of_handle(struct translator *t, jvm_class handle);
 struct class *find_class(struct translator *t, const struct class *from, const char *name);
 /* As the current method would find it. */
 struct class *class_named(struct translator *t, const char *name);
+/* Of the type that starts a descriptor, as find_class takes it. */
+const char *class_name_of(struct translator *t, const char *type);
 struct class *component_class(struct translator *t, const struct class *array);
 const struct class_file *file_of(struct translator *t, struct class *class);
 /* Null for java.lang.Object. */
@@ -393,6 +396,11 @@ void initialize_field(struct translator *t, struct operand object, struct field 
 /* The address of a number in an object of one origin. */
 LLVMValueRef field_address(struct translator *t, struct operand object, struct field *field,
                            change_set changes);
+
+/* ---- clones.c ---- */
+
+/* The names of the fields that clone() assigns, itself or through the kernel's other methods. */
+name_list find_cloned_fields(struct translator *t);
 
 /* ---- waits.c ---- */
 

@@ -9,7 +9,9 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -217,6 +219,20 @@ public class HeapTest {
         new Formula() {
             @Override long value(int i) { return circles.get(i == 9 ? -4 : 0).letter; }
         }.checkFault("Index -4 out of bounds for length 2");
+    }
+
+    @Test
+    public void aHashMapIsLookedUp() {
+        Map<Integer, Long> roots = new HashMap<>();
+        Formula kernel = new Formula() {
+            @Override long value(int i) { return roots.getOrDefault(i, -1L); }
+        };
+        for (int root = 0; root < 12; root++) {
+            roots.put(root * root, (long) root);
+        }
+        kernel.check();
+        roots.remove(49);
+        kernel.check();
     }
 
     static final class Cell {

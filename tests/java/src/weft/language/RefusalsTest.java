@@ -138,6 +138,18 @@ public class RefusalsTest {
             @Override long value(int i) { return scratch[0] = i; }
         }
         new Cloning().checkRefused("scratch", "clone()");
+        new Formula() {
+            long[] own = new long[1];
+
+            Kernel withOwnArray() {
+                own = own.clone();
+                return this;
+            }
+
+            @Override public Kernel clone() { return getClass().cast(super.clone()).withOwnArray(); }
+
+            @Override long value(int i) { return own[0] = i; }
+        }.checkRefused("own", "clone()");
     }
 
     @Test
