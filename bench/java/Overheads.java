@@ -1,5 +1,5 @@
 import com.aparapi.Kernel;
-import com.aparapi.internal.engine.EngineKernel;
+import com.aparapi.internal.engine.Engine;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -42,9 +42,9 @@ final class Overheads {
         }
 
         time("warm execute of " + ITEMS + " items", () -> tiny.execute(ITEMS));
-        long compilations = EngineKernel.compilations();
+        long compilations = Engine.compilations();
         time("new instance, execute and dispose", () -> new Tiny().execute(ITEMS).dispose());
-        require(EngineKernel.compilations() == compilations, "a new instance was compiled");
+        require(Engine.compilations() == compilations, "a new instance was compiled");
 
         Kernel scratch = new ScratchAtomics();
         time("2,000,000 AtomicIntegers, @Scratch", () -> scratch.execute(ITEMS));

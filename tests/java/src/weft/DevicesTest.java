@@ -18,9 +18,9 @@ import com.aparapi.device.JavaDevice;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.exception.CompileFailedException;
 import com.aparapi.exception.QueryFailedException;
+import com.aparapi.internal.engine.Engine;
 import com.aparapi.internal.engine.EngineDevice;
 import com.aparapi.internal.engine.EngineException;
-import com.aparapi.internal.engine.EngineKernel;
 import com.aparapi.internal.kernel.KernelManager;
 import com.aparapi.internal.kernel.KernelManagers;
 import com.aparapi.internal.kernel.KernelPreferences;
@@ -68,7 +68,7 @@ public class DevicesTest {
 
     @Test
     public void eachCardIsListedThroughOneDriver() throws EngineException {
-        List<EngineDevice> all = EngineKernel.devices();
+        List<EngineDevice> all = Engine.devices();
         long cards = IntStream.range(0, all.size())
                 .filter(i -> all.subList(0, i).stream().noneMatch(all.get(i)::isSameCard)).count();
         assertEquals(cards, OpenCLDevice.listDevices(null).size());
@@ -205,9 +205,9 @@ public class DevicesTest {
     @Test
     public void aNewInstanceCompilesNothing() {
         new Counter(8).execute(8);
-        long before = EngineKernel.compilations();
+        long before = Engine.compilations();
         new Counter(8).execute(8);
-        assertEquals(before, EngineKernel.compilations());
+        assertEquals(before, Engine.compilations());
     }
 
     @Test

@@ -9,7 +9,7 @@ import static weft.support.Checks.ints;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
-import com.aparapi.internal.engine.EngineKernel;
+import com.aparapi.internal.engine.Engine;
 import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -64,10 +64,10 @@ public class RowsTest {
         kernel.runAndCheck();
         kernel.fill(5000, 2);
         kernel.runAndCheck();
-        long compilations = EngineKernel.compilations();
+        long compilations = Engine.compilations();
         new Adder(5000, 100).runAndCheck();
         new Adder(5000, 2).runAndCheck();
-        assertEquals(compilations, EngineKernel.compilations());
+        assertEquals(compilations, Engine.compilations());
     }
 
     @Test

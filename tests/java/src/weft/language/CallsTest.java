@@ -2,7 +2,7 @@ package weft.language;
 
 import static org.junit.Assert.assertEquals;
 
-import com.aparapi.internal.engine.EngineKernel;
+import com.aparapi.internal.engine.Engine;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -53,11 +53,11 @@ public class CallsTest {
             kernel.function = function;
             kernel.check();
         }
-        long compilations = EngineKernel.compilations();
+        long compilations = Engine.compilations();
         Applying another = new Applying();
         another.function = new Square();
         another.check();
-        assertEquals(compilations, EngineKernel.compilations());
+        assertEquals(compilations, Engine.compilations());
     }
 
     @Test

@@ -4,8 +4,8 @@ import static org.junit.Assume.assumeTrue;
 import static weft.support.Checks.assertContains;
 
 import com.aparapi.device.Device;
+import com.aparapi.internal.engine.Engine;
 import com.aparapi.internal.engine.EngineDevice;
-import com.aparapi.internal.engine.EngineKernel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ public class SplitTest {
 
     @Test
     public void dataFollowsAKernelThroughASplitAndIgnoresWhatWasNotPut() throws Exception {
-        List<EngineDevice> devices = EngineKernel.devices();
+        List<EngineDevice> devices = Engine.devices();
         assumeTrue(devices.size() > 1);
         String other = devices.get(1).id;
         String output = Jvm.run(Jvm.CURRENT, folder.getRoot().toPath(),

@@ -8,8 +8,8 @@ import static org.junit.Assume.assumeTrue;
 
 import com.aparapi.Kernel;
 import com.aparapi.exception.AparapiKernelFailedException;
+import com.aparapi.internal.engine.Engine;
 import com.aparapi.internal.engine.EngineException;
-import com.aparapi.internal.engine.EngineKernel;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.function.IntUnaryOperator;
@@ -55,7 +55,7 @@ public final class Checks {
 
     /** Skips the test on a machine with no OpenCL driver. */
     public static void assumeOpenCL() throws EngineException {
-        assumeTrue(EngineKernel.devices().stream().anyMatch(device -> device.id.startsWith("opencl")));
+        assumeTrue(Engine.devices().stream().anyMatch(device -> device.id.startsWith("opencl")));
     }
 
     public static boolean isOnCpu() {

@@ -54,7 +54,7 @@ public final class EngineKernel {
     private static final long LAUNCH_NANOS = 600;
 
     /** 0 if there is no native library. */
-    private final long instance = unavailableReason() == null ? Native.Owned.instance(this) : 0;
+    private final long instance = Engine.unavailableReason() == null ? Native.Owned.instance(this) : 0;
     private final List<Part> puts = new ArrayList<>();
     private KernelClass kernelClass;
     private Pools pools;
@@ -73,56 +73,6 @@ public final class EngineKernel {
     /** Some array's current contents may be in the engine's memory alone. */
     private boolean keepsCopies;
     private volatile boolean isCancelled;
-
-    /** Loads the native library if need be. Null if it is usable, and otherwise why it is not. */
-    public static String unavailableReason() {
-        return NativeLibrary.PROBLEM;
-    }
-
-    /** The CPU alone, which starts no driver. */
-    public static EngineDevice cpu() throws EngineException {
-        requireLibrary();
-        return Native.findDevice("cpu");
-    }
-
-    /** Every device, the CPU first. Starts the drivers that are installed. */
-    public static List<EngineDevice> devices() throws EngineException {
-        requireLibrary();
-        List<EngineDevice> devices = new ArrayList<>();
-        for (int i = 0, count = Native.deviceCount(); i < count; i++) {
-            devices.add(Native.deviceNumbered(i));
-        }
-        return devices;
-    }
-
-    /** Takes a name as WEFT_DEVICE spells it. */
-    public static EngineDevice device(String name) throws EngineException {
-        requireLibrary();
-        return Native.findDevice(name);
-    }
-
-    /** The device that WEFT_DEVICE names, or null if it leaves the choice open. */
-    public static EngineDevice forcedDevice() throws EngineException {
-        requireLibrary();
-        String name = System.getenv("WEFT_DEVICE");
-        return name == null || name.isEmpty() || "auto".equals(name) ? null : Native.findDevice(null);
-    }
-
-    /** Kernel variants that this process has compiled or read from the disk cache. */
-    public static long compilations() {
-        return unavailableReason() == null ? Native.compilations() : 0;
-    }
-
-    /** Reports a decision if WEFT_LOG asks for them. The library is loaded. */
-    public static void log(String line) {
-        Native.log(line);
-    }
-
-    static void requireLibrary() throws EngineException {
-        if (unavailableReason() != null) {
-            throw new EngineException(EngineException.Reason.DEVICE, unavailableReason());
-        }
-    }
 
     // ---- Running ----
 
@@ -177,7 +127,7 @@ public final class EngineKernel {
         if (device == null || !Objects.equals(on, deviceName)) {
             device = Native.findDevice(on);
             deviceName = on;
-            used = device.isAuto ? cpu() : device;
+            used = device.isAuto ? Engine.cpu() : device;
         }
         takePuts();
         pools.rows.prepareFor(device);
@@ -219,7 +169,7 @@ public final class EngineKernel {
 
     private void select(Object kernel, String name) throws EngineException {
         if (pools == null) {
-            requireLibrary();
+            Engine.requireLibrary();
             kernelClass = KernelClass.of(kernel);
             pools = new Pools(kernelClass, instance);
         }

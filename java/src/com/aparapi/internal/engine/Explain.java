@@ -48,7 +48,7 @@ public final class Explain {
     }
 
     private boolean exportAll(Class<?> named) throws EngineException, ReflectiveOperationException {
-        EngineKernel.requireLibrary();
+        Engine.requireLibrary();
         Native.keepLines();
         List<Class<?>> kernels = kernelsIn(named);
         for (Class<?> type : kernels) {

@@ -29,7 +29,7 @@ public final class OpenCLProgram {
 
     /** Builds it for the OpenCL device that is most like the named one. */
     public OpenCLProgram(String deviceName, String source) throws EngineException {
-        EngineKernel.requireLibrary();
+        Engine.requireLibrary();
         long built = Native.buildOpenCL(Native.findDevice(deviceName).handle, source.getBytes(StandardCharsets.UTF_8));
         handle = built;
         cleanable = CLEANER.register(this, () -> Native.freeOpenCL(built));

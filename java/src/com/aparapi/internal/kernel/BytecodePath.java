@@ -4,6 +4,7 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.device.Device;
 import com.aparapi.exception.AparapiKernelFailedException;
+import com.aparapi.internal.engine.Engine;
 import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
 import com.aparapi.internal.threads.InPlaceLaunch;
@@ -147,6 +148,6 @@ final class BytecodePath {
     }
 
     private void log(String entry, String decision) {
-        EngineKernel.log(kernel.getClass().getName() + "." + entry + " " + decision);
+        Engine.log(kernel.getClass().getName() + "." + entry + " " + decision);
     }
 }

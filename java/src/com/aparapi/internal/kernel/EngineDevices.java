@@ -3,9 +3,9 @@ package com.aparapi.internal.kernel;
 import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.exception.AparapiJNIException;
+import com.aparapi.internal.engine.Engine;
 import com.aparapi.internal.engine.EngineDevice;
 import com.aparapi.internal.engine.EngineException;
-import com.aparapi.internal.engine.EngineKernel;
 import com.aparapi.internal.opencl.OpenCLPlatform;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +44,7 @@ public final class EngineDevices {
         if (forced != null) {
             return true;
         }
-        String reason = EngineKernel.unavailableReason();
+        String reason = Engine.unavailableReason();
         if (reason != null) {
             Fallback.announce("no library", "no kernel can be compiled: " + reason, null);
         }
@@ -96,7 +96,7 @@ public final class EngineDevices {
     /** Null if WEFT_DEVICE leaves the choice open. */
     private static String forcedName() {
         try {
-            EngineDevice named = EngineKernel.forcedDevice();
+            EngineDevice named = Engine.forcedDevice();
             return named == null ? null : named.id;
         } catch (EngineException e) {
             throw failure(e);
@@ -109,7 +109,7 @@ public final class EngineDevices {
         }
         if (loneCpu == null) {
             try {
-                loneCpu = wrap(EngineKernel.cpu(), CPU_ID, platformFor(CPU_NAME), true);
+                loneCpu = wrap(Engine.cpu(), CPU_ID, platformFor(CPU_NAME), true);
             } catch (EngineException e) {
                 throw failure(e);
             }
@@ -148,7 +148,7 @@ public final class EngineDevices {
 
     private static EngineDevice describe(String name) {
         try {
-            return EngineKernel.device(name);
+            return Engine.device(name);
         } catch (EngineException e) {
             throw failure(e);
         }
@@ -212,7 +212,7 @@ public final class EngineDevices {
     private static List<EngineDevice> describeAll() {
         if (described == null) {
             try {
-                described = EngineKernel.devices();
+                described = Engine.devices();
             } catch (EngineException e) {
                 throw failure(e);
             }
