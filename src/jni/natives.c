@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "base/pool.h"
 #include "front/jvm/descriptor.h"
 #include "jni/binding.h"
 #include "jni/constant_pool.h"
@@ -62,6 +63,10 @@ static jboolean offer_to_gpus(STATIC_METHOD, jlong nanoseconds) {
 
 static jint device_count(STATIC_METHOD) {
     return weft_device_count();
+}
+
+static jint thread_count(STATIC_METHOD) {
+    return pool_thread_count();
 }
 
 static jlong compilations(STATIC_METHOD) {
@@ -249,6 +254,7 @@ static const JNINativeMethod METHODS[] = {
     {"areOneCard", "(JJ)Z", are_one_card},
     {"offerToGpus", "(J)Z", offer_to_gpus},
     {"deviceCount", "()I", device_count},
+    {"threadCount", "()I", thread_count},
     {"compilations", "()J", compilations},
     {"log", "(" STRING ")V", log_text},
     {"createEntry", "()J", create_entry},

@@ -51,6 +51,11 @@ public final class Engine {
         Native.log(line);
     }
 
+    /** How many threads work on the CPU's launches, as WEFT_THREADS may limit them. The library is loaded. */
+    public static int threadCount() {
+        return Native.threadCount();
+    }
+
     static void requireLibrary() throws EngineException {
         if (unavailableReason() != null) {
             throw new EngineException(EngineException.Reason.DEVICE, unavailableReason());

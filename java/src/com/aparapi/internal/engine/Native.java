@@ -62,6 +62,7 @@ final class Native {
     /** Tells {@code auto} of a launch that was kept on the CPU, and returns whether it knows of GPUs. */
     static native boolean offerToGpus(long nanoseconds);
     static native int deviceCount();
+    static native int threadCount();
     static native long compilations();
     /** Prints a line if WEFT_LOG asks for them. */
     static native void log(String line);

@@ -42,7 +42,7 @@ final class Slices implements Runnable, Shares.Taker {
         }
         // A field's first use waits for its class's initializer, which this thread may be running.
         boolean isTrue = work.doMembers(from, from + 1);
-        Slices[] parts = new Slices[Math.min(threads, Runtime.getRuntime().availableProcessors())];
+        Slices[] parts = new Slices[Math.min(threads, Engine.threadCount())];
         Shares shares = new Shares(to - from - 1, parts.length, Shares.MOST_CHUNKS);
         for (int i = 0; i < parts.length; i++) {
             parts[i] = new Slices(work, from + 1, shares, i);

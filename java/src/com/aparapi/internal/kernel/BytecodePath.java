@@ -138,7 +138,8 @@ final class BytecodePath {
     }
 
     private void runOnCopies(ItemLoop loop, Range range, int passes, long chunks) {
-        new JavaLaunch(kernel, runner, loop, range, new ScratchArrays(kernel)).runLightly(passes, chunks);
+        new JavaLaunch(kernel, runner, loop, range, new ScratchArrays(kernel))
+                .runLightly(passes, Engine.threadCount(), chunks);
     }
 
     /** Other threads would wait for a class that this one is initializing, if the kernel uses it. */

@@ -71,9 +71,9 @@ public final class JavaLaunch {
     }
 
     /** For a plain kernel, outside all static initializers. A pass is worth cutting into only so many chunks. */
-    public void runLightly(int passes, long chunks) {
+    public void runLightly(int passes, int mostThreads, long chunks) {
         hasLightItems = true;
-        int count = (int) Math.max(1, Math.min(workerCount(), chunks / 2));
+        int count = (int) Math.max(1, Math.min(Math.min(units, mostThreads), chunks / 2));
         run(passes, count, count == 1 ? 1 : (int) Math.min(Shares.MOST_CHUNKS, chunks / count));
     }
 
