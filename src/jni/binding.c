@@ -269,8 +269,6 @@ static weft_status list_array_fields(const struct binding *binding, jobjectArray
 weft_status binding_describe(struct binding *binding, jobject *needs) {
     JNIEnv *env = binding->env;
     const struct jvm_program *program = &binding->program->translated;
-    const struct kernel *kernel = binding->program->kernel;
-    bool uses_groups = kernel->prepared.traits.uses_groups;
     jlong local_bytes = 0;
     for (size_t i = 0; i < program->image.parameter_count; i++) {
         const struct jvm_source *source = &program->sources[i];
@@ -278,11 +276,10 @@ weft_status binding_describe(struct binding *binding, jobject *needs) {
             continue;
         TRY(bind_local(binding, i));
         local_bytes += binding->values[i].count * program->image.parameters[i].element_size;
-        uses_groups = true;
     }
     jobjectArray fields;
     TRY(list_array_fields(binding, &fields));
     *needs = JNI(NewObject, java.needs, java.new_needs, local_bytes, (jlong)program->private_bytes,
-                 uses_groups, fields);
+                 fields);
     return check_pending(env);
 }

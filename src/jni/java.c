@@ -36,7 +36,7 @@ static const struct {
     {ENGINE_PACKAGE "EngineException", "<init>", "(I" STRING "Ljava/lang/Throwable;)V", false,
      &java.new_exception},
     {ENGINE_PACKAGE "EngineDevice", "<init>", "(J" STRING STRING "ZIJ)V", false, &java.new_device},
-    {ENGINE_PACKAGE "EngineKernel$Needs", "<init>", "(JJZ[" FIELD ")V", false, &java.new_needs},
+    {ENGINE_PACKAGE "EngineKernel$Needs", "<init>", "(JJ[" FIELD ")V", false, &java.new_needs},
     {ENGINE_PACKAGE "Faults", "create", "(I" CLASS "[" STRING "[IJJ)Ljava/lang/Throwable;", true,
      &java.create_fault},
     {ENGINE_PACKAGE "Reflection", "findClass", "(" CLASS STRING ")" CLASS, true, &java.find_class},

@@ -78,11 +78,18 @@ static weft_status write_plan(JNIEnv *env, struct program *program) {
     return program->plan ? WEFT_OK : fail_out_of_memory();
 }
 
-static bool has_assumptions(const struct jvm_program *program) {
-    for (size_t i = 0; i < program->paths.count; i++)
-        if (program->paths.items[i]->assumes_class || program->paths.items[i]->assumes_value)
-            return true;
-    return program->aliases.count;
+static void survey(struct program *program) {
+    const struct jvm_program *translated = &program->translated;
+    program->has_assumptions = translated->aliases.count;
+    for (size_t i = 0; i < translated->paths.count; i++) {
+        const struct jvm_path *path = translated->paths.items[i];
+        program->has_assumptions |= path->assumes_class || path->assumes_value;
+    }
+    for (size_t i = 0; i < translated->image.parameter_count; i++) {
+        const struct jvm_source *source = &translated->sources[i];
+        program->has_local_arrays |=
+            source->kind == SOURCE_PATH && source->path->space.kind == SPACE_LOCAL;
+    }
 }
 
 struct translation {
@@ -105,7 +112,7 @@ static weft_status translate(struct arena *arena, void *context) {
     }
     TRY(status);
     TRY(host_resolve_paths(&translation->host));
-    program->has_assumptions = has_assumptions(&program->translated);
+    survey(program);
     return program->translated.needs.count ? write_plan(translation->host.env, program) : WEFT_OK;
 }
 

@@ -33,7 +33,7 @@ struct program {
     LIST(struct path_access) accesses; /* by path number */
     jintArray plan;                    /* its needs, as Pools.bind takes them; null if none */
     _Atomic(struct kernel *) kernel;   /* made when it is first needed */
-    bool has_assumptions;
+    bool has_assumptions, has_local_arrays;
     _Atomic bool has_run;
     struct item_times item_times;
 };

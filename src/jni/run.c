@@ -43,13 +43,16 @@ static weft_status compile_once(struct binding *binding, const struct launch_req
     return WEFT_OK;
 }
 
-weft_status run_binding(struct binding *binding, const weft_range *range, struct device *device,
+weft_status run_binding(struct binding *binding, weft_range *range, struct device *device,
                         bool may_decline, unsigned *outcome) {
     const struct program *program = binding->program;
+    struct kernel *kernel = program->kernel;
     if (binding->rows)
         TRY(device_find("cpu", &device));
+    if (!kernel->prepared.traits.uses_groups && !program->has_local_arrays)
+        range->group[0] = range->group[1] = range->group[2] = 0;
     struct host_access access = access_to_arrays(binding->env);
-    struct launch_request request = {program->kernel, range, binding->values, device, &access};
+    struct launch_request request = {kernel, range, binding->values, device, &access};
     *outcome = program_facts(program);
     bool declines = may_decline && *outcome & IS_LIKE_BYTECODE && loan_is_unsafe(binding, range) &&
                     (is_cpu(device) || (!device->backend && launches_stay_on_cpu()));

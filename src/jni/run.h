@@ -21,6 +21,7 @@ enum { OUTCOME_BITS = 7 };
 /* None until it has a kernel. */
 unsigned program_facts(const struct program *program);
 
-/* A fault leaves its exception pending. */
-weft_status run_binding(struct binding *binding, const weft_range *range, struct device *device,
+/* Clears the range's groups if the kernel has no use for them, since they need not then be valid.
+ * A fault leaves its exception pending. */
+weft_status run_binding(struct binding *binding, weft_range *range, struct device *device,
                         bool may_decline, unsigned *outcome);

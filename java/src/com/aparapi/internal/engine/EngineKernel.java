@@ -17,16 +17,13 @@ public final class EngineKernel {
         public final long localBytes;
         /** For a work item. */
         public final long privateBytes;
-        /** Whether it has a barrier or local memory, or asks about its group. */
-        public final boolean usesGroups;
         /** The one-dimensional array fields of the kernel object that it uses. */
         public final List<Field> arrayFields = new ArrayList<>();
 
         /** For the native library, whose list of fields has gaps. */
-        Needs(long localBytes, long privateBytes, boolean usesGroups, Field[] fields) {
+        Needs(long localBytes, long privateBytes, Field[] fields) {
             this.localBytes = localBytes;
             this.privateBytes = privateBytes;
-            this.usesGroups = usesGroups;
             for (Field field : fields) {
                 if (field != null) {
                     arrayFields.add(field);
@@ -116,7 +113,8 @@ public final class EngineKernel {
      * Runs an entry point and returns when it has finished or been cancelled.
      *
      * @param on a device as WEFT_DEVICE spells it, which null stands for
-     * @param sizes the three global sizes and then the three local ones, 1 where unused
+     * @param sizes the three global sizes and then the three local ones, 1 where unused. The local ones need to
+     *     be valid only if the kernel looks at its groups
      * @param explicit whether arrays move only by {@link #put} and {@link #get}
      * @param mayDecline whether the caller can run it as bytecode instead: see {@link #hasDeclined}
      * @return the nanoseconds that went into compiling, which is 0 once warm

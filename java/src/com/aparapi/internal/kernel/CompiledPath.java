@@ -3,7 +3,6 @@ package com.aparapi.internal.kernel;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.device.Device;
-import com.aparapi.internal.engine.EngineDevice;
 import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
 import com.aparapi.internal.threads.ScratchArrays;
@@ -11,7 +10,6 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** One kernel's dealings with the engine, and whether the engine or Java threads have its current data. */
@@ -44,8 +42,9 @@ final class CompiledPath {
             lastWay = Way.BYTECODE_ON_TRIAL;
             return 0;
         }
-        if (!readSizes(range) && !engine.compile(kernel, entry).usesGroups) {
-            Arrays.fill(sizes, 3, 6, 1);
+        for (int d = 0; d < 3; d++) {
+            sizes[d] = range.getGlobalSize(d);
+            sizes[3 + d] = range.getLocalSize(d);
         }
         if (keepsArrays && !keeps) {
             engine.fetchAll();
@@ -95,19 +94,6 @@ final class CompiledPath {
             Fallback.warnOnce(name + " memory", name + ": " + e.getMessage() + "; running on the CPU instead");
             return launch(entry, passes, cpu);
         }
-    }
-
-    /** False if the engine cannot form the range's groups. */
-    private boolean readSizes(Range range) {
-        boolean fits = true;
-        long groupSize = 1;
-        for (int d = 0; d < 3; d++) {
-            sizes[d] = range.getGlobalSize(d);
-            sizes[3 + d] = range.getLocalSize(d);
-            groupSize *= sizes[3 + d];
-            fits &= sizes[d] % sizes[3 + d] == 0 && groupSize <= EngineDevice.MAX_GROUP_SIZE;
-        }
-        return fits;
     }
 
     /** Even before the first run, which tells the engine that the program moves an array of objects itself. */
