@@ -16,6 +16,17 @@ final class Overheads {
         @Override public void run() { counts[getGlobalId()]++; }
     }
 
+    /** Its store to a field keeps bytecode from standing in. */
+    private static final class TinyCompiled extends Kernel {
+        final int[] counts = new int[ITEMS];
+        int id;
+
+        @Override public void run() {
+            id = getGlobalId();
+            counts[id]++;
+        }
+    }
+
     private static final class Atomics extends Kernel {
         final AtomicInteger[] cells = new AtomicInteger[ATOMICS];
 
@@ -41,7 +52,9 @@ final class Overheads {
             return;
         }
 
-        time("warm execute of " + ITEMS + " items", () -> tiny.execute(ITEMS));
+        Kernel compiled = new TinyCompiled();
+        time("warm execute of " + ITEMS + " items", () -> compiled.execute(ITEMS));
+        time("the same where bytecode may stand in", () -> tiny.execute(ITEMS));
         long compilations = Engine.compilations();
         time("new instance, execute and dispose", () -> new Tiny().execute(ITEMS).dispose());
         require(Engine.compilations() == compilations, "a new instance was compiled");

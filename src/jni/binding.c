@@ -39,7 +39,6 @@ weft_status binding_open(JNIEnv *env, struct entry *entry, struct layout layout,
     binding->compile_nanoseconds = 0;
     struct program *program = binding->program =
         entry_find(env, entry, layout, kernel, binding->paths);
-    binding->has_frame = program != NULL;
     if (!program)
         return check_pending(env);
     if (program->refusal)
@@ -59,10 +58,8 @@ weft_status binding_open(JNIEnv *env, struct entry *entry, struct layout layout,
     return WEFT_OK;
 }
 
-jobject binding_close(struct binding *binding, jobject result) {
-    JNIEnv *env = binding->env;
-    rows_free(env, binding->rows);
-    return binding->has_frame ? JNI(PopLocalFrame, result) : result;
+void binding_close(struct binding *binding) {
+    rows_free(binding->env, binding->rows);
 }
 
 /* ---- Lengths ---- */

@@ -9,7 +9,6 @@
 struct binding {
     JNIEnv *env;
     struct program *program; /* null if there is none yet for the object as it is */
-    bool has_frame;
     union field_value paths[MAX_PATHS];
     /* For each need: its array, and a number, which for rows is their count, and for any other
      * array says whether it is resident. */
@@ -25,9 +24,8 @@ struct binding {
 /* Finds the program, has the pools filled for it, and prepares its kernel. */
 weft_status binding_open(JNIEnv *env, struct entry *entry, struct layout layout, jobject kernel,
                          jobject pools, bool is_explicit, struct binding *binding);
-/* Follows every binding_open. Deletes its local references, apart from the result, which may be
- * null. */
-jobject binding_close(struct binding *binding, jobject result);
+/* Follows every binding_open. */
+void binding_close(struct binding *binding);
 
 weft_status binding_set_values(struct binding *binding, struct instance *instance,
                                bool is_explicit);

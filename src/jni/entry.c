@@ -35,11 +35,10 @@ struct program *entry_find(JNIEnv *env, struct entry *entry, struct layout layou
         if (!program_suits(program, layout))
             continue;
         size_t references = program->accesses.count + program->translated.needs.count;
-        if (JNI(PushLocalFrame, (jint)references + SPARE_REFERENCES) != JNI_OK)
+        if (JNI(EnsureLocalCapacity, (jint)references + SPARE_REFERENCES) != JNI_OK)
             return NULL;
         if (program_read_paths(env, program, kernel, values))
             return program;
-        JNI(PopLocalFrame, NULL);
     }
     return NULL;
 }
@@ -69,10 +68,8 @@ weft_status entry_translate(JNIEnv *env, struct entry *entry, const char *name, 
         entry->programs = program;
     }
     pthread_mutex_unlock(&entry->lock);
-    if (another_came_first) {
-        JNI(PopLocalFrame, NULL);
+    if (another_came_first)
         program_free(env, program);
-    }
     return check_pending(env);
 }
 

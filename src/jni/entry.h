@@ -10,8 +10,7 @@ struct entry;
 struct entry *entry_create(void);
 void entry_free(JNIEnv *env, struct entry *entry);
 
-/* The program that suits the kernel object now, with the values at its paths, or null. On success a
- * local frame has been pushed for those values, which the caller must pop. */
+/* The program that suits the kernel object now, with the values at its paths, or null. */
 struct program *entry_find(JNIEnv *env, struct entry *entry, struct layout layout, jobject kernel,
                            union field_value values[MAX_PATHS]);
 

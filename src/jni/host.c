@@ -316,10 +316,22 @@ void host_keep_lines(void) {
 
 struct java_host host_for(JNIEnv *env, jobject schema, jobject kernel, struct program *program) {
     struct jvm_host functions = {
-        find_class,  class_name,  read_class, describe_lambda, is_subtype,
-        initialize,  read_space,  observe,    are_same,        is_always_pooled,
-        find_root,   find_column, find_link,  limit_length,    program->layout.has_rows_in_place,
-        keeps_lines,
+        .find_class = find_class,
+        .class_name = class_name,
+        .read_class = read_class,
+        .describe_lambda = describe_lambda,
+        .is_subtype = is_subtype,
+        .initialize = initialize,
+        .read_space = read_space,
+        .observe = observe,
+        .are_same = are_same,
+        .is_always_pooled = is_always_pooled,
+        .find_root = find_root,
+        .find_column = find_column,
+        .find_link = find_link,
+        .limit_length = limit_length,
+        .has_rows_in_place = program->layout.has_rows_in_place,
+        .keeps_lines = keeps_lines,
     };
     return (struct java_host){functions, env, schema, kernel, program, NULL};
 }

@@ -9,8 +9,8 @@ struct java_host {
     JNIEnv *env;
     jobject schema, kernel;
     struct program *program; /* its arena is guarded during every call */
-    jthrowable
-        error; /* the JVM's own, such as a lack of memory, which is no reason for a refusal */
+    /* The JVM's own, such as a lack of memory, which is no reason for a refusal. */
+    jthrowable error;
 };
 
 struct java_host host_for(JNIEnv *env, jobject schema, jobject kernel, struct program *program);

@@ -134,7 +134,8 @@ static jobject describe(STATIC_METHOD, jlong instance, jlong entry, jint version
     if (status == WEFT_OK && binding.program && stem)
         status = export(&binding, from_handle(instance), stem);
     throw_failure(env, status);
-    return binding_close(&binding, needs);
+    binding_close(&binding);
+    return needs;
 }
 
 static jlong launch(STATIC_METHOD, jlong handle, jlong entry, jint version,
@@ -156,7 +157,7 @@ static jlong launch(STATIC_METHOD, jlong handle, jlong entry, jint version,
     if (status == WEFT_OK && binding.program)
         status = run_binding(&binding, &range, from_handle(device), may_decline, &outcome);
     throw_failure(env, status);
-    binding_close(&binding, NULL);
+    binding_close(&binding);
     return binding.compile_nanoseconds << OUTCOME_BITS | outcome;
 }
 
@@ -165,10 +166,7 @@ static jint facts_of_program(STATIC_METHOD, jlong entry, jint version, jboolean 
     union field_value values[MAX_PATHS];
     struct layout layout = {version, has_rows_in_place};
     const struct program *program = entry_find(env, from_handle(entry), layout, kernel, values);
-    if (!program)
-        return 0;
-    JNI(PopLocalFrame, NULL);
-    return (jint)program_facts(program);
+    return program ? (jint)program_facts(program) : 0;
 }
 
 /* ---- Instances ---- */

@@ -45,24 +45,34 @@ bool program_suits(const struct program *program, struct layout layout) {
             !program->translated.has_rows);
 }
 
-bool program_read_paths(JNIEnv *env, const struct program *program, jobject kernel,
-                        union field_value *values) {
-    const struct jvm_program *translated = &program->translated;
-    values[0].object = kernel;
-    for (size_t i = 1; i < program->accesses.count; i++) {
-        const struct jvm_path *path = translated->paths.items[i];
-        jobject holder = path->parent ? values[path->parent->number].object : NULL;
-        values[i] = read_path_field(env, path, program->accesses.items[i].field, holder);
-        if (!is_as_assumed(env, path, values[i]))
-            return false;
-    }
-    for (size_t i = 0; i < translated->aliases.count; i++) {
-        const struct jvm_alias *alias = &translated->aliases.items[i];
+static bool has_aliases_as_assumed(JNIEnv *env, const struct jvm_program *program,
+                                   const union field_value *values) {
+    for (size_t i = 0; i < program->aliases.count; i++) {
+        const struct jvm_alias *alias = &program->aliases.items[i];
         if (alias->same != JNI(IsSameObject, values[alias->first->number].object,
                                values[alias->second->number].object))
             return false;
     }
     return true;
+}
+
+bool program_read_paths(JNIEnv *env, const struct program *program, jobject kernel,
+                        union field_value *values) {
+    const struct jvm_program *translated = &program->translated;
+    values[0].object = kernel;
+    bool holds = true;
+    size_t count = 1;
+    for (; holds && count < program->accesses.count; count++) {
+        const struct jvm_path *path = translated->paths.items[count];
+        jobject holder = path->parent ? values[path->parent->number].object : NULL;
+        values[count] = read_path_field(env, path, program->accesses.items[count].field, holder);
+        holds = is_as_assumed(env, path, values[count]);
+    }
+    holds = holds && has_aliases_as_assumed(env, translated, values);
+    for (size_t i = 1; !holds && i < count; i++)
+        if (is_reference_type(translated->paths.items[i]->field->descriptor))
+            JNI(DeleteLocalRef, values[i].object);
+    return holds;
 }
 
 static weft_status write_plan(JNIEnv *env, struct program *program) {

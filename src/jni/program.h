@@ -45,8 +45,8 @@ void program_free(JNIEnv *env, struct program *program);
 
 bool program_suits(const struct program *program, struct layout layout);
 
-/* Reads every path, and returns whether the program's assumptions hold. Makes up to one local
- * reference for each path, and one more. */
+/* Reads every path, and returns whether the program's assumptions hold. If they do, it leaves up to
+ * one local reference for each path. */
 bool program_read_paths(JNIEnv *env, const struct program *program, jobject kernel,
                         union field_value *values);
 

@@ -261,14 +261,17 @@ public final class EngineKernel {
     }
 
     /** Whether bytecode may still stand in for an entry point, as it could when {@link #program} was this. */
-    public synchronized boolean prepareForBytecode(Object kernel, String name, int program) throws EngineException {
-        takePuts();
-        if ((program & Native.HAS_ASSUMPTIONS) == 0) {
+    public boolean prepareForBytecode(Object kernel, String name, int program) throws EngineException {
+        // Only a put on another thread can be missed without the lock, and that might as well have come later.
+        if (puts.isEmpty() && (program & Native.HAS_ASSUMPTIONS) == 0) {
             return hostHasAllData();
         }
-        select(kernel, name);
-        return hostHasAllData()
-                && Native.programFacts(entry, kernelClass.schema.version(), pools.rows.isInPlace(), kernel) == program;
+        synchronized (this) {
+            select(kernel, name);
+            takePuts();
+            int version = kernelClass.schema.version();
+            return hostHasAllData() && Native.programFacts(entry, version, pools.rows.isInPlace(), kernel) == program;
+        }
     }
 
     private boolean hostHasAllData() {

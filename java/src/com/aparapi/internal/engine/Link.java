@@ -52,7 +52,7 @@ final class Link {
         int first = pool.start(followed);
         int end = pool.start(members);
         if (end > references.length) {
-            int capacity = first == 0 ? end : (int) Math.min(2L * end, Integer.MAX_VALUE - 8);
+            int capacity = first == 0 ? end : (int) Math.min(2L * end, Pool.MAX_POSITIONS);
             references = Arrays.copyOf(references, capacity);
             numbers = Arrays.copyOf(numbers, capacity);
         }

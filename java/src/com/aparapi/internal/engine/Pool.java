@@ -11,7 +11,9 @@ import java.util.List;
  * columns and links: an array one for each element, and any other object just one.
  */
 final class Pool {
-    private static final int MAX_POSITIONS = Integer.MAX_VALUE - 8;
+    static final int MAX_POSITIONS = Integer.MAX_VALUE - 8;
+    /** The table has twice as many slots. */
+    private static final int MAX_MEMBERS = 1 << 29;
 
     final PoolShape shape;
     final boolean holdsArrays;
@@ -76,9 +78,13 @@ final class Pool {
         return table[slot] - 1;
     }
 
-    void reserve(int capacity) {
+    void reserve(int capacity) throws EngineException {
         if (capacity <= members.length) {
             return;
+        }
+        if (capacity > MAX_MEMBERS) {
+            throw new EngineException(EngineException.Reason.RANGE,
+                    "it reaches over 2^29 objects of the class " + shape.type.getSimpleName());
         }
         members = Arrays.copyOf(members, Integer.highestOneBit(capacity - 1) * 2);
         starts = holdsArrays ? Arrays.copyOf(starts, members.length + 1) : starts;

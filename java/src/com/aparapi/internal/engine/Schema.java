@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * The pools, roots, columns and links that the programs of one kernel class use (src/front/jvm/program.h has the
@@ -74,7 +75,8 @@ final class Schema {
     /** The type of a pool that holds a static. */
     static final Class<?> STATIC = void.class;
 
-    private final List<Object> shapes = new ArrayList<>();
+    /** Each launch reads it, with no lock. */
+    private final List<Object> shapes = new CopyOnWriteArrayList<>();
     private final Map<List<Object>, Integer> ids = new HashMap<>();
     private final Set<Class<?>> shared = new HashSet<>();
     private volatile int version;
@@ -83,7 +85,7 @@ final class Schema {
     int version() { return version; }
     int linkCount() { return linkCount; }
 
-    synchronized <T> T shape(int id, Class<T> kind) {
+    <T> T shape(int id, Class<T> kind) {
         return kind.cast(shapes.get(id));
     }
 
