@@ -3,6 +3,10 @@
 
 #include "ir/values.h"
 
+static inline bool is_load_or_store(LLVMValueRef value) {
+    return LLVMIsALoadInst(value) || LLVMIsAStoreInst(value);
+}
+
 /* The address that a load, store, atomic or memset uses; null for any other value. */
 LLVMValueRef accessed_pointer(LLVMValueRef instruction);
 /* What a load, store or atomic moves. */

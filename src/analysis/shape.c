@@ -100,7 +100,7 @@ static struct shape linear_with_uniform(LLVMOpcode opcode, struct shape a, LLVMV
         return constant > 0 && constant < 63 ? shape_scaled(a, INT64_C(1) << constant)
                                              : VARYING_SHAPE;
     case LLVMLShr:
-    case LLVMAShr: return shifted_right(a, constant);
+    case LLVMAShr: return is_constant ? shifted_right(a, constant) : quotient_shape(0);
     case LLVMXor: return flipped(a, constant);
     case LLVMAnd: return masked(a, constant);
     case LLVMSDiv:

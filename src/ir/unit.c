@@ -138,6 +138,21 @@ weft_status unit_run_passes(struct unit *unit, const char *pipeline, LLVMTargetM
     return status_from_llvm(error, "optimize the kernel");
 }
 
+/* LLVM 19's C API runs passes only on a whole module, but they skip what is marked optnone. */
+weft_status unit_run_passes_on(struct unit *unit, LLVMValueRef function, const char *pipeline,
+                               LLVMTargetMachineRef machine) {
+    const LLVMAttributeIndex own = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
+    unsigned kind = LLVMGetEnumAttributeKindForName("optnone", strlen("optnone"));
+    LLVMValueRef first = LLVMGetFirstFunction(unit->module);
+    for (LLVMValueRef other = first; other; other = LLVMGetNextFunction(other))
+        if (other != function && !LLVMIsDeclaration(other))
+            LLVMAddAttributeAtIndex(other, own, LLVMCreateEnumAttribute(unit->context, kind, 0));
+    weft_status status = unit_run_passes(unit, pipeline, machine);
+    for (LLVMValueRef other = first; other; other = LLVMGetNextFunction(other))
+        LLVMRemoveEnumAttributeAtIndex(other, own, kind);
+    return status;
+}
+
 static void dispose_machine(void *machine) {
     LLVMDisposeTargetMachine(machine);
 }

@@ -38,6 +38,10 @@ LLVMValueRef unit_kernel(const struct unit *unit);
  * be null, for passes that know no target. */
 weft_status unit_run_passes(struct unit *unit, const char *pipeline, LLVMTargetMachineRef machine);
 
+/* The same for a pipeline of function passes, which leaves all the other functions alone. */
+weft_status unit_run_passes_on(struct unit *unit, LLVMValueRef function, const char *pipeline,
+                               LLVMTargetMachineRef machine);
+
 /* Makes a machine that lasts as long as the unit, and gives the module its triple and layout. The
  * back end has initialized the target. */
 weft_status unit_set_target(struct unit *unit, const char *triple, const char *cpu,

@@ -108,6 +108,13 @@ void add_function_attribute(LLVMValueRef function, const char *name) {
     add_attribute(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, name, 0);
 }
 
+void add_text_attribute(LLVMValueRef function, const char *key, const char *value) {
+    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(function)), key,
+                                                      (unsigned)strlen(key), value,
+                                                      (unsigned)strlen(value)));
+}
+
 void add_parameter_attribute(LLVMValueRef function, unsigned parameter, const char *name) {
     add_attribute(function, parameter + 1, name, 0);
 }

@@ -68,6 +68,7 @@ enum memory_effects {
 LLVMValueRef declare_function(struct unit *unit, const char *name, LLVMTypeRef type,
                               enum memory_effects effects);
 void add_function_attribute(LLVMValueRef function, const char *name);
+void add_text_attribute(LLVMValueRef function, const char *key, const char *value);
 void add_parameter_attribute(LLVMValueRef function, unsigned parameter, const char *name);
 unsigned metadata_kind(const struct unit *unit, const char *name);
 void set_metadata(struct unit *unit, LLVMValueRef instruction, const char *kind,

@@ -3,6 +3,7 @@
 
 #include "backend/cpu/barriers.h"
 #include "backend/cpu/driver/driver.h"
+#include "backend/cpu/gang/alone.h"
 #include "backend/cpu/item/jam.h"
 #include "backend/cpu/local_registers.h"
 #include "backend/cpu/speculation.h"
@@ -42,7 +43,7 @@ static LLVMValueRef lane_of(const struct item *item) {
 
 static weft_status make_gangs(struct unit *unit, const struct item *item,
                               const struct divergence *divergence, const struct cpu_target *target,
-                              struct gangs *gangs) {
+                              LLVMTargetMachineRef machine, struct gangs *gangs) {
     *gangs = (struct gangs){.plan = plan_gangs(unit, item, divergence, target)};
     if (plan_is_scalar(&gangs->plan))
         divergence = assume_no_divergence(unit, item->function);
@@ -56,8 +57,7 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
     mute_remarks(unit, true);
     gangs->batch = make_batch(unit, item, divergence, target, gangs->plan.main);
     if (gangs->plan.has_scalar)
-        gangs->scalar = vectorize_item(unit, item, assume_no_divergence(unit, item->function),
-                                       target, SCALAR_FORM);
+        TRY(make_lone_gang(unit, item, divergence, target, machine, &gangs->scalar));
     if (gangs->plan.has_tail) {
         gangs->tail = vectorize_item(unit, item, divergence, target, gangs->plan.tail);
         struct map may_guess = find_safe_guesses(unit, item, divergence);
@@ -94,7 +94,7 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
         divergence = analyze_divergence(unit, item.function, lane_of(&item));
     bool has_loops = divergence->cfg->loops.count;
     struct gangs gangs;
-    TRY(make_gangs(unit, &item, divergence, target, &gangs));
+    TRY(make_gangs(unit, &item, divergence, target, machine, &gangs));
     *header = build_driver(unit, &item, &gangs);
     header->traversal = traversal;
     header->has_loops = has_loops;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "ir/values.h"
 
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
@@ -68,4 +69,8 @@ weft_status use_cpu_target(struct unit *unit, const struct cpu_target *target,
     initialize();
     return unit_set_target(unit, "x86_64-unknown-linux-gnu", target->processor, target->features,
                            machine);
+}
+
+void prefer_widest_vectors(LLVMValueRef function) {
+    add_text_attribute(function, "prefer-vector-width", "512");
 }

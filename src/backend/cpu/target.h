@@ -22,3 +22,6 @@ weft_status host_target(const struct cpu_target **target);
 /* Readies the unit for the target, with a machine that lasts as long as the unit. */
 weft_status use_cpu_target(struct unit *unit, const struct cpu_target *target,
                            LLVMTargetMachineRef *machine);
+
+/* For some processors, LLVM would keep to half a register. */
+void prefer_widest_vectors(LLVMValueRef function);

@@ -24,7 +24,7 @@ bool transposes(struct unit *unit, const struct item *item, const struct diverge
     const struct divergence *down = NULL;
     for (size_t b = 0; b < divergence->cfg->blocks.count; b++) {
         FOR_EACH_INSTRUCTION (access, divergence->cfg->blocks.items[b]->ref) {
-            if (!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access))
+            if (!is_load_or_store(access))
                 continue;
             struct access_plan plan = plan_access(unit, item, divergence, target, access);
             if (plan.pattern != ACCESS_SCATTERED)
@@ -47,7 +47,7 @@ static LLVMValueRef busiest_stream(struct unit *unit, const struct item *item,
     for (size_t b = 0; b < divergence->cfg->blocks.count; b++) {
         const struct block *block = divergence->cfg->blocks.items[b];
         FOR_EACH_INSTRUCTION (access, block->ref) {
-            if (!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access))
+            if (!is_load_or_store(access))
                 continue;
             unsigned weight =
                 2 * (block->loop ? block->loop->depth : 0) + access_writes(access) + 1;

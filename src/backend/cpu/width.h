@@ -3,8 +3,6 @@
 
 #include "backend/cpu/gang/vectorize.h"
 
-static const struct gang_form SCALAR_FORM = {.lanes = 1, .parts = 1};
-
 struct gang_plan {
     struct gang_form main;
     /* For what is left of a row, and for the items on which the main gang guesses wrong. */

@@ -84,21 +84,14 @@ LLVMValueRef call_gang(const struct driver *driver, LLVMValueRef gang, LLVMValue
     return outcome;
 }
 
-static void set_text_attribute(LLVMValueRef function, const char *key, const char *value) {
-    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                            LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(function)), key,
-                                                      (unsigned)strlen(key), value,
-                                                      (unsigned)strlen(value)));
-}
-
 static LLVMValueRef begin_entry(struct unit *unit) {
     LLVMValueRef entry = LLVMAddFunction(unit->module, ENTRY_FUNCTION_NAME,
                                          LLVMFunctionType(unit->i32, &unit->pointer, 1, false));
     add_function_attribute(entry, "nounwind");
     add_function_attribute(entry, "null_pointer_is_valid");
     add_parameter_attribute(entry, 0, "noalias");
-    set_text_attribute(entry, "prefer-vector-width", "512");
-    set_text_attribute(entry, "probe-stack", "inline-asm");
+    prefer_widest_vectors(entry);
+    add_text_attribute(entry, "probe-stack", "inline-asm");
     LLVMPositionBuilderAtEnd(unit->builder,
                              LLVMAppendBasicBlockInContext(unit->context, entry, "entry"));
     return entry;

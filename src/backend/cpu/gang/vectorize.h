@@ -20,6 +20,8 @@ struct gang_form {
     bool is_group; /* a whole one, whose lanes go in step and so need no barriers */
 };
 
+static const struct gang_form SCALAR_FORM = {.lanes = 1, .parts = 1};
+
 static inline unsigned gang_width(struct gang_form form) {
     return form.lanes * form.parts;
 }

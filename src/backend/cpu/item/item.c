@@ -6,6 +6,7 @@
 #include "backend/cpu/item/narrowing.h"
 #include "backend/cpu/item/private_memory.h"
 #include "backend/cpu/item/row_starts.h"
+#include "backend/cpu/target.h"
 #include "base/error.h"
 #include "ir/builtins.h"
 #include "ir/values.h"
@@ -109,6 +110,7 @@ LLVMValueRef add_item_like_function(struct unit *unit, const struct item *item, 
         LLVMAddFunction(unit->module, name, LLVMFunctionType(result, types, count, false));
     add_function_attribute(function, "nounwind");
     add_function_attribute(function, "null_pointer_is_valid");
+    prefer_widest_vectors(function);
     return function;
 }
 

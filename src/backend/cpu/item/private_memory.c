@@ -30,7 +30,7 @@ static struct array survey_array(struct unit *unit, LLVMValueRef alloca) {
                 LIST_PUSH(unit->arena, pending, user);
             } else if (LLVMIsAMemSetInst(user)) {
                 LIST_PUSH(unit->arena, array.fills, user);
-            } else if (LLVMIsALoadInst(user) || LLVMIsAStoreInst(user)) {
+            } else if (is_load_or_store(user)) {
                 uint64_t size = type_size(unit, accessed_type(user));
                 array.granule = MAX(array.granule, size);
                 array.interleaves &= has_aligned_offset(unit, pointer, size);

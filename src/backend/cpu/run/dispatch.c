@@ -70,7 +70,9 @@ static int64_t chunk_length(const struct job *job, float cell_nanoseconds, int64
     nanoseconds = MIN(MAX(nanoseconds, SHORTEST_CHUNK_NANOSECONDS), longest);
     if ((float)remaining * cell_nanoseconds < 1.5f * SHORTEST_CHUNK_NANOSECONDS)
         return MAX(remaining, 1);
-    return 1 + (int64_t)MIN(nanoseconds / cell_nanoseconds, share);
+    /* However heavy the cells are, a bout needs two. */
+    int64_t least = trial_has_rivals(&executable->trial) && remaining >= 4 ? 2 : 1;
+    return MAX(least, 1 + (int64_t)MIN(nanoseconds / cell_nanoseconds, share));
 }
 
 static bool has_cells(const struct job *job, const struct share *share) {

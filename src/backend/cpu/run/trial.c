@@ -10,6 +10,7 @@ enum { MOST_BOUTS = 16 }; /* by then they take 1 / 16^2 of the time */
 
 static const float SHORTEST_BOUT_NANOSECONDS = 800; /* any less would mostly time the clock */
 static const float BOUT_OVERHEAD_NANOSECONDS = 500;
+static const float PATIENCE = 64; /* in bouts, while one is under way */
 /* One bout cannot decide, since the thread may have been interrupted. */
 static const float MOST_ADVANTAGE = 0.25f, WINNING_SCORE = 0.6f, FADING = 1 - 1.0f / 32;
 
@@ -34,7 +35,7 @@ weft_status trial_begin(struct trial *trial, uint32_t ways) {
                 name);
 }
 
-bool trial_wants_bout(const struct trial *trial, float nanoseconds, int64_t clock,
+bool trial_wants_bout(struct trial *trial, float nanoseconds, int64_t clock,
                       struct bout *bout) {
     if (!trial_has_rivals(trial) || nanoseconds < SHORTEST_BOUT_NANOSECONDS)
         return false;
@@ -45,6 +46,9 @@ bool trial_wants_bout(const struct trial *trial, float nanoseconds, int64_t cloc
     float chance = (float)(random & 0xffffff) * 0x1p-24f;
     if (chance * LOAD(trial->rivals[rival].interval) > nanoseconds)
         return false;
+    /* The rival may be far slower, so other threads should await this result. */
+    STORE(trial->rivals[rival].interval,
+          MAX(LOAD(trial->rivals[rival].interval), PATIENCE * nanoseconds));
     int rival_turn = LOAD(trial->rivals[rival].bouts) < MOST_BOUTS
                          ? !(LOAD(trial->rivals[rival].bouts) % 2)
                          : (int)(random >> 31);

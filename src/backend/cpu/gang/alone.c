@@ -1,0 +1,30 @@
+#include "backend/cpu/gang/alone.h"
+
+#include "backend/cpu/gang/addresses.h"
+
+enum { LARGEST_ITEM = 1500 }; /* in instructions; the search for like operations is quadratic */
+
+static const char VECTORIZE[] =
+    "function(mem2reg," PASS_COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars),"
+    "loop-vectorize," PASS_COMBINE ",simplifycfg,slp-vectorizer)";
+
+static bool has_distant_lanes(struct unit *unit, const struct item *item,
+                              const struct divergence *divergence, const struct cpu_target *target,
+                              LLVMValueRef instruction) {
+    if (!is_load_or_store(instruction))
+        return false;
+    enum access_pattern pattern = plan_access(unit, item, divergence, target, instruction).pattern;
+    return pattern == ACCESS_TILED || pattern == ACCESS_SCATTERED;
+}
+
+weft_status make_lone_gang(struct unit *unit, const struct item *item,
+                           const struct divergence *divergence, const struct cpu_target *target,
+                           LLVMTargetMachineRef machine, LLVMValueRef *gang) {
+    *gang =
+        vectorize_item(unit, item, assume_no_divergence(unit, item->function), target, SCALAR_FORM);
+    value_list instructions = list_instructions(unit, item->function);
+    for (size_t i = 0; i < instructions.count && instructions.count <= LARGEST_ITEM; i++)
+        if (has_distant_lanes(unit, item, divergence, target, instructions.items[i]))
+            return unit_run_passes_on(unit, *gang, VECTORIZE, machine);
+    return WEFT_OK;
+}
