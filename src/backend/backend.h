@@ -65,6 +65,8 @@ struct launch {
 struct backend {
     const char *name;
     bool shares_host_memory;
+    /* Optional: whether a thorough variant (passes/variant.h) might be faster than this one. */
+    bool (*gains_from_thoroughness)(const struct prepared_kernel *, const struct variant *);
 
     /* 0, with no error, where there is no driver. */
     int (*count_devices)(void);

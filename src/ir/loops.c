@@ -6,22 +6,33 @@
 
 #include <string.h>
 
-struct counted_loop begin_counted_loop(struct unit *unit, LLVMValueRef first, LLVMValueRef end,
-                                       int64_t step) {
+struct counted_loop begin_nonempty_loop(struct unit *unit, LLVMValueRef first, LLVMValueRef end,
+                                        int64_t step) {
     LLVMBuilderRef builder = unit->builder;
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
-    struct counted_loop loop = {.step = const_int(LLVMTypeOf(first), step)};
+    struct counted_loop loop = {.step = const_int(LLVMTypeOf(first), step), .end = end};
     loop.header = append_block(unit, "loop");
-    LLVMBasicBlockRef body = append_block(unit, "body");
     loop.exit = append_block(unit, "done");
     LLVMBuildBr(builder, loop.header);
 
     LLVMPositionBuilderAtEnd(builder, loop.header);
     loop.counter = LLVMBuildPhi(builder, LLVMTypeOf(first), "");
     LLVMAddIncoming(loop.counter, &first, &before, 1);
-    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, loop.counter, end, ""), body,
-                    loop.exit);
-    LLVMPositionBuilderAtEnd(builder, body);
+    return loop;
+}
+
+static void go_on_below(struct unit *unit, LLVMValueRef counter, LLVMValueRef end,
+                        LLVMBasicBlockRef next, LLVMBasicBlockRef exit) {
+    LLVMBuildCondBr(unit->builder, LLVMBuildICmp(unit->builder, LLVMIntULT, counter, end, ""), next,
+                    exit);
+}
+
+struct counted_loop begin_counted_loop(struct unit *unit, LLVMValueRef first, LLVMValueRef end,
+                                       int64_t step) {
+    struct counted_loop loop = begin_nonempty_loop(unit, first, NULL, step);
+    LLVMBasicBlockRef body = LLVMInsertBasicBlockInContext(unit->context, loop.exit, "body");
+    go_on_below(unit, loop.counter, end, body, loop.exit);
+    LLVMPositionBuilderAtEnd(unit->builder, body);
     return loop;
 }
 
@@ -29,7 +40,10 @@ void end_counted_loop(struct unit *unit, const struct counted_loop *loop) {
     LLVMValueRef next = LLVMBuildAdd(unit->builder, loop->counter, loop->step, "");
     LLVMBasicBlockRef latch = LLVMGetInsertBlock(unit->builder);
     LLVMAddIncoming(loop->counter, &next, &latch, 1);
-    LLVMBuildBr(unit->builder, loop->header);
+    if (loop->end)
+        go_on_below(unit, next, loop->end, loop->header, loop->exit);
+    else
+        LLVMBuildBr(unit->builder, loop->header);
     LLVMPositionBuilderAtEnd(unit->builder, loop->exit);
 }
 

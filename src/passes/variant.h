@@ -15,6 +15,7 @@ enum { SHORT_ROW_ITEMS = 8, MANY_ROWS = 256 };
 struct fixed_values {
     uint64_t which;
     uint64_t values[MAX_STEERING];
+    uint64_t is_thorough; /* 1 if the kernel has run long enough to repay a slow compilation */
 };
 
 struct variant {

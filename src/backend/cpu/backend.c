@@ -2,6 +2,7 @@
 #include "backend/backend.h"
 
 #include "backend/cpu/compile.h"
+#include "backend/cpu/item/rounds.h"
 #include "backend/cpu/run/dispatch.h"
 #include "backend/cpu/run/load.h"
 #include "base/error.h"
@@ -133,6 +134,7 @@ static weft_status finish(struct queue *queue, struct fault *fault) {
 const struct backend cpu_backend = {
     .name = "cpu",
     .shares_host_memory = true,
+    .gains_from_thoroughness = group_may_go_in_step,
     .count_devices = count_devices,
     .open_device = open_device,
     .compile = compile,

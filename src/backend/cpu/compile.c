@@ -5,6 +5,7 @@
 #include "backend/cpu/driver/driver.h"
 #include "backend/cpu/gang/alone.h"
 #include "backend/cpu/item/jam.h"
+#include "backend/cpu/item/rounds.h"
 #include "backend/cpu/local_registers.h"
 #include "backend/cpu/speculation.h"
 #include "backend/cpu/traversal.h"
@@ -82,6 +83,8 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
 weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kernel,
                           const struct variant *variant, const struct cpu_target *target,
                           LLVMTargetMachineRef machine, struct code_header *header) {
+    if (variant->fixed.is_thorough && group_may_go_in_step(kernel, variant))
+        TRY(unroll_barrier_loops(unit, variant, target));
     struct item item;
     TRY(make_item(unit, kernel, variant, &item));
     unit_dump(unit, "item");
@@ -92,6 +95,7 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
         jam_rows(unit, &item, divergence, target->register_count / REGISTERS_FOR_ROW);
     if (item.rows > 1)
         divergence = analyze_divergence(unit, item.function, lane_of(&item));
+    mark_fixed_places(unit, &item);
     bool has_loops = divergence->cfg->loops.count;
     struct gangs gangs;
     TRY(make_gangs(unit, &item, divergence, target, machine, &gangs));

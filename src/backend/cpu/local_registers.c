@@ -2,7 +2,8 @@
 
 #include "analysis/pointers.h"
 
-enum { MOST_REGISTERS = 128 };
+enum { DEEPEST_PLACE = 12 };
+static const char FIXED_PLACE[] = "weft.fixed";
 
 static const int64_t LANE_OFF = INT64_MIN;
 
@@ -22,8 +23,65 @@ struct array {
     unsigned lanes; /* elements in a register */
     LLVMTypeRef element;
     LIST(struct move) moves;
-    LLVMValueRef registers[MOST_REGISTERS];
+    struct map registers; /* from one more than their numbers */
 };
+
+/* ---- In the item ---- */
+
+static bool follows_from_lane(const struct item *item, LLVMValueRef value, int depth) {
+    if (LLVMIsAArgument(value))
+        return argument_number(value) == item->slot_count + ITEM_LANE ||
+               argument_number(value) == item->slot_count + ITEM_INDEX;
+    if (!depth || !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) ||
+                    LLVMIsAICmpInst(value) || LLVMIsASelectInst(value)))
+        return LLVMIsAConstantInt(value);
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
+        if (!follows_from_lane(item, LLVMGetOperand(value, i), depth - 1))
+            return false;
+    return true;
+}
+
+/* Gathers the accesses through the pointer. False unless all are of one type, at fixed places. */
+static bool find_fixed_accesses(struct unit *unit, const struct item *item, LLVMValueRef pointer,
+                                value_list *accesses) {
+    FOR_EACH_USE (use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (is_load_or_store(user) && accessed_pointer(user) == pointer) {
+            LIST_PUSH(unit->arena, *accesses, user);
+            if (accessed_type(user) != accessed_type(accesses->items[0]))
+                return false;
+            continue;
+        }
+        if (!LLVMIsAGetElementPtrInst(user) || !find_fixed_accesses(unit, item, user, accesses))
+            return false;
+        for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(user); i++)
+            if (!follows_from_lane(item, LLVMGetOperand(user, i), DEEPEST_PLACE))
+                return false;
+    }
+    return true;
+}
+
+static bool is_local_array(const struct item *item, unsigned slot) {
+    return is_pointer(LLVMGetParam(item->function, slot)) &&
+           bits_has(item->variant->local, parameter_at_slot(item->kernel->image, slot));
+}
+
+void mark_fixed_places(struct unit *unit, const struct item *item) {
+    for (unsigned slot = 0; slot < item->slot_count; slot++) {
+        value_list accesses = {0};
+        if (is_local_array(item, slot) &&
+            find_fixed_accesses(unit, item, LLVMGetParam(item->function, slot), &accesses))
+            for (size_t a = 0; a < accesses.count; a++)
+                set_metadata(unit, accesses.items[a], FIXED_PLACE,
+                             LLVMMDNodeInContext2(unit->context, NULL, 0));
+    }
+}
+
+bool has_fixed_place(const struct unit *unit, LLVMValueRef access) {
+    return has_metadata(unit, access, FIXED_PLACE);
+}
+
+/* ---- In the gang ---- */
 
 static bool is_vector(LLVMTypeRef type) {
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
@@ -75,7 +133,7 @@ static bool find_elements(const struct array *array, struct move *move) {
         }
         if ((int64_t)offset < 0) /* a mask or a check keeps this lane out */
             continue;
-        if (offset % size || offset / size >= (uint64_t)MOST_REGISTERS * array->lanes)
+        if (offset % size)
             return false;
         move->elements[lane] = (int64_t)offset / size;
     }
@@ -105,11 +163,14 @@ static bool find_moves(struct array *array, LLVMValueRef pointer) {
 }
 
 static LLVMValueRef register_at(struct array *array, int64_t number) {
-    LLVMValueRef *variable = &array->registers[number];
-    if (!*variable)
-        *variable = build_initialized_variable(
+    const void *key = (const void *)(uintptr_t)(number + 1);
+    LLVMValueRef variable = map_get(&array->registers, key);
+    if (!variable) {
+        variable = build_initialized_variable(
             array->unit, LLVMConstNull(LLVMVectorType(array->element, array->lanes)));
-    return *variable;
+        map_put(array->unit->arena, &array->registers, key, variable);
+    }
+    return variable;
 }
 
 /* `into`, with lane sources[i] of `from` at each place i whose source is not negative. */
@@ -146,13 +207,11 @@ static LLVMValueRef move_register(struct array *array, struct move *move, int64_
     LLVMValueRef old = LLVMBuildLoad2(unit->builder, LLVMGetAllocatedType(variable), variable, "");
     if (!move->stored)
         return overlay(unit, value, old, places);
-    LLVMValueRef changed = overlay(unit, old, value, lanes);
-    if (move->mask) {
-        LLVMValueRef none = LLVMConstNull(LLVMVectorType(unit->i1, array->lanes));
-        changed = LLVMBuildSelect(unit->builder, overlay(unit, none, move->mask, lanes), changed,
-                                  old, "");
-    }
-    LLVMBuildStore(unit->builder, changed, variable);
+    LLVMValueRef stored = value;
+    if (move->mask && !LLVMIsConstant(move->mask)) /* which costs less than moving the mask */
+        stored = LLVMBuildSelect(unit->builder, move->mask, value,
+                                 build_shuffle(unit, old, NULL, places, move->lanes), "");
+    LLVMBuildStore(unit->builder, overlay(unit, old, stored, lanes), variable);
     return value;
 }
 
@@ -176,11 +235,10 @@ static void replace_move(struct array *array, struct move *move) {
 
 bool keep_locals_in_registers(struct unit *unit, const struct item *item, LLVMValueRef gang,
                               unsigned lanes) {
-    const struct kernel_image *image = item->kernel->image;
     bool any_left = false;
     for (unsigned slot = 0; slot < item->slot_count; slot++) {
         LLVMValueRef pointer = LLVMGetParam(gang, slot);
-        if (!is_pointer(pointer) || !bits_has(item->variant->local, parameter_at_slot(image, slot)))
+        if (!is_local_array(item, slot))
             continue;
         struct array array = {.unit = unit, .lanes = lanes};
         if (!find_moves(&array, pointer)) {

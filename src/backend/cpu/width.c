@@ -1,6 +1,8 @@
 #include "backend/cpu/width.h"
 
 #include "backend/cpu/gang/addresses.h"
+#include "backend/cpu/item/rounds.h"
+#include "backend/cpu/local_registers.h"
 #include "backend/cpu/traversal.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
@@ -11,7 +13,7 @@
 enum {
     /* Bounds the vector instructions in a kernel's gangs, and so its compile time. */
     CODE_BUDGET = 2000,
-    GROUP_CODE_BUDGET = 3200, /* more, since much of it folds away */
+    GROUP_CODE_BUDGET = 5000, /* more, since much of it folds away */
     /* The processor overlaps successive gangs by itself if they are shorter than this. */
     SHORT_KERNEL = 24,
     TESTED_ACCESS_COST = 16,
@@ -21,6 +23,7 @@ enum {
 struct survey {
     unsigned narrow, wide;  /* varying operations on up to 32 bits, and on 64 */
     unsigned cost;          /* vector instructions for one part */
+    unsigned local_cost;    /* those of them that go if local arrays are in registers */
     unsigned carried_words; /* the most varying 32-bit words that one loop carries */
     bool has_loop, has_bytes;
     bool has_tiles; /* and so reads as many streams as it has lanes */
@@ -39,14 +42,16 @@ static bool is_index_arithmetic(LLVMValueRef instruction) {
     return is_pointer(instruction) || LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
 }
 
-static void survey_access(struct survey *survey, struct access_plan plan, LLVMValueRef access,
+static void survey_access(const struct unit *unit, struct survey *survey, struct access_plan plan, LLVMValueRef access,
                           const struct loop *loop, bool lanes_leave) {
     if (loop && plan.pattern == ACCESS_SCATTERED && LLVMIsALoadInst(access))
         survey->gather_in_loop = access;
-    survey->cost += plan.pattern == ACCESS_SCATTERED ? SCATTERED_ACCESS_COST
+    unsigned cost = plan.pattern == ACCESS_SCATTERED ? SCATTERED_ACCESS_COST
                     : plan.pattern > ACCESS_REGULAR  ? TESTED_ACCESS_COST
                                                      : 0;
-    survey->cost += llabs(plan.step) > 1 ? (unsigned)llabs(plan.step) : 0;
+    cost += llabs(plan.step) > 1 ? (unsigned)llabs(plan.step) : 0;
+    survey->cost += cost;
+    survey->local_cost += has_fixed_place(unit, access) ? cost : 0;
     survey->has_tiles |= plan.pattern == ACCESS_TILED;
     survey->may_lose |= plan.pattern != ACCESS_REGULAR || llabs(plan.step) > 1;
     survey->goes_by_lane |= plan.pattern == ACCESS_SCATTERED && lanes_leave;
@@ -68,7 +73,7 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
             if (builtin_called(instruction) == BUILTIN_ATOMIC)
                 survey.has_atomic_by_lane |= atomic_goes_by_lane(divergence, instruction);
             else if (pointer)
-                survey_access(&survey, plan_access(unit, item, divergence, target, instruction),
+                survey_access(unit, &survey, plan_access(unit, item, divergence, target, instruction),
                               instruction, block->loop, lanes_leave);
             if (shape_of(divergence, instruction).kind != SHAPE_VARYING)
                 continue;
@@ -118,24 +123,14 @@ unsigned group_row_length(const struct item *item) {
     return item->layout == LAYOUT_GROUP_FLAT ? (unsigned)group[0] * group[1] * group[2] : group[0];
 }
 
-static bool every_loop_has_barrier(struct unit *unit, const struct cfg *cfg) {
-    struct map with_barrier = {0};
-    for (size_t b = 0; b < cfg->blocks.count; b++)
-        FOR_EACH_INSTRUCTION (instruction, cfg->blocks.items[b]->ref)
-            if (builtin_called(instruction) == BUILTIN_BARRIER)
-                for (struct loop *loop = cfg->blocks.items[b]->loop; loop; loop = loop->parent)
-                    map_put(unit->arena, &with_barrier, loop, loop);
-    return with_barrier.count == cfg->loops.count;
-}
-
 /* A loop between two barriers is better off with few enough lanes to stay in registers. */
-static bool group_can_be_one_gang(struct unit *unit, const struct item *item, const struct cfg *cfg,
+static bool group_can_be_one_gang(const struct item *item, const struct cfg *cfg,
                                   const struct survey *survey, unsigned lanes) {
     unsigned items = group_items(item->variant), parts = items / lanes;
-    return item->kernel->traits.has_barriers && items == group_row_length(item) && parts &&
-           !(items & (items - 1)) && parts <= MAX_GROUP_PARTS &&
-           survey->cost * parts <= GROUP_CODE_BUDGET && !survey->has_atomic_by_lane &&
-           (parts <= MAX_PARTS || every_loop_has_barrier(unit, cfg));
+    unsigned budget = item->variant->fixed.is_thorough ? THOROUGH_CODE_BUDGET : GROUP_CODE_BUDGET;
+    return group_may_go_in_step(item->kernel, item->variant) && parts &&
+           parts <= MAX_GROUP_PARTS && (survey->cost - survey->local_cost) * parts <= budget &&
+           !survey->has_atomic_by_lane && (parts <= MAX_PARTS || every_loop_has_barrier(cfg));
 }
 
 static struct gang_form fit_to_row(struct gang_form form, unsigned length) {
@@ -160,7 +155,7 @@ struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
     if (item->layout == LAYOUT_RANGE_ROWS && transposes(unit, item, divergence, target))
         form.parts = 1; /* each lane holds a cache line, and often all in one set */
     struct gang_form tail = {.lanes = form.lanes, .parts = 1, .masked = true};
-    if (group_can_be_one_gang(unit, item, divergence->cfg, &survey, form.lanes))
+    if (group_can_be_one_gang(item, divergence->cfg, &survey, form.lanes))
         return (struct gang_plan){.main = {.lanes = form.lanes,
                                            .parts = group_items(item->variant) / form.lanes,
                                            .is_group = true}};

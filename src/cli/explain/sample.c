@@ -201,6 +201,7 @@ static void steer(const struct invocation *invocation, struct sample *sample) {
     const struct kernel *kernel = sample->request.kernel;
     const struct steering *steering = &kernel->prepared.steering;
     struct plan *plan = &sample->plan;
+    plan->variant.fixed.is_thorough = setting_of(invocation, "--hot") != NULL;
     for (unsigned i = 0; i < steering->count; i++) {
         const char *name = steering_name(invocation->arena, &kernel->image, steering->sources[i]);
         sample->steering =

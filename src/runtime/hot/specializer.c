@@ -14,6 +14,7 @@ enum {
     HOT_NANOSECONDS = 10000000,
     /* An OpenCL driver for a CPU does most of its compiling in the first launch, which waits. */
     SLOW_DRIVER_HOT_NANOSECONDS = 500000000,
+    THOROUGH_TIME = 4,          /* times those, for a compilation that may take ten times as long */
     OVERTAKING_TIME = 10,       /* times those, for getting hot and then compiling */
     SAMPLE_NANOSECONDS = 50000, /* one short launch is timed in about this long */
 };
@@ -33,6 +34,7 @@ struct specializer {
     _Atomic float pace;          /* nanoseconds for an item in the latest sample, or 0 */
     pthread_mutex_t lock;        /* for adding to the list, and for what follows */
     bool is_sampling;
+    int64_t nanoseconds; /* of all the launches */
     struct stability stability;
     struct specialization list[2 * MAX_SPECIALIZATIONS];
 };
@@ -41,9 +43,16 @@ static const struct steering *steering_of(const struct plan *plan) {
     return &plan->request->kernel->prepared.steering;
 }
 
+static bool may_be_thorough(const struct plan *plan) {
+    const struct backend *backend = plan->device->backend;
+    return backend->gains_from_thoroughness &&
+           backend->gains_from_thoroughness(&plan->request->kernel->prepared, &plan->variant);
+}
+
 static struct fixed_values all_values(const struct plan *plan) {
     const struct steering *steering = steering_of(plan);
-    struct fixed_values all = {.which = (UINT64_C(1) << steering->count) - 1};
+    struct fixed_values all = {.which = (UINT64_C(1) << steering->count) - 1,
+ .is_thorough = may_be_thorough(plan)};
     for (unsigned i = 0; i < steering->count; i++)
         all.values[i] = steering_value(steering, i, plan->slots, &plan->launch.geometry);
     return all;
@@ -158,7 +167,8 @@ static bool suits(const struct fixed_values *fixed, const struct plan *plan) {
 }
 
 static unsigned count_fixed(const struct compiled_variant *code) {
-    return (unsigned)__builtin_popcountll(code->variant.fixed.which);
+    const struct fixed_values *fixed = &code->variant.fixed;
+    return (unsigned)(__builtin_popcountll(fixed->which) + fixed->is_thorough);
 }
 
 static struct compiled_variant *best_at_hand(struct specializer *specializer,
@@ -186,7 +196,7 @@ static struct compiled_variant *choose(struct specializer *specializer, struct p
         lock_release(&specializer->lock);
     } else if (specializer->policy == WHEN_HOT) {
         code = best_at_hand(specializer, plan);
-        if (code->variant.fixed.which + 1 != UINT64_C(1) << steering_of(plan)->count)
+        if (count_fixed(code) < steering_of(plan)->count + may_be_thorough(plan))
             plan->specializer = specializer;
     }
     return code ? code : specializer->general;
@@ -197,7 +207,8 @@ weft_status choose_code(struct plan *plan) {
         variant_find(plan->request->kernel, plan->device, &plan->variant);
     if (!code)
         return fail_out_of_memory();
-    struct specializer *specializer = steering_of(plan)->count ? specializer_of(code) : NULL;
+    bool may_improve = steering_of(plan)->count || may_be_thorough(plan);
+    struct specializer *specializer = may_improve ? specializer_of(code) : NULL;
     plan->specializer = NULL;
     return variant_code(specializer ? choose(specializer, plan) : code, &plan->launch.executable);
 }
@@ -221,11 +232,16 @@ void specializer_note(const struct plan *plan, int64_t nanoseconds, bool is_new_
     specializer->is_sampling = nanoseconds < SAMPLE_NANOSECONDS / 2;
     specializer->untimed_work = specializer->is_sampling ? (float)SAMPLE_NANOSECONDS / pace : 0;
 
-    struct fixed_values stable = {0};
-    if (stability_note(&specializer->stability, all_values(plan).values, nanoseconds + unseen,
-                       is_new_launch))
-        stable = stability_verdict(&specializer->stability);
-    struct compiled_variant *wanted = stable.which ? find_or_add(specializer, &stable) : NULL;
+    struct stability *stability = &specializer->stability;
+    struct fixed_values all = all_values(plan), stable = {0};
+    specializer->nanoseconds += nanoseconds + unseen;
+    if (stability_note(stability, all.values, nanoseconds + unseen, is_new_launch)) {
+        stable = stability_verdict(stability);
+        stable.is_thorough = all.is_thorough &&
+                             specializer->nanoseconds >= THOROUGH_TIME * stability->hot_nanoseconds;
+    }
+    struct compiled_variant *wanted =
+        stable.which || stable.is_thorough ? find_or_add(specializer, &stable) : NULL;
     lock_release(&specializer->lock);
     if (wanted)
         variant_make_later(wanted);

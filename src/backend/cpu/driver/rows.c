@@ -114,7 +114,7 @@ static void run_folded_row(const struct driver *driver, row_runner *run_row) {
 static void run_plane(const struct driver *driver, row_runner *run_row) {
     struct unit *unit = driver->unit;
     const struct item *item = driver->item;
-    struct counted_loop y = begin_counted_loop(unit, driver->begin[1], driver->end[1], 0);
+    struct counted_loop y = begin_nonempty_loop(unit, driver->begin[1], driver->end[1], 0);
     driver->extra[row_parameter(item)] = y.counter;
     driver->extra[ITEM_ROWS] = const_i32(unit, item->rows);
     if (item->rows > 1)
@@ -131,11 +131,11 @@ static void run_plane(const struct driver *driver, row_runner *run_row) {
 
 static void run_rows(const struct driver *driver, row_runner *run_row) {
     struct unit *unit = driver->unit;
-    struct counted_loop z = begin_counted_loop(unit, driver->begin[2], driver->end[2], 1);
+    struct counted_loop z = begin_nonempty_loop(unit, driver->begin[2], driver->end[2], 1);
     driver->extra[ITEM_INDEX + swapped_axis(driver->item->lane_axis, 2)] = z.counter;
     if (driver->item->is_folded) { /* the box's second dimension is taken by the rows */
         struct counted_loop y =
-            begin_counted_loop(unit, driver->whole_begin[1], driver->whole_end[1], 1);
+            begin_nonempty_loop(unit, driver->whole_begin[1], driver->whole_end[1], 1);
         driver->extra[ITEM_INDEX + 1] = y.counter;
         run_plane(driver, run_row);
         end_counted_loop(unit, &y);

@@ -98,6 +98,8 @@ void test_guess(struct gang *gang, LLVMValueRef instruction);
 /* memory.c */
 void emit_access(struct gang *gang, LLVMValueRef load_or_store);
 
+/* See backend/cpu/local_registers.h. */
+bool is_in_registers(const struct gang *gang, LLVMValueRef load_or_store);
 /* atomics.c */
 void emit_atomic(struct gang *gang, LLVMValueRef call);
 

@@ -111,7 +111,8 @@ static LLVMValueRef gather_from_words(const struct gang *gang, const struct acce
 LLVMValueRef scattered_access(const struct gang *gang, const struct access *access,
                               struct indexed_address address) {
     if (!access->stored && access->size < 4 && gang->target->set != ISA_SSE2 &&
-        LLVMGetAlignment(access->original) >= access->size && is_pointer(address.base))
+        LLVMGetAlignment(access->original) >= access->size && is_pointer(address.base) &&
+        !is_in_registers(gang, access->original))
         return gather_from_words(gang, access, address);
     return masked_access(gang, access,
                          access->stored ? "llvm.masked.scatter" : "llvm.masked.gather",

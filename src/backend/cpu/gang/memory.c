@@ -1,5 +1,6 @@
 /* Loads and stores: as scalars, as whole vectors, or as the other files of access.h do them. */
 #include "backend/cpu/gang/access.h"
+#include "backend/cpu/local_registers.h"
 #include "base/numbers.h"
 #include "passes/aliasing.h"
 
@@ -74,6 +75,10 @@ LLVMValueRef buffer_bytes(const struct gang *gang, LLVMValueRef buffer) {
                         const_i64(gang->unit, element_size), "");
 }
 
+bool is_in_registers(const struct gang *gang, LLVMValueRef load_or_store) {
+    return gang->is_group && has_fixed_place(gang->unit, load_or_store);
+}
+
 static LLVMValueRef emit_part(struct gang *gang, const struct access *access) {
     if (access->plan->lookup != LOOKUP_NONE && fits_windows(gang)) {
         bool is_table = access->plan->lookup == LOOKUP_TABLE;
@@ -94,7 +99,8 @@ static LLVMValueRef emit_part(struct gang *gang, const struct access *access) {
         remark(gang->unit, access->original, REMARK_TILED);
         return tiled_load(gang, access);
     default:
-        remark(gang->unit, access->original, REMARK_SCATTERED);
+        if (!is_in_registers(gang, access->original))
+            remark(gang->unit, access->original, REMARK_SCATTERED);
         return scattered_access(gang, access, index_lanes(gang, access));
     }
 }
@@ -110,6 +116,8 @@ void emit_access(struct gang *gang, LLVMValueRef load_or_store) {
     }
     struct access_plan plan =
         plan_access(gang->unit, gang->item, gang->divergence, gang->target, load_or_store);
+    if (is_in_registers(gang, load_or_store)) /* the shortest code will do */
+        plan = (struct access_plan){ACCESS_SCATTERED, .address = plan.address, .narrow = true};
     if (plan.pattern == ACCESS_REGULAR && plan.step > 1) {
         remark(gang->unit, load_or_store, REMARK_STRIDED);
         emit_strided(gang, load_or_store, &plan);

@@ -222,6 +222,8 @@ static void emit_terminator(const struct layout *layout, const struct block *blo
 /* ---- Blocks ---- */
 
 static bool is_cheap_with_no_lanes(const struct gang *gang, LLVMValueRef instruction) {
+    if (is_in_registers(gang, instruction))
+        return !is_uniform(gang->divergence, instruction);
     if (is_load_or_store(instruction))
         return gang->target->least_masked_bytes <=
                    type_size(gang->unit, accessed_type(instruction)) &&

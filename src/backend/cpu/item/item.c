@@ -14,11 +14,9 @@
 
 #include <string.h>
 
-enum { SHORT_ROW = 8 };
-
 static enum item_layout choose_layout(const struct prepared_kernel *kernel,
                                       const struct variant *variant) {
-    if (variant->group[0] >= SHORT_ROW)
+    if (variant->group[0] >= SHORT_GROUP_ROW)
         return LAYOUT_GROUP_ROWS;
     bool shares = kernel->traits.has_barriers || variant_has_local_memory(variant);
     return shares ? LAYOUT_GROUP_FLAT : LAYOUT_RANGE_ROWS;

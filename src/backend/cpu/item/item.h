@@ -11,6 +11,8 @@ enum item_layout {
     LAYOUT_GROUP_FLAT, /* through all of a group whose rows are short */
 };
 
+enum { SHORT_GROUP_ROW = 8 };
+
 /* A check with this site makes the gang give up, as after a wrong guess, instead of faulting. */
 enum { GIVE_UP_SITE = INT32_MAX };
 
