@@ -27,7 +27,7 @@ struct survey {
     unsigned carried_words; /* the most varying 32-bit words that one loop carries */
     bool has_loop, has_bytes;
     bool has_tiles; /* and so reads as many streams as it has lanes */
-    bool has_atomic_by_lane;
+    bool has_atomic, has_atomic_by_lane;
     LLVMValueRef gather_in_loop; /* the last one */
     bool may_lose;     /* to scalar code, since some of its work is not truly done in vectors */
     bool goes_by_lane; /* has a gather or scatter in a loop that lanes leave */
@@ -70,6 +70,7 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
             if (is_uniform(divergence, instruction) || is_index_arithmetic(instruction))
                 continue;
             LLVMValueRef pointer = accessed_pointer(instruction);
+            survey.has_atomic |= builtin_called(instruction) == BUILTIN_ATOMIC;
             if (builtin_called(instruction) == BUILTIN_ATOMIC)
                 survey.has_atomic_by_lane |= atomic_goes_by_lane(divergence, instruction);
             else if (pointer)
@@ -108,7 +109,7 @@ static struct gang_form widest_useful_form(struct unit *unit, const struct surve
     if (survey->has_atomic_by_lane || ((survey->goes_by_lane || survey->has_tiles) &&
                                        !waits_for_own_gather(unit, survey->gather_in_loop)))
         form.parts = 1;
-    else if (!survey->has_loop && !survey->has_bytes &&
+    else if (!survey->has_loop && !survey->has_bytes && !survey->has_atomic &&
              survey->narrow + survey->wide < SHORT_KERNEL)
         form.parts = 2;
     while (form.parts > 1 &&

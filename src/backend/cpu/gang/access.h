@@ -58,6 +58,8 @@ void emit_strided(struct gang *gang, LLVMValueRef load_or_store, const struct ac
 LLVMValueRef sum_offsets(const struct gang *gang, const struct address *address, unsigned part,
                          LLVMTypeRef type, int64_t scale);
 struct indexed_address index_lanes(const struct gang *gang, const struct access *access);
+/* For one index or a vector of them. */
+LLVMValueRef address_at(const struct gang *gang, struct indexed_address address, LLVMValueRef index);
 LLVMValueRef scattered_access(const struct gang *gang, const struct access *access,
                               struct indexed_address address);
 /* The access's element, from the word in which each lane's byte offset lies. */

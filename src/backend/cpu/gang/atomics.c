@@ -1,5 +1,5 @@
 /* Atomics, which go one lane at a time unless the lanes can be combined first. */
-#include "backend/cpu/gang/gang.h"
+#include "backend/cpu/gang/access.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
 #include "passes/aliasing.h"
@@ -122,15 +122,19 @@ static LLVMValueRef perform_on_buffer(const struct gang *gang, const struct atom
     return NULL;
 }
 
+static LLVMValueRef owns_tallies(const struct gang *gang) {
+    return LLVMBuildIsNotNull(gang->builder,
+                              item_parameter(gang->item, gang->function, ITEM_OWNS_TALLIES), "");
+}
+
 /* May return null if nothing uses the previous value. */
 static LLVMValueRef perform(const struct gang *gang, const struct atomic *atomic) {
     LLVMBuilderRef builder = gang->builder;
     if (!atomic->is_tally)
         return atomic->is_local ? perform_alone(gang, atomic) : perform_on_buffer(gang, atomic);
-    LLVMValueRef owned = item_parameter(gang->item, gang->function, ITEM_OWNS_TALLIES);
     LLVMBasicBlockRef own = append_block(gang->unit, ""), shared = append_block(gang->unit, "");
     LLVMBasicBlockRef done = append_block(gang->unit, "");
-    build_cold_branch(gang->unit, LLVMBuildIsNull(builder, owned, ""), shared, own);
+    build_cold_branch(gang->unit, LLVMBuildNot(builder, owns_tallies(gang), ""), shared, own);
     LLVMPositionBuilderAtEnd(builder, own);
     perform_alone(gang, atomic);
     LLVMBuildBr(builder, done);
@@ -218,39 +222,103 @@ static struct vectors add_in_turn(const struct gang *gang, LLVMValueRef call,
     return earlier;
 }
 
-static LLVMValueRef lane_operand(const struct gang *gang, LLVMValueRef call, unsigned operand,
-                                 LLVMValueRef lane) {
-    LLVMValueRef value = LLVMGetOperand(call, operand);
-    if (is_uniform(gang->divergence, value))
-        return scalar_of(gang, value);
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMBuildLoad2(gang->builder, type,
-                          spilled_lane(gang, operand - ATOMIC_ADDRESS, type, lane), "");
+/* ---- One lane at a time ---- */
+
+struct turns {
+    const struct gang *gang;
+    LLVMValueRef call;
+    struct atomic *atomic;
+    struct vectors operands[3];   /* by spill slot; null for a uniform one */
+    struct indexed_address lanes; /* has a base if the first are indices, and not addresses */
+};
+
+static void find_operands(struct turns *turns) {
+    const struct gang *gang = turns->gang;
+    struct access_plan plan =
+        plan_access(gang->unit, gang->item, gang->divergence, gang->target, turns->call);
+    for (unsigned slot = plan.narrow; slot < COUNT_OF(turns->operands); slot++) {
+        LLVMValueRef value = LLVMGetOperand(turns->call, ATOMIC_ADDRESS + slot);
+        if (!is_uniform(gang->divergence, value))
+            turns->operands[slot] = vectors_of(gang, value);
+    }
+    for (unsigned part = 0; plan.narrow && part < gang->parts; part++) {
+        struct access access = access_for_part(gang, turns->call, &plan, part);
+        turns->lanes = index_lanes(gang, &access);
+        turns->operands[SPILL_FIRST].part[part] = turns->lanes.index;
+    }
+}
+
+/* A lane that is no constant finds its operands spilled. */
+static LLVMValueRef lane_operand(const struct turns *turns, unsigned operand, LLVMValueRef lane) {
+    const struct gang *gang = turns->gang;
+    enum spill_slot slot = operand - ATOMIC_ADDRESS;
+    const LLVMValueRef *parts = turns->operands[slot].part;
+    if (!parts[0])
+        return scalar_of(gang, LLVMGetOperand(turns->call, operand));
+    LLVMTypeRef type = LLVMGetElementType(LLVMTypeOf(parts[0]));
+    int64_t number;
+    LLVMValueRef value =
+        is_constant_int(lane, &number)
+            ? LLVMBuildExtractElement(gang->builder, parts[number / gang->lanes],
+                                      const_i32(gang->unit, number % gang->lanes), "")
+            : LLVMBuildLoad2(gang->builder, type, spilled_lane(gang, slot, type, lane), "");
+    return slot == SPILL_FIRST && turns->lanes.base ? address_at(gang, turns->lanes, value) : value;
+}
+
+static void take_turn(const struct turns *turns, LLVMValueRef lane,
+                      LLVMValueRef (*act)(const struct gang *, const struct atomic *)) {
+    const struct gang *gang = turns->gang;
+    struct atomic *atomic = turns->atomic;
+    atomic->address = lane_operand(turns, ATOMIC_ADDRESS, lane);
+    atomic->value = lane_operand(turns, ATOMIC_VALUE, lane);
+    atomic->expected = lane_operand(turns, ATOMIC_EXPECTED, lane);
+    LLVMValueRef old = act(gang, atomic);
+    if (LLVMGetFirstUse(turns->call))
+        LLVMBuildStore(gang->builder, old, spilled_lane(gang, SPILL_RESULT, atomic->type, lane));
+}
+
+/* Where every lane is on and no lock is needed, a loop would take as long as the work. */
+static void offer_straight_turns(const struct turns *turns, LLVMValueRef on,
+                                 LLVMBasicBlockRef done) {
+    const struct gang *gang = turns->gang;
+    LLVMBuilderRef builder = gang->builder;
+    unsigned width = gang->lanes * gang->parts;
+    LLVMValueRef all = LLVMConstAllOnes(LLVMIntTypeInContext(gang->unit->context, width));
+    LLVMValueRef is_straight = LLVMBuildICmp(
+        builder, LLVMIntEQ, LLVMBuildTruncOrBitCast(builder, on, LLVMTypeOf(all), ""), all, "");
+    if (!turns->atomic->is_local)
+        is_straight = LLVMBuildAnd(builder, is_straight, owns_tallies(gang), "");
+    LLVMBasicBlockRef straight = append_block(gang->unit, "straight");
+    LLVMBasicBlockRef other = append_block(gang->unit, "");
+    LLVMBuildCondBr(builder, is_straight, straight, other);
+    LLVMPositionBuilderAtEnd(builder, straight);
+    for (unsigned lane = 0; lane < width; lane++)
+        take_turn(turns, const_i64(gang->unit, lane), perform_alone);
+    LLVMBuildBr(builder, done);
+    LLVMPositionBuilderAtEnd(builder, other);
 }
 
 static struct vectors perform_by_lane(const struct gang *gang, LLVMValueRef call,
                                       struct atomic *atomic) {
     LLVMBuilderRef builder = gang->builder;
     struct unit *unit = gang->unit;
-    for (unsigned operand = ATOMIC_ADDRESS; operand <= ATOMIC_EXPECTED; operand++)
-        if (!is_uniform(gang->divergence, LLVMGetOperand(call, operand)))
-            spill(gang, operand - ATOMIC_ADDRESS, vectors_of(gang, LLVMGetOperand(call, operand)));
-    LLVMValueRef all = mask_bits(gang, gang->mask);
-    LLVMTypeRef set = LLVMTypeOf(all);
-    LLVMValueRef waiting = build_variable(unit, set);
-    LLVMBuildStore(builder, all, waiting);
+    struct turns turns = {.gang = gang, .call = call, .atomic = atomic};
+    find_operands(&turns);
+    LLVMValueRef on = mask_bits(gang, gang->mask);
+    LLVMTypeRef set = LLVMTypeOf(on);
     LLVMBasicBlockRef body = append_block(unit, "lane"), done = append_block(unit, "");
+    if (atomic->is_local || atomic->is_tally)
+        offer_straight_turns(&turns, on, done);
+    for (unsigned slot = 0; slot < COUNT_OF(turns.operands); slot++)
+        if (turns.operands[slot].part[0])
+            spill(gang, slot, turns.operands[slot]);
+    LLVMValueRef waiting = build_variable(unit, set);
+    LLVMBuildStore(builder, on, waiting);
     LLVMBuildBr(builder, body);
 
     LLVMPositionBuilderAtEnd(builder, body);
     LLVMValueRef bits = LLVMBuildLoad2(builder, set, waiting, "");
-    LLVMValueRef lane = lowest_lane(gang, bits);
-    atomic->address = lane_operand(gang, call, ATOMIC_ADDRESS, lane);
-    atomic->value = lane_operand(gang, call, ATOMIC_VALUE, lane);
-    atomic->expected = lane_operand(gang, call, ATOMIC_EXPECTED, lane);
-    LLVMValueRef old = perform(gang, atomic);
-    if (LLVMGetFirstUse(call))
-        LLVMBuildStore(builder, old, spilled_lane(gang, SPILL_RESULT, atomic->type, lane));
+    take_turn(&turns, lowest_lane(gang, bits), perform);
     bits = LLVMBuildAnd(builder, bits, LLVMBuildAdd(builder, bits, LLVMConstAllOnes(set), ""), "");
     LLVMBuildStore(builder, bits, waiting);
     LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, bits, ""), done, body);

@@ -335,8 +335,11 @@ static void begin_gang(struct gang *gang, struct gang_form form) {
     for (unsigned d = 0; form.is_group && d < 3; d++)
         define_value(gang, item_parameter(item, item->function, ITEM_INDEX + d))->scalar =
             const_i32(unit, 0);
-    for (size_t slot = 0; slot < SPILL_SLOT_COUNT; slot++)
+    for (size_t slot = 0; slot < SPILL_SLOT_COUNT; slot++) {
         gang->spills[slot] = build_variable(unit, LLVMArrayType2(unit->i64, gang_width(form)));
+        /* A store across two cache lines is slow to reach the loads that follow it. */
+        LLVMSetAlignment(gang->spills[slot], gang->target->register_bytes);
+    }
 
     LLVMValueRef active = form.masked ? item_parameter(item, gang->function, ITEM_ACTIVE)
                                       : const_i32(unit, gang_width(form));
