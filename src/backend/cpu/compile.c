@@ -5,6 +5,7 @@
 #include "backend/cpu/driver/driver.h"
 #include "backend/cpu/gang/alone.h"
 #include "backend/cpu/item/jam.h"
+#include "backend/cpu/item/neighbours.h"
 #include "backend/cpu/item/rounds.h"
 #include "backend/cpu/local_registers.h"
 #include "backend/cpu/speculation.h"
@@ -95,6 +96,7 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
         jam_rows(unit, &item, divergence, target->register_count / REGISTERS_FOR_ROW);
     if (item.rows > 1)
         divergence = analyze_divergence(unit, item.function, lane_of(&item));
+    join_neighbouring_loads(unit, &item, divergence, target);
     mark_fixed_places(unit, &item);
     bool has_loops = divergence->cfg->loops.count;
     struct gangs gangs;

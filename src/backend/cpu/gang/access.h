@@ -49,14 +49,28 @@ void store_or_stream(const struct gang *gang, LLVMValueRef store, const struct a
 
 LLVMValueRef regular_access(const struct gang *gang, const struct access *access,
                             LLVMValueRef first_lane);
-/* For ACCESS_REGULAR with a step above 1. It may take neighbouring accesses with it. */
-void emit_strided(struct gang *gang, LLVMValueRef load_or_store, const struct access_plan *plan);
+/* Loads all the fields, or stores those that are not null. */
+void move_strided_fields(const struct gang *gang, const struct access *access,
+                         LLVMValueRef first_lane, LLVMValueRef *fields, unsigned count);
+
+/* ---- records.c ---- */
+
+/* Two fields or more, which start `first` bytes from the access. */
+void load_scattered_fields(const struct gang *gang, const struct access *access, int64_t first,
+                           LLVMValueRef *fields, unsigned count);
+
+/* ---- bundles.c ---- */
+
+/* Takes a strided access, or a scattered load with neighbours, and may do those with it. */
+bool emit_in_bundle(struct gang *gang, LLVMValueRef load_or_store, const struct access_plan *plan);
 
 /* ---- gathers.c ---- */
 
 /* The lanes' offsets from the base, in units of `scale` bytes, which divides them all. */
 LLVMValueRef sum_offsets(const struct gang *gang, const struct address *address, unsigned part,
                          LLVMTypeRef type, int64_t scale);
+/* For a narrow access: each lane's offset in bytes, plus `shift`. */
+LLVMValueRef byte_offsets(const struct gang *gang, const struct access *access, int64_t shift);
 struct indexed_address index_lanes(const struct gang *gang, const struct access *access);
 /* For one index or a vector of them. */
 LLVMValueRef address_at(const struct gang *gang, struct indexed_address address, LLVMValueRef index);
@@ -81,6 +95,9 @@ LLVMValueRef tested_access(const struct gang *gang, const struct access *access)
 /* ---- windows.c ---- */
 
 bool fits_windows(const struct gang *gang);
+/* An i1, under which the element `shift` bytes from the access may be looked up. */
+LLVMValueRef table_is_in_registers(struct gang *gang, const struct access *access);
+LLVMValueRef look_up_in_table(struct gang *gang, const struct access *access, int64_t shift);
 LLVMValueRef table_load(struct gang *gang, const struct access *access);
 LLVMValueRef window_load(const struct gang *gang, const struct access *access);
 

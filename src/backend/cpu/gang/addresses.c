@@ -184,3 +184,43 @@ struct access_plan plan_access(struct unit *unit, const struct item *item,
         plan_to_read_around(unit, item, divergence, target, load_or_store, &plan);
     return plan;
 }
+
+/* Offsets in a narrow buffer are right modulo 2^32, so constants can be taken out of indices. */
+static struct address plainest_address(struct unit *unit, LLVMValueRef access, bool narrow) {
+    struct address address = decompose_address(unit, accessed_pointer(access));
+    for (size_t t = 0; narrow && t < address.terms.count; t++) {
+        struct address_term *term = &address.terms.items[t];
+        LLVMValueRef inner =
+            LLVMIsACastInst(term->index) ? LLVMGetOperand(term->index, 0) : term->index;
+        if (LLVMTypeOf(inner) == unit->i32)
+            term->index = inner;
+        int64_t constant;
+        if (type_size(unit, LLVMTypeOf(term->index)) >= sizeof(int32_t) &&
+            is_addition(term->index) &&
+            is_constant_int(LLVMGetOperand(term->index, 1), &constant)) {
+            address.constant =
+                (int64_t)((uint64_t)address.constant + (uint64_t)constant * (uint64_t)term->scale);
+            term->index = LLVMGetOperand(term->index, 0);
+        }
+    }
+    return address;
+}
+
+int place_beside(struct unit *unit, LLVMValueRef first, const struct access_plan *plan,
+                        LLVMValueRef other) {
+    struct address a = plainest_address(unit, first, plan->narrow);
+    struct address b = plainest_address(unit, other, plan->narrow);
+    int64_t size = (int64_t)type_size(unit, accessed_type(first));
+    int64_t bytes = (int64_t)((uint64_t)b.constant - (uint64_t)a.constant);
+    if (a.base != b.base || a.terms.count != b.terms.count || bytes % size ||
+        bytes / size <= -LONGEST_STEP || bytes / size >= LONGEST_STEP ||
+        type_size(unit, accessed_type(other)) != (uint64_t)size ||
+        LLVMGetTypeKind(accessed_type(first)) == LLVMPointerTypeKind ||
+        LLVMGetTypeKind(accessed_type(other)) == LLVMPointerTypeKind)
+        return 0;
+    for (size_t t = 0; t < a.terms.count; t++)
+        if (a.terms.items[t].index != b.terms.items[t].index ||
+            a.terms.items[t].scale != b.terms.items[t].scale)
+            return 0;
+    return LONGEST_STEP + (int)(bytes / size);
+}

@@ -6,7 +6,10 @@
 #include "backend/cpu/item/item.h"
 #include "backend/cpu/target.h"
 
-enum { LONGEST_STEP = 8 };
+enum {
+    LONGEST_STEP = 8,
+    FARTHEST_NEIGHBOUR = 200, /* in instructions, which keeps the search for one linear */
+};
 
 enum access_pattern {
     ACCESS_UNIFORM,   /* one address */
@@ -35,3 +38,13 @@ struct shape offset_shape(const struct divergence *divergence, const struct addr
 struct access_plan plan_access(struct unit *unit, const struct item *item,
                                const struct divergence *divergence, const struct cpu_target *target,
                                LLVMValueRef load_or_store);
+
+/* LONGEST_STEP, plus the elements from the first access to the other. 0 unless the other is sure to
+ * be nearer than that, and of the same size. */
+int place_beside(struct unit *unit, LLVMValueRef first, const struct access_plan *plan,
+                 LLVMValueRef other);
+
+/* Whether a load may take each lane's whole record, for those beside it too. */
+static inline bool may_load_record(const struct access_plan *plan) {
+    return plan->pattern == ACCESS_SCATTERED && plan->narrow && plan->lookup != LOOKUP_WINDOW;
+}

@@ -35,7 +35,7 @@ struct gang {
     LLVMValueRef function;
     struct map values;    /* from the item's values */
     struct map divisions; /* see division.c */
-    struct map bundles;   /* from accesses that go together: see strided.c */
+    struct map bundles;   /* from accesses that go together: see bundles.c */
     struct map tables;    /* from buffers that are kept in registers: see windows.c */
     LLVMValueRef spills[SPILL_SLOT_COUNT];
     struct vectors entry_mask;
@@ -63,6 +63,9 @@ LLVMValueRef splat(const struct gang *gang, LLVMValueRef scalar);
 LLVMValueRef splat_real(const struct gang *gang, LLVMValueRef like, double value);
 /* The constant first, first + step, and so on. */
 LLVMValueRef lane_sequence(const struct gang *gang, LLVMTypeRef type, int64_t first, int64_t step);
+/* The `count` vectors end to end, where that is a power of two and any but the first may be null.
+ */
+LLVMValueRef concatenate(struct unit *unit, const LLVMValueRef *vectors, unsigned count);
 /* A select that also takes the pairs of overflow intrinsics. */
 LLVMValueRef blend(const struct gang *gang, LLVMValueRef mask, LLVMValueRef on, LLVMValueRef off);
 

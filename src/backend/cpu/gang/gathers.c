@@ -47,6 +47,13 @@ LLVMValueRef sum_offsets(const struct gang *gang, const struct address *address,
     return sum;
 }
 
+LLVMValueRef byte_offsets(const struct gang *gang, const struct access *access, int64_t shift) {
+    struct address address = access->plan->address;
+    address.constant = (int64_t)((uint64_t)address.constant + (uint64_t)shift);
+    return LLVMBuildFreeze(gang->builder,
+                           sum_offsets(gang, &address, access->part, gang->unit->i32, 1), "");
+}
+
 struct indexed_address index_lanes(const struct gang *gang, const struct access *access) {
     struct address address = access->plan->address;
     bool narrow = access->plan->narrow;

@@ -118,11 +118,8 @@ void emit_access(struct gang *gang, LLVMValueRef load_or_store) {
         plan_access(gang->unit, gang->item, gang->divergence, gang->target, load_or_store);
     if (is_in_registers(gang, load_or_store)) /* the shortest code will do */
         plan = (struct access_plan){ACCESS_SCATTERED, .address = plan.address, .narrow = true};
-    if (plan.pattern == ACCESS_REGULAR && plan.step > 1) {
-        remark(gang->unit, load_or_store, REMARK_STRIDED);
-        emit_strided(gang, load_or_store, &plan);
+    if (emit_in_bundle(gang, load_or_store, &plan))
         return;
-    }
     if (plan.pattern == ACCESS_REGULAR && may_stream(gang, load_or_store, &plan)) {
         store_or_stream(gang, load_or_store, &plan);
         return;

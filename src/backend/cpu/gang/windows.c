@@ -70,22 +70,22 @@ static const struct window *table_of(struct gang *gang, const struct access *acc
     return table;
 }
 
-static LLVMValueRef byte_offsets(const struct gang *gang, const struct access *access) {
-    return LLVMBuildFreeze(
-        gang->builder, sum_offsets(gang, &access->plan->address, access->part, gang->unit->i32, 1),
-        "");
-}
-
 bool fits_windows(const struct gang *gang) {
     return gang->lanes == REGISTER_WORDS;
 }
 
+LLVMValueRef table_is_in_registers(struct gang *gang, const struct access *access) {
+    return table_of(gang, access)->holds_all;
+}
+
+LLVMValueRef look_up_in_table(struct gang *gang, const struct access *access, int64_t shift) {
+    return look_up(gang, access, table_of(gang, access), byte_offsets(gang, access, shift));
+}
+
 LLVMValueRef table_load(struct gang *gang, const struct access *access) {
-    const struct window *table = table_of(gang, access);
-    struct shortcut shortcut =
-        begin_shortcut(gang, LLVMBuildNot(gang->builder, table->holds_all, ""), false);
-    return end_shortcut(gang, access, &shortcut,
-                        look_up(gang, access, table, byte_offsets(gang, access)));
+    LLVMValueRef is_large = LLVMBuildNot(gang->builder, table_is_in_registers(gang, access), "");
+    struct shortcut shortcut = begin_shortcut(gang, is_large, false);
+    return end_shortcut(gang, access, &shortcut, look_up_in_table(gang, access, 0));
 }
 
 LLVMValueRef window_load(const struct gang *gang, const struct access *access) {
@@ -96,7 +96,7 @@ LLVMValueRef window_load(const struct gang *gang, const struct access *access) {
     struct window window = {.count = is_short ? 1 : 2};
     int64_t span = (int64_t)window.count * REGISTER_BYTES;
 
-    LLVMValueRef offsets = byte_offsets(gang, access);
+    LLVMValueRef offsets = byte_offsets(gang, access, 0);
     LLVMValueRef start = LLVMBuildExtractElement(builder, offsets, const_i32(unit, 0), "");
     offsets = LLVMBuildSub(builder, offsets, splat(gang, start), "");
     start = LLVMBuildZExt(builder, start, unit->i64, "");
