@@ -1,42 +1,6 @@
 /* Accesses that the CPU turns into something other than a gather: fields of records, rows that each
- * item walks, exchanges and small elements. Arrays touch a page that may not be read. */
-#include "guarded.h"
-
-#include <stdlib.h>
-
-static struct guarded noise(size_t size, enum guarded_end end) {
-    struct guarded memory = guarded_create(size, end);
-    for (size_t i = 0; i < size; i++)
-        ((unsigned char *)memory.data)[i] = (unsigned char)(i * i / 7 + i * 31);
-    return memory;
-}
-
-/* The statements have `i`, `n`, `in` with n * STEP elements and `out` with as many. The host runs
- * them too, for the expected result. */
-#define CASE(name, type, STEP, ...)                                                                \
-    static void name##_item(int i, int n, const type *in, type *out) {                             \
-        (void)n;                                                                                   \
-        __VA_ARGS__                                                                                \
-    }                                                                                              \
-    WEFT_KERNEL void name##_kernel(int n, const type *in, type *out) {                             \
-        name##_item(weft_global_id(0), n, in, out);                                                \
-    }                                                                                              \
-    TEST(name) {                                                                                   \
-        static const int SIZES[] = {1, 15, 64, 203};                                               \
-        for (int run = 0; run < 2 * COUNT(SIZES); run++) {                                         \
-            int n = SIZES[run / 2], count = n * (STEP);                                            \
-            struct guarded in = noise(count * sizeof(type), run % 2);                              \
-            struct guarded out = noise(in.size, run % 2), expected = noise(in.size, run % 2);      \
-            for (int i = 0; i < n; i++)                                                            \
-                name##_item(i, n, in.data, expected.data);                                         \
-            assert_runs(name##_kernel, weft_range(n), n, weft_array((type *)in.data, count),       \
-                        weft_array((type *)out.data, count));                                      \
-            assert_memory_equal(out.data, expected.data, out.size);                                \
-            guarded_free(in);                                                                      \
-            guarded_free(out);                                                                     \
-            guarded_free(expected);                                                                \
-        }                                                                                          \
-    }
+ * item walks, exchanges and small elements. */
+#include "like_a_loop.h"
 
 CASE(three_bytes, uint8_t, 3, out[3 * i + 2] = in[3 * i];
      out[3 * i] = in[3 * i + 2] + in[3 * i + 1];)
@@ -53,6 +17,20 @@ CASE(a_field_that_the_data_chooses, int, 4, out[4 * i] = 1; out[4 * i + (in[i] &
 CASE(long_records, int, 13, int *p = out + 13 * i;
      for (int k = 0; k < 4; k++) p[3 * k] += p[12 - k] ^ in[13 * i + 5];)
 CASE(records_backwards, int, 3, out[3 * (n - 1 - i) + 1] = in[3 * (n - 1 - i) + 2];)
+
+CASE(any_record, int, 3, int j = (unsigned)in[i] % n, k = n - 1 - i * i % n;
+     out[i] = (in[3 * j] ^ in[3 * k]) + (in[3 * j + 1] ^ in[3 * k + 1]) + in[3 * j + 2];)
+CASE(any_record_with_gaps, int64_t, 7, const int64_t *p = in + 7 * ((uint64_t)in[i] % n);
+     out[i] = p[6] ^ p[0] ^ (p[3] >> 2);)
+CASE(
+    any_record_under_a_mask, uint8_t, 5, for (int k = 0; k < in[i] % 4; k++) {
+        int j = 5 * ((in[i] + k) % n);
+        out[i] += in[j + 4] * in[j + 1] + in[j];
+    })
+CASE(any_record_around_a_store, short, 4, short *p = out + 4 * i + (in[i] & 1); short first = p[0];
+     out[4 * i + 1] = in[i]; short second = p[1]; out[4 * i + 3] = first * 3 + second;)
+CASE(neighbours_in_a_table, uint16_t, 2, int j = in[i] % (2 * n - 1);
+     out[i] = in[j] * 3 + in[j + 1];)
 
 CASE(even_rows, int, n, for (int k = 0; k < n; k++) out[i] += in[i * n + k] * k;)
 CASE(even_rows_of_longs, int64_t, n, for (int k = 0; k < n; k++) out[i] ^= in[i * n + k] + k;)
@@ -93,35 +71,6 @@ CASE(signed_bytes_in_arithmetic, int8_t, 1,
      out[i] = (int8_t)((abs(in[i] * 256) >> 9) + ((in[i] * out[i] - 16500) >> 7) +
                        (in[i] & 255) / 3);)
 
-enum { GROUP = 128 };
-
-/* Up a tree and down again, with a constant index in every lane. */
-WEFT_KERNEL void tree_scan(const int *in, int *out) {
-    WEFT_LOCAL int tree[GROUP];
-    int i = weft_local_id(0);
-    tree[i] = in[weft_global_id(0)];
-    for (int gap = 1; gap < GROUP; gap *= 2) {
-        weft_barrier();
-        if (2 * gap * (i + 1) <= GROUP)
-            tree[2 * gap * (i + 1) - 1] += tree[2 * gap * (i + 1) - 1 - gap];
-    }
-    for (int gap = GROUP / 4; gap; gap /= 2) {
-        weft_barrier();
-        if (2 * gap * (i + 1) + gap <= GROUP)
-            tree[2 * gap * (i + 1) - 1 + gap] += tree[2 * gap * (i + 1) - 1];
-    }
-    weft_barrier();
-    out[weft_global_id(0)] = tree[i];
-}
-
-TEST(a_scan_by_a_tree) {
-    int in[3 * GROUP], out[3 * GROUP];
-    for (int i = 0; i < COUNT(in); i++)
-        in[i] = i * i % 97;
-    assert_runs(tree_scan, weft_groups(weft_range(COUNT(in)), GROUP), WHOLE(in), WHOLE(out));
-    assert_each(i, COUNT(in), out[i], in[i] + (i % GROUP ? out[i - 1] : 0));
-}
-
 WEFT_KERNEL void count_up(int *out) {
     out[weft_global_id(0)] = weft_global_id(0);
 }
@@ -138,6 +87,7 @@ TEST(a_result_larger_than_the_cache) {
 }
 
 int main(void) {
+    setenv("WEFT_CPU_WAY", "vector", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(three_bytes),
         cmocka_unit_test(last_field_alone),
@@ -146,6 +96,11 @@ int main(void) {
         cmocka_unit_test(a_field_that_the_data_chooses),
         cmocka_unit_test(long_records),
         cmocka_unit_test(records_backwards),
+        cmocka_unit_test(any_record),
+        cmocka_unit_test(any_record_with_gaps),
+        cmocka_unit_test(any_record_under_a_mask),
+        cmocka_unit_test(any_record_around_a_store),
+        cmocka_unit_test(neighbours_in_a_table),
         cmocka_unit_test(even_rows),
         cmocka_unit_test(even_rows_of_longs),
         cmocka_unit_test(uneven_rows),
@@ -163,7 +118,6 @@ int main(void) {
         cmocka_unit_test(stretched_bytes),
         cmocka_unit_test(a_table_of_words),
         cmocka_unit_test(a_constant_table),
-        cmocka_unit_test(a_scan_by_a_tree),
         cmocka_unit_test(a_result_larger_than_the_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

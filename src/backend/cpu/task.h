@@ -40,7 +40,8 @@ struct task {
     struct fault fault;                  /* filled in, but not raised, when the entry fails */
 };
 
-/* Runs the task's box, which is not empty. Returns other than 0 after a fault, or on seeing `stop`. */
+/* Runs the task's box, which is not empty. Returns other than 0 after a fault, or on seeing `stop`.
+ */
 typedef int32_t task_entry(struct task *task);
 
 /* What a folded range's kernel divides its id by, without a sign (fold.h). */

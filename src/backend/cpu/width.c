@@ -42,8 +42,8 @@ static bool is_index_arithmetic(LLVMValueRef instruction) {
     return is_pointer(instruction) || LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
 }
 
-static void survey_access(const struct unit *unit, struct survey *survey, struct access_plan plan, LLVMValueRef access,
-                          const struct loop *loop, bool lanes_leave) {
+static void survey_access(const struct unit *unit, struct survey *survey, struct access_plan plan,
+                          LLVMValueRef access, const struct loop *loop, bool lanes_leave) {
     if (loop && plan.pattern == ACCESS_SCATTERED && LLVMIsALoadInst(access))
         survey->gather_in_loop = access;
     unsigned cost = plan.pattern == ACCESS_SCATTERED ? SCATTERED_ACCESS_COST
@@ -74,8 +74,9 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
             if (builtin_called(instruction) == BUILTIN_ATOMIC)
                 survey.has_atomic_by_lane |= atomic_goes_by_lane(divergence, instruction);
             else if (pointer)
-                survey_access(unit, &survey, plan_access(unit, item, divergence, target, instruction),
-                              instruction, block->loop, lanes_leave);
+                survey_access(unit, &survey,
+                              plan_access(unit, item, divergence, target, instruction), instruction,
+                              block->loop, lanes_leave);
             if (shape_of(divergence, instruction).kind != SHAPE_VARYING)
                 continue;
             unsigned words = words_in(unit, instruction);
@@ -129,9 +130,9 @@ static bool group_can_be_one_gang(const struct item *item, const struct cfg *cfg
                                   const struct survey *survey, unsigned lanes) {
     unsigned items = group_items(item->variant), parts = items / lanes;
     unsigned budget = item->variant->fixed.is_thorough ? THOROUGH_CODE_BUDGET : GROUP_CODE_BUDGET;
-    return group_may_go_in_step(item->kernel, item->variant) && parts &&
-           parts <= MAX_GROUP_PARTS && (survey->cost - survey->local_cost) * parts <= budget &&
-           !survey->has_atomic_by_lane && (parts <= MAX_PARTS || every_loop_has_barrier(cfg));
+    return group_may_go_in_step(item->kernel, item->variant) && parts && parts <= MAX_GROUP_PARTS &&
+           (survey->cost - survey->local_cost) * parts <= budget && !survey->has_atomic_by_lane &&
+           (parts <= MAX_PARTS || every_loop_has_barrier(cfg));
 }
 
 static struct gang_form fit_to_row(struct gang_form form, unsigned length) {

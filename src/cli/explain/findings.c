@@ -24,10 +24,10 @@ static const struct {
         {"tested", ": a vector where the lanes' addresses are in step, else a gather or scatter",
          "tested: The index is clamped or may wrap, so each vector is tested first. That is cheap "
          "if few items stray."},
-    [REMARK_RECORD] =
-        {"records", "",
-         "records: Each lane's fields lie together but far from the next lane's, so each lane loads "
-         "its own at once. That costs about one gather for them all."},
+    [REMARK_RECORD] = {"records", "",
+                       "records: Each lane's fields lie together but far from the next lane's, so "
+                       "each lane loads "
+                       "its own at once. That costs about one gather for them all."},
     [REMARK_STRIDED] =
         {"strided", "",
          "strided: The lanes' elements have gaps between them, as in an array of structs, so each "

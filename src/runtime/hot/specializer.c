@@ -52,7 +52,7 @@ static bool may_be_thorough(const struct plan *plan) {
 static struct fixed_values all_values(const struct plan *plan) {
     const struct steering *steering = steering_of(plan);
     struct fixed_values all = {.which = (UINT64_C(1) << steering->count) - 1,
- .is_thorough = may_be_thorough(plan)};
+                               .is_thorough = may_be_thorough(plan)};
     for (unsigned i = 0; i < steering->count; i++)
         all.values[i] = steering_value(steering, i, plan->slots, &plan->launch.geometry);
     return all;

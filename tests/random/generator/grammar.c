@@ -40,10 +40,12 @@ static const char *const *const rules[128] = {
                   "weft_pass() == 0"),
 
     /* Statements. */
-    ['u'] = TEXTS("p = @a[$x];\nq = @b[$x];\nv += $e;", "p = @a[$r];\nq = @a[$r];\nv = $e;",
-                  "p = @a[i];\nq = @a[i];\nv += @a[i];\nv += $e;", "p = @b[$x];\nv -= p;",
-                  "p = @a[$x];\nv += @b[(int)p & $c];", "v += @b[i * 7 % ($c * $c)];",
-                  "v += primes[($x) % 11];"),
+    ['u'] = TEXTS(
+        "p = @a[$x];\nq = @b[$x];\nv += $e;", "p = @a[$r];\nq = @a[$r];\nv = $e;",
+        "p = @a[i];\nq = @a[i];\nv += @a[i];\nv += $e;", "p = @b[$x];\nv -= p;",
+        "p = @a[$x];\nv += @b[(int)p & $c];", "v += @b[i * 7 % ($c * $c)];",
+        "v += primes[($x) % 11];",
+        "{\nint j = $x;\np = @a[j];\nv += p;\nq = @a[j + 1];\nv += $e;\nv -= @a[j + $c % 8];\n}"),
     ['w'] = TEXTS("@out[$o] = v;", "@out[$o] = p;\n@out[$o] = v;\n@out[$o] = q;", "@twin[$o] += v;",
                   "p = @twin[$o];\n@out[$o] = v;\nq = @twin[$o];\nv += p - q;",
                   "p = @twin[$o];\nq = @twin[$o];\n@twin[$o] = q + v;\n@twin[$o] = p;",
@@ -95,6 +97,9 @@ static const char *const *const rules[128] = {
         "for (int s = g / 2; s > 0; s /= 2) {\nint j = l ^ s;\n"
         "if (!(g & (g - 1)) && j > l && T[l] > T[j]) {\np = T[l];\nT[l] = T[j];\nT[j] = p;\n}\n"
         "weft_barrier();\n}",
+        "for (int r = 2; r <= lesser(g, 16); r *= 2)\nfor (int s = r / 2; s > 0; s /= 2) {\n"
+        "int j = 2 * l - (l & (s - 1));\nif (j + s < g && (T[j] > T[j + s]) == !(j & r)) {\n"
+        "p = T[j];\nT[j] = T[j + s];\nT[j + s] = p;\n}\nweft_barrier();\n}",
         "for (int k = 0; k < gy; k++)\nv += T[k * gx + lx] * T[ly * gx + k % gx];",
         "for (int k = 0; k < n % 4; k++) {\np = T[$j];\nweft_barrier();\nT[l] = p + @a[$k];\n"
         "weft_barrier();\n}",

@@ -114,8 +114,8 @@ void run_groups(const struct driver *driver) {
     for (unsigned d = 3; d-- > 0;) {
         LLVMValueRef size = const_i32(driver->unit, driver->item->variant->group[d]);
         loops[d] = begin_nonempty_loop(driver->unit,
-                                      LLVMBuildUDiv(driver->builder, driver->begin[d], size, ""),
-                                      LLVMBuildUDiv(driver->builder, driver->end[d], size, ""), 1);
+                                       LLVMBuildUDiv(driver->builder, driver->begin[d], size, ""),
+                                       LLVMBuildUDiv(driver->builder, driver->end[d], size, ""), 1);
         driver->extra[ITEM_GROUP + d] = loops[d].counter;
     }
     run_group(driver);

@@ -73,7 +73,8 @@ LLVMValueRef sum_offsets(const struct gang *gang, const struct address *address,
 LLVMValueRef byte_offsets(const struct gang *gang, const struct access *access, int64_t shift);
 struct indexed_address index_lanes(const struct gang *gang, const struct access *access);
 /* For one index or a vector of them. */
-LLVMValueRef address_at(const struct gang *gang, struct indexed_address address, LLVMValueRef index);
+LLVMValueRef address_at(const struct gang *gang, struct indexed_address address,
+                        LLVMValueRef index);
 LLVMValueRef scattered_access(const struct gang *gang, const struct access *access,
                               struct indexed_address address);
 /* The access's element, from the word in which each lane's byte offset lies. */

@@ -207,7 +207,7 @@ static struct address plainest_address(struct unit *unit, LLVMValueRef access, b
 }
 
 int place_beside(struct unit *unit, LLVMValueRef first, const struct access_plan *plan,
-                        LLVMValueRef other) {
+                 LLVMValueRef other) {
     struct address a = plainest_address(unit, first, plan->narrow);
     struct address b = plainest_address(unit, other, plan->narrow);
     int64_t size = (int64_t)type_size(unit, accessed_type(first));

@@ -83,8 +83,8 @@ static void load_fields_unless_in_table(struct gang *gang, const struct bundle *
     LLVMValueRef found[LONGEST_STEP] = {0};
     for (unsigned f = 0; f < count; f++)
         if (members[f])
-            found[f] = look_up_in_table(gang, access,
-                                        (bundle->low + (int)f - bundle->anchor_place) * access->size);
+            found[f] = look_up_in_table(
+                gang, access, (bundle->low + (int)f - bundle->anchor_place) * access->size);
     LLVMBuildBr(gang->builder, join);
 
     LLVMPositionBuilderAtEnd(gang->builder, ways[1]);
@@ -125,11 +125,11 @@ static void move_part(struct gang *gang, const struct bundle *bundle, const stru
 }
 
 /* Scattered stores gain too little: one item at a time is faster there. */
-static bool may_bundle(const struct gang *gang, LLVMValueRef first, const struct access_plan *plan) {
+static bool may_bundle(const struct gang *gang, LLVMValueRef first,
+                       const struct access_plan *plan) {
     if (plan->pattern == ACCESS_REGULAR)
         return plan->step > 1;
-    return may_load_record(plan) && !is_in_registers(gang, first) &&
-           !access_writes(first);
+    return may_load_record(plan) && !is_in_registers(gang, first) && !access_writes(first);
 }
 
 bool emit_in_bundle(struct gang *gang, LLVMValueRef load_or_store, const struct access_plan *plan) {

@@ -75,7 +75,7 @@ struct indexed_address index_lanes(const struct gang *gang, const struct access 
 }
 
 LLVMValueRef address_at(const struct gang *gang, struct indexed_address address,
-                               LLVMValueRef index) {
+                        LLVMValueRef index) {
     LLVMTypeRef unit_of_index = LLVMArrayType2(gang->unit->i8, (uint64_t)address.scale);
     return LLVMBuildGEP2(gang->builder, unit_of_index, address.base, &index, 1, "");
 }

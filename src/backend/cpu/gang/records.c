@@ -5,11 +5,12 @@
 static LLVMValueRef load_record(const struct gang *gang, const struct access *access,
                                 LLVMValueRef offsets, unsigned lane, unsigned count) {
     struct unit *unit = gang->unit;
-    LLVMValueRef offset = LLVMBuildExtractElement(gang->builder, offsets, const_i32(unit, lane), "");
+    LLVMValueRef offset =
+        LLVMBuildExtractElement(gang->builder, offsets, const_i32(unit, lane), "");
     LLVMValueRef start = build_byte_offset(unit, scalar_of(gang, access->plan->address.base),
                                            LLVMBuildZExt(gang->builder, offset, unit->i64, ""));
-    return contiguous_access(gang, access, start,
-                             LLVMConstAllOnes(LLVMVectorType(unit->i1, count)), NULL);
+    return contiguous_access(gang, access, start, LLVMConstAllOnes(LLVMVectorType(unit->i1, count)),
+                             NULL);
 }
 
 void load_scattered_fields(const struct gang *gang, const struct access *access, int64_t first,
@@ -25,8 +26,8 @@ void load_scattered_fields(const struct gang *gang, const struct access *access,
         sources[f] = f < count ? (int)f : -1;
     LLVMValueRef records[MAX_PART_LANES];
     for (unsigned lane = 0; lane < gang->lanes; lane++)
-        records[lane] =
-            build_shuffle(unit, load_record(gang, access, offsets, lane, count), NULL, sources, padded);
+        records[lane] = build_shuffle(unit, load_record(gang, access, offsets, lane, count), NULL,
+                                      sources, padded);
 
     LLVMValueRef all = concatenate(unit, records, gang->lanes);
     for (unsigned f = 0; f < count; f++) {

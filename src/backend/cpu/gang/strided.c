@@ -97,7 +97,7 @@ static void store_fields(const struct records *records, const LLVMValueRef *fiel
 }
 
 void move_strided_fields(const struct gang *gang, const struct access *access,
-                        LLVMValueRef first_lane, LLVMValueRef *fields, unsigned count) {
+                         LLVMValueRef first_lane, LLVMValueRef *fields, unsigned count) {
     int64_t step = access->plan->step, lowest = step < 0 ? step * (gang->lanes - 1) : 0;
     struct records records = {
         gang, access, step, count,

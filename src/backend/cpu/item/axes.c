@@ -28,9 +28,8 @@ static double cost_along(struct unit *unit, const struct item *item, unsigned pa
         const struct block *block = divergence->cfg->blocks.items[b];
         double cost = 0;
         FOR_EACH_INSTRUCTION (instruction, block->ref)
-            cost += is_load_or_store(instruction)
-                        ? access_cost(unit, divergence, instruction)
-                        : 0.25;
+            cost +=
+                is_load_or_store(instruction) ? access_cost(unit, divergence, instruction) : 0.25;
         for (const struct loop *loop = block->loop; loop; loop = loop->parent)
             cost *= (double)ROUNDS_IN_LOOP;
         total += cost;

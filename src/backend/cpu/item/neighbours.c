@@ -12,7 +12,8 @@ static bool uses_any(LLVMValueRef instruction, const struct map *values) {
 }
 
 /* Moves the load, with the arithmetic that needs it, down to its next neighbour. */
-static void sink_to_neighbour(struct unit *unit, LLVMValueRef load, const struct access_plan *plan) {
+static void sink_to_neighbour(struct unit *unit, LLVMValueRef load,
+                              const struct access_plan *plan) {
     struct map sinks = {0};
     value_list sinking = {0};
     bool passes_check = false;

@@ -108,11 +108,11 @@ static bool request_outermost(struct unit *unit, size_t most_instructions) {
 }
 
 weft_status unroll_barrier_loops(struct unit *unit, const struct variant *variant,
- const struct cpu_target *target) {
+                                 const struct cpu_target *target) {
     size_t parts = divide_rounding_up(group_items(variant), target->register_bytes / 4);
     size_t most_instructions = THOROUGH_CODE_BUDGET / MAX(parts, FEWEST_PARTS);
     for (int depth = 0; depth < DEEPEST_NEST && request_outermost(unit, most_instructions); depth++)
-        TRY(unit_run_passes(unit, "function(loop(loop-unroll-full),sccp," PASS_COMBINE ",simplifycfg)",
-                            NULL));
+        TRY(unit_run_passes(
+            unit, "function(loop(loop-unroll-full),sccp," PASS_COMBINE ",simplifycfg)", NULL));
     return WEFT_OK;
 }

@@ -35,8 +35,7 @@ weft_status trial_begin(struct trial *trial, uint32_t ways) {
                 name);
 }
 
-bool trial_wants_bout(struct trial *trial, float nanoseconds, int64_t clock,
-                      struct bout *bout) {
+bool trial_wants_bout(struct trial *trial, float nanoseconds, int64_t clock, struct bout *bout) {
     if (!trial_has_rivals(trial) || nanoseconds < SHORTEST_BOUT_NANOSECONDS)
         return false;
     uint64_t random = (uint64_t)clock * 0x9e3779b97f4a7c15 >> 32;

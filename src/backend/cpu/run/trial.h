@@ -38,7 +38,6 @@ struct bout {
 };
 
 /* Whether a chunk that should take so long is to be a bout, whose ways it then fills in. */
-bool trial_wants_bout(struct trial *trial, float nanoseconds, int64_t clock,
-                      struct bout *bout);
+bool trial_wants_bout(struct trial *trial, float nanoseconds, int64_t clock, struct bout *bout);
 /* Each way has run about `cells`. */
 void trial_record(struct trial *trial, const struct bout *bout, int64_t cells);
