@@ -18,17 +18,23 @@ static const char SOURCE[] =
     "}\n"
     "WEFT_KERNEL void mixed(int n, float scale, int stride, char mode, int *out) {\n"
     "    if (I < n) out[I * stride] = mode ? (int)(I * scale) : I % weft_global_size(1);\n"
+    "}\n"
+    "WEFT_KERNEL void turn(int *out) {\n"
+    "    int next = out[I ^ 1];\n"
+    "    weft_barrier();\n"
+    "    out[I] = next;\n"
     "}\n";
 
 enum { ITEMS = 4096, HOT = 10000000, TAPS = 1, WIDTH = 2, BOTH = TAPS | WIDTH };
 
-static struct kernel *sum, *mixed;
+static struct kernel *sum, *mixed, *turn;
 static int out[ITEMS];
 
 static weft_status create_kernels(struct unit *unit, void *unused) {
     (void)unused;
     image_list images = compile_c_kernels(unit, SOURCE);
     assert_ok(kernel_create(find_image(&images, "sum"), &sum));
+    assert_ok(kernel_create(find_image(&images, "turn"), &turn));
     return kernel_create(find_image(&images, "mixed"), &mixed);
 }
 
@@ -41,6 +47,7 @@ static int tear_down(void **state) {
     (void)state;
     kernel_free(sum);
     kernel_free(mixed);
+    kernel_free(turn);
     return 0;
 }
 
@@ -127,6 +134,30 @@ TEST(a_hot_kernel_gets_code_for_its_values_up_to_a_limit) {
     assert_ptr_equal(prepare_sum(sum, 4, 100, 1), general);
 }
 
+static struct executable *prepare_turn(int group) {
+    static weft_range range;
+    static struct value array = {
+        .kind = VALUE_HOST, .handle = out, .count = ITEMS, .element_size = 4};
+    static struct launch_request request = {.range = &range, .values = &array};
+    range = weft_groups(weft_range(16 * group), group);
+    request.kernel = turn;
+    assert_ok(plan_launch(&request, &plan));
+    assert_ok(prepare_on(&plan, cpu_device()));
+    return plan.launch.executable;
+}
+
+TEST(a_group_that_could_be_one_gang_gets_thorough_code_later) {
+    struct executable *general = prepare_turn(64);
+    for (int times_hot = 1; times_hot <= 4; times_hot++) {
+        specializer_note(&plan, HOT, true);
+        background_finish();
+        assert_int_equal(prepare_turn(64) != general, times_hot == 4);
+    }
+    assert_null(plan.specializer);
+    prepare_turn(100);
+    assert_null(plan.specializer);
+}
+
 TEST(the_cache_gives_specialized_code_at_once) {
     heat(3, 101);
     background_finish();
@@ -168,6 +199,7 @@ int main(void) {
         CASE(bounds_divisors_strides_and_modes_steer),
         cmocka_unit_test(each_value_is_judged_alone),
         CASE(a_hot_kernel_gets_code_for_its_values_up_to_a_limit),
+        CASE(a_group_that_could_be_one_gang_gets_thorough_code_later),
         CASE(the_cache_gives_specialized_code_at_once),
         CASE(a_first_launch_in_pieces_runs_each_pass_once),
         CASE(a_fixed_divisor_of_zero_still_faults),
