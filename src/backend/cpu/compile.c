@@ -43,10 +43,10 @@ static LLVMValueRef lane_of(const struct item *item) {
     return item_parameter(item, item->function, ITEM_LANE);
 }
 
+/* As their plan has them. */
 static weft_status make_gangs(struct unit *unit, const struct item *item,
                               const struct divergence *divergence, const struct cpu_target *target,
                               LLVMTargetMachineRef machine, struct gangs *gangs) {
-    *gangs = (struct gangs){.plan = plan_gangs(unit, item, divergence, target)};
     if (plan_is_scalar(&gangs->plan))
         divergence = assume_no_divergence(unit, item->function);
     log_line("%s: %u lanes in %u parts, for %s", item->kernel->image->name,
@@ -91,15 +91,18 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
     unit_dump(unit, "item");
 
     const struct divergence *divergence = analyze_divergence(unit, item.function, lane_of(&item));
-    struct traversal traversal = plan_traversal(unit, &item, divergence, target);
-    if (rows_share_loads(unit, &item, divergence->cfg))
+    struct memory_habits habits = find_memory_habits(unit, &item, divergence, target);
+    struct traversal traversal = plan_traversal(unit, &item, &habits);
+    if (habits.rows_share_loads)
         jam_rows(unit, &item, divergence, target->register_count / REGISTERS_FOR_ROW);
     if (item.rows > 1)
         divergence = analyze_divergence(unit, item.function, lane_of(&item));
     join_neighbouring_loads(unit, &item, divergence, target);
     mark_fixed_places(unit, &item);
     bool has_loops = divergence->cfg->loops.count;
-    struct gangs gangs;
+    /* An item with a loop is too dear for a part of a gang to be wasted on each row. */
+    struct gangs gangs = {.plan = plan_gangs(unit, &item, divergence, target, &habits),
+                          .stream = has_loops ? NULL : habits.stream};
     TRY(make_gangs(unit, &item, divergence, target, machine, &gangs));
     *header = build_driver(unit, &item, &gangs);
     header->traversal = traversal;

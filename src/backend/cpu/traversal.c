@@ -2,7 +2,7 @@
 
 #include "backend/cpu/gang/addresses.h"
 
-bool rows_share_loads(struct unit *unit, const struct item *item, const struct cfg *cfg) {
+static bool rows_share_loads(struct unit *unit, const struct item *item, const struct cfg *cfg) {
     struct map by_column = dependents_of(unit, item_parameter(item, item->function, ITEM_LANE));
     struct map by_row = dependents_of(unit, item_row(item));
     if (by_row.count == 1) /* there are no rows */
@@ -17,8 +17,8 @@ bool rows_share_loads(struct unit *unit, const struct item *item, const struct c
     return false;
 }
 
-bool transposes(struct unit *unit, const struct item *item, const struct divergence *divergence,
-                const struct cpu_target *target) {
+static bool transposes(struct unit *unit, const struct item *item,
+                       const struct divergence *divergence, const struct cpu_target *target) {
     if (!LLVMGetFirstUse(item_row(item)))
         return false;
     const struct divergence *down = NULL;
@@ -38,7 +38,7 @@ bool transposes(struct unit *unit, const struct item *item, const struct diverge
     return false;
 }
 
-/* The contiguous access that runs most often, and a store before a load. */
+/* A store counts for more than a load. */
 static LLVMValueRef busiest_stream(struct unit *unit, const struct item *item,
                                    const struct divergence *divergence,
                                    const struct cpu_target *target) {
@@ -64,20 +64,28 @@ static LLVMValueRef busiest_stream(struct unit *unit, const struct item *item,
     return busiest;
 }
 
+struct memory_habits find_memory_habits(struct unit *unit, const struct item *item,
+                                        const struct divergence *divergence,
+                                        const struct cpu_target *target) {
+    struct memory_habits habits = {.rows_share_loads =
+                                       rows_share_loads(unit, item, divergence->cfg)};
+    if (item->layout == LAYOUT_RANGE_ROWS) {
+        habits.transposes = transposes(unit, item, divergence, target);
+        habits.stream = busiest_stream(unit, item, divergence, target);
+    }
+    return habits;
+}
+
 struct traversal plan_traversal(struct unit *unit, const struct item *item,
-                                const struct divergence *divergence,
-                                const struct cpu_target *target) {
-    struct traversal traversal = {0};
-    if (item->layout != LAYOUT_RANGE_ROWS)
-        return traversal;
-    traversal.columns_first = item->variant->short_rows ||
-                              rows_share_loads(unit, item, divergence->cfg) ||
-                              transposes(unit, item, divergence, target);
-    LLVMValueRef stream = busiest_stream(unit, item, divergence, target);
-    if (stream) {
-        LLVMValueRef buffer = decompose_address(unit, accessed_pointer(stream)).base;
+                                const struct memory_habits *habits) {
+    struct traversal traversal = {
+        .columns_first =
+            item->layout == LAYOUT_RANGE_ROWS &&
+            (item->variant->short_rows || habits->rows_share_loads || habits->transposes)};
+    if (habits->stream) {
+        LLVMValueRef buffer = decompose_address(unit, accessed_pointer(habits->stream)).base;
         traversal.aligned_slot = argument_number(buffer);
-        traversal.aligned_element_size = (uint32_t)type_size(unit, accessed_type(stream));
+        traversal.aligned_element_size = (uint32_t)type_size(unit, accessed_type(habits->stream));
     }
     return traversal;
 }

@@ -3,7 +3,6 @@
 #include "backend/cpu/gang/addresses.h"
 #include "backend/cpu/item/rounds.h"
 #include "backend/cpu/local_registers.h"
-#include "backend/cpu/traversal.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
 #include "ir/remarks.h"
@@ -145,7 +144,8 @@ static struct gang_form fit_to_row(struct gang_form form, unsigned length) {
 }
 
 struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
-                            const struct divergence *divergence, const struct cpu_target *target) {
+                            const struct divergence *divergence, const struct cpu_target *target,
+                            const struct memory_habits *habits) {
     /* A lane that holds a lock would wait for the lanes that spin on it. */
     if (item->kernel->traits.spins) {
         remark_on_kernel(unit, "not vectorized, since a loop waits on an atomic");
@@ -154,7 +154,7 @@ struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
 
     struct survey survey = survey_item(unit, item, divergence, target);
     struct gang_form form = widest_useful_form(unit, &survey, target);
-    if (item->layout == LAYOUT_RANGE_ROWS && transposes(unit, item, divergence, target))
+    if (habits->transposes)
         form.parts = 1; /* each lane holds a cache line, and often all in one set */
     struct gang_form tail = {.lanes = form.lanes, .parts = 1, .masked = true};
     if (group_can_be_one_gang(item, divergence->cfg, &survey, form.lanes))

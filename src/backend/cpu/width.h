@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/gang/vectorize.h"
+#include "backend/cpu/traversal.h"
 
 struct gang_plan {
     struct gang_form main;
@@ -16,7 +17,8 @@ static inline bool plan_is_scalar(const struct gang_plan *plan) {
 }
 
 struct gang_plan plan_gangs(struct unit *unit, const struct item *item,
-                            const struct divergence *divergence, const struct cpu_target *target);
+                            const struct divergence *divergence, const struct cpu_target *target,
+                            const struct memory_habits *habits);
 
 /* The same width in fewer, longer parts, if the item moves only elements smaller than a word. */
 struct gang_form join_parts(struct unit *unit, const struct item *item,

@@ -12,6 +12,7 @@ struct gangs {
     struct cuts cuts;
     bool uses_local_memory;
     struct batch batch;
+    LLVMValueRef stream; /* the item's busiest contiguous access, or null */
 };
 
 struct code_header build_driver(struct unit *unit, const struct item *item,

@@ -26,6 +26,12 @@ void fail_if(const struct driver *driver, LLVMValueRef condition, LLVMValueRef l
 LLVMValueRef call_gang(const struct driver *driver, LLVMValueRef gang, LLVMValueRef x,
                        LLVMValueRef end);
 
+/* ---- alignment.c ---- */
+
+/* How many items from `x` on a masked gang should run, so that the main gangs after it start their
+ * busiest access at a cache line. 0 also where that is unknown, or the row is too short to gain. */
+LLVMValueRef items_before_line(const struct driver *driver, LLVMValueRef x, LLVMValueRef end);
+
 /* ---- rows.c ---- */
 
 void run_range(const struct driver *driver);

@@ -62,11 +62,15 @@ static void run_vector_row(const struct driver *driver, LLVMValueRef begin, LLVM
         return;
     }
     struct counted_loop stretch = begin_counted_loop(unit, begin, end, 0);
-    LLVMValueRef x = run_main_gangs(driver, stretch.counter, end);
+    LLVMValueRef misfit = items_before_line(driver, stretch.counter, end);
+    LLVMValueRef is_aligned = LLVMBuildIsNull(builder, misfit, "");
+    LLVMValueRef x = run_main_gangs(driver, stretch.counter,
+                                    LLVMBuildSelect(builder, is_aligned, end, stretch.counter, ""));
     /* One tail gang is often enough to get past the edge at which a row starts. */
     LLVMValueRef length = LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, x, begin, ""),
                                           const_i32(unit, gang_width(plan->tail)),
                                           const_i32(unit, gang_width(plan->main)), "");
+    length = LLVMBuildSelect(builder, is_aligned, length, misfit, "");
     LLVMValueRef past = smaller(driver, LLVMBuildAdd(builder, x, length, ""), end);
     run_evenly(driver, driver->gangs->tail, plan->tail, x, past);
     stretch.step = LLVMBuildSub(builder, past, stretch.counter, "");
