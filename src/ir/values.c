@@ -225,19 +225,6 @@ LLVMBasicBlockRef append_block(struct unit *unit, const char *name) {
     return LLVMAppendBasicBlockInContext(unit->context, builder_function(unit), name);
 }
 
-LLVMValueRef copy_or_original(const struct map *copies, LLVMValueRef value) {
-    LLVMValueRef copy = map_get(copies, value);
-    return copy ? copy : value;
-}
-
-LLVMValueRef build_unconnected_copy(LLVMBuilderRef builder, LLVMValueRef original) {
-    if (LLVMIsAPHINode(original))
-        return LLVMBuildPhi(builder, LLVMTypeOf(original), "");
-    LLVMValueRef copy = LLVMInstructionClone(original);
-    LLVMInsertIntoBuilder(builder, copy);
-    return copy;
-}
-
 LLVMBasicBlockRef split_block_before(struct unit *unit, LLVMValueRef instruction) {
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);
     LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(unit->context, tail, "");

@@ -99,11 +99,6 @@ LLVMValueRef build_initialized_variable(struct unit *unit, LLVMValueRef constant
 /* A new block at the end of the builder's function. */
 LLVMBasicBlockRef append_block(struct unit *unit, const char *name);
 
-/* For repeating code: the value's copy, or the value itself if it has none. */
-LLVMValueRef copy_or_original(const struct map *copies, LLVMValueRef value);
-/* A clone at the builder, with the original's operands; for a phi, one with none yet. */
-LLVMValueRef build_unconnected_copy(LLVMBuilderRef builder, LLVMValueRef original);
-
 /* Moves everything before `instruction`, phis included, to a new block that takes over the old
  * one's predecessors, and returns it with no terminator and the builder at its end. */
 LLVMBasicBlockRef split_block_before(struct unit *unit, LLVMValueRef instruction);

@@ -3,8 +3,8 @@
 #include "analysis/cfg.h"
 #include "base/error.h"
 #include "ir/builtins.h"
+#include "ir/copies.h"
 #include "ir/loops.h"
-#include "ir/values.h"
 
 enum {
     LARGEST_LOOP = 80, /* instructions; in a larger one, checks count for little */
@@ -151,43 +151,17 @@ static void build_test(struct rising_loop *rising, value_list checks) {
 
 /* ---- Copying the loop ---- */
 
-static LLVMBasicBlockRef copy_of_block(const struct map *copies, LLVMBasicBlockRef block) {
-    return LLVMValueAsBasicBlock(copy_or_original(copies, LLVMBasicBlockAsValue(block)));
-}
-
-static void add_copied_incoming(const struct map *copies, LLVMValueRef to, LLVMValueRef from,
-                                LLVMBasicBlockRef predecessor) {
-    LLVMValueRef value = copy_or_original(copies, phi_value_from(from, predecessor));
-    LLVMBasicBlockRef block = copy_of_block(copies, predecessor);
-    LLVMAddIncoming(to, &value, &block, 1);
-}
-
-static void copy_block(struct unit *unit, LLVMBasicBlockRef block, struct map *copies) {
-    LLVMBasicBlockRef twin = append_block(unit, "checked");
-    map_put(unit->arena, copies, LLVMBasicBlockAsValue(block), LLVMBasicBlockAsValue(twin));
-    FOR_EACH_INSTRUCTION (instruction, block) {
-        LLVMPositionBuilderAtEnd(unit->builder, twin);
-        map_put(unit->arena, copies, instruction,
-                build_unconnected_copy(unit->builder, instruction));
-    }
-}
-
-static void connect_copy(const struct block *block, const struct map *copies) {
-    FOR_EACH_INSTRUCTION (instruction, block->ref) {
-        LLVMValueRef copy = copy_or_original(copies, instruction);
-        for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++)
-            if (LLVMIsAPHINode(instruction))
-                add_copied_incoming(copies, copy, instruction,
-                                    LLVMGetIncomingBlock(instruction, i));
-            else
-                LLVMSetOperand(copy, i, copy_or_original(copies, LLVMGetOperand(instruction, i)));
-    }
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ref);
-    for (unsigned s = 0; s < LLVMGetNumSuccessors(branch); s++) {
-        LLVMBasicBlockRef successor = LLVMGetSuccessor(branch, s);
-        if (copy_of_block(copies, successor) == successor)
-            FOR_EACH_PHI (phi, successor)
-                add_copied_incoming(copies, phi, phi, block->ref);
+/* The phis after the loop get their values from the copy too. */
+static void connect_exits(const struct block *block, const struct map *copies) {
+    LLVMBasicBlockRef twin = block_copy_or_original(copies, block->ref);
+    for (size_t s = 0; s < block->successors.count; s++) {
+        LLVMBasicBlockRef successor = block->successors.items[s]->ref;
+        if (block_copy_or_original(copies, successor) != successor)
+            continue;
+        FOR_EACH_PHI (phi, successor) {
+            LLVMValueRef value = copy_or_original(copies, phi_value_from(phi, block->ref));
+            LLVMAddIncoming(phi, &value, &twin, 1);
+        }
     }
 }
 
@@ -196,16 +170,18 @@ static void run_copy_if_unsafe(const struct rising_loop *rising) {
     const struct loop *loop = rising->loop;
     struct map copies = {0};
     for (size_t b = 0; b < rising->blocks.count; b++)
-        copy_block(unit, rising->blocks.items[b]->ref, &copies);
-    for (size_t b = 0; b < rising->blocks.count; b++)
-        connect_copy(rising->blocks.items[b], &copies);
+        copy_block(unit, &copies, rising->blocks.items[b]->ref);
+    for (size_t b = 0; b < rising->blocks.count; b++) {
+        connect_block(&copies, rising->blocks.items[b]->ref);
+        connect_exits(rising->blocks.items[b], &copies);
+    }
     request_unrolling(unit,
                       copy_or_original(&copies, LLVMGetBasicBlockTerminator(loop->latch->ref)), 1);
 
     LLVMValueRef entry = LLVMGetBasicBlockTerminator(loop->preheader->ref);
     LLVMPositionBuilderBefore(unit->builder, entry);
     build_cold_branch(unit, LLVMBuildNot(unit->builder, rising->is_safe, ""),
-                      copy_of_block(&copies, loop->header->ref), loop->header->ref);
+                      block_copy_or_original(&copies, loop->header->ref), loop->header->ref);
     LLVMInstructionEraseFromParent(entry);
 }
 

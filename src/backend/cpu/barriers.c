@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
-#include "ir/values.h"
+#include "ir/copies.h"
 #include "passes/aliasing.h"
 
 /* A value that this few instructions give from the parameters is cheaper to work out again. */
@@ -75,16 +75,6 @@ static bool can_recompute(LLVMValueRef value, int *budget) {
     return true;
 }
 
-static LLVMValueRef recompute(const struct cut *cut, LLVMValueRef value) {
-    if (!LLVMIsAInstruction(value) || LLVMIsAAllocaInst(value))
-        return value;
-    LLVMValueRef copy = LLVMInstructionClone(value);
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
-        LLVMSetOperand(copy, i, recompute(cut, LLVMGetOperand(value, i)));
-    LLVMInsertIntoBuilder(cut->unit->builder, copy);
-    return copy;
-}
-
 /* Stores the value at its offset in the saved area, or with a null value loads a `type` from it. */
 static LLVMValueRef access_saved(const struct cut *cut, uint64_t offset, LLVMTypeRef type,
                                  LLVMValueRef value) {
@@ -119,7 +109,7 @@ static void carry_across_barriers(struct cut *cut, LLVMValueRef value, bool reco
         LLVMValueRef fresh = map_get(&at_place, need.place);
         if (!fresh) {
             LLVMPositionBuilderBefore(cut->unit->builder, need.place);
-            fresh = recomputes ? recompute(cut, value)
+            fresh = recomputes ? build_again(cut->unit, &(struct map){0}, value)
                                : access_saved(cut, offset, LLVMTypeOf(value), NULL);
             map_put(cut->unit->arena, &at_place, need.place, fresh);
         }

@@ -5,6 +5,7 @@
 
 #include "analysis/pointers.h"
 #include "base/os/machine.h"
+#include "ir/copies.h"
 
 enum { SHORTEST_ROW_BYTES = 2048, DEEPEST_ADDRESS = 10 };
 
@@ -21,14 +22,13 @@ static bool follows_from_parameters(LLVMValueRef value, int depth) {
     return true;
 }
 
+/* With the arguments of the next gang. */
 static LLVMValueRef compute_again(const struct driver *driver, LLVMValueRef value) {
-    if (!LLVMIsAInstruction(value))
-        return LLVMIsAArgument(value) ? driver->arguments[argument_number(value)] : value;
-    LLVMValueRef copy = LLVMInstructionClone(value);
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
-        LLVMSetOperand(copy, i, compute_again(driver, LLVMGetOperand(value, i)));
-    LLVMInsertIntoBuilder(driver->builder, copy);
-    return copy;
+    struct map arguments = {0};
+    for (unsigned p = 0; p < LLVMCountParams(driver->item->function); p++)
+        map_put(driver->unit->arena, &arguments, LLVMGetParam(driver->item->function, p),
+                driver->arguments[p]);
+    return build_again(driver->unit, &arguments, value);
 }
 
 LLVMValueRef items_before_line(const struct driver *driver, LLVMValueRef x, LLVMValueRef end) {

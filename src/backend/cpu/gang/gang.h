@@ -65,7 +65,7 @@ LLVMValueRef splat_real(const struct gang *gang, LLVMValueRef like, double value
 LLVMValueRef lane_sequence(const struct gang *gang, LLVMTypeRef type, int64_t first, int64_t step);
 /* The `count` vectors end to end, where that is a power of two and any but the first may be null.
  */
-LLVMValueRef concatenate(struct unit *unit, const LLVMValueRef *vectors, unsigned count);
+LLVMValueRef join_vectors(struct unit *unit, const LLVMValueRef *vectors, unsigned count);
 /* A select that also takes the pairs of overflow intrinsics. */
 LLVMValueRef blend(const struct gang *gang, LLVMValueRef mask, LLVMValueRef on, LLVMValueRef off);
 

@@ -43,15 +43,15 @@ struct vectors vectors_of(const struct gang *gang, LLVMValueRef value) {
     return vectors;
 }
 
-LLVMValueRef concatenate(struct unit *unit, const LLVMValueRef *vectors, unsigned count) {
+LLVMValueRef join_vectors(struct unit *unit, const LLVMValueRef *vectors, unsigned count) {
     if (count == 1 || !vectors[0])
         return vectors[0];
-    LLVMValueRef first = concatenate(unit, vectors, count / 2);
+    LLVMValueRef first = join_vectors(unit, vectors, count / 2);
     unsigned length = 2 * LLVMGetVectorSize(LLVMTypeOf(first));
     int *sources = ARENA_NEW(unit->arena, int, length);
     for (unsigned i = 0; i < length; i++)
         sources[i] = (int)i;
-    return build_shuffle(unit, first, concatenate(unit, vectors + count / 2, count / 2), sources,
+    return build_shuffle(unit, first, join_vectors(unit, vectors + count / 2, count / 2), sources,
                          length);
 }
 

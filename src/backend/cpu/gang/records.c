@@ -29,7 +29,7 @@ void load_scattered_fields(const struct gang *gang, const struct access *access,
         records[lane] = build_shuffle(unit, load_record(gang, access, offsets, lane, count), NULL,
                                       sources, padded);
 
-    LLVMValueRef all = concatenate(unit, records, gang->lanes);
+    LLVMValueRef all = join_vectors(unit, records, gang->lanes);
     for (unsigned f = 0; f < count; f++) {
         for (unsigned lane = 0; lane < gang->lanes; lane++)
             sources[lane] = (int)(lane * padded + f);

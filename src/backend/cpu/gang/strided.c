@@ -91,7 +91,7 @@ static void store_fields(const struct records *records, const LLVMValueRef *fiel
         bool is_stored = field < records->fields && fields[field];
         sources[place] = is_stored ? (int)(rank[field] * gang->lanes + lane) : -1;
     }
-    LLVMValueRef all = concatenate(gang->unit, present, padded);
+    LLVMValueRef all = join_vectors(gang->unit, present, padded);
     contiguous_access(gang, records->access, records->start, mask_of_places(records, fields),
                       build_shuffle(gang->unit, all, NULL, sources, count));
 }

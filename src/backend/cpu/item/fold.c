@@ -3,8 +3,8 @@
 #include "analysis/shape.h"
 #include "backend/cpu/task.h"
 #include "ir/builtins.h"
+#include "ir/copies.h"
 #include "ir/remarks.h"
-#include "ir/values.h"
 
 enum { DEEPEST_WIDTH = 6 };
 
@@ -70,37 +70,33 @@ static bool describe_division(const struct unit *unit, LLVMValueRef instruction,
 
 /* ---- The row's length, for the runtime ---- */
 
-static LLVMValueRef copy_width(struct unit *unit, const struct item *item, LLVMValueRef value,
-                               LLVMValueRef function) {
-    LLVMBuilderRef builder = unit->builder;
-    if (LLVMIsAConstantInt(value))
-        return value;
-    if (LLVMIsAArgument(value) || is_range_size(value)) {
-        bool is_size = is_range_size(value);
-        size_t offset = is_size ? builtin_selector(value) * sizeof(int32_t)
-                                : argument_number(value) * sizeof(uint64_t);
-        return LLVMBuildLoad2(builder, LLVMTypeOf(value),
-                              build_byte_offset(unit, LLVMGetParam(function, is_size),
-                                                const_i64(unit, (int64_t)offset)),
-                              "");
+/* Loads what the width is worked out from, out of the function's slots and sizes. */
+static void load_sources(struct unit *unit, LLVMValueRef value, LLVMValueRef function,
+                         struct map *loads) {
+    bool is_size = is_range_size(value);
+    if (!is_size && !LLVMIsAArgument(value)) {
+        for (int i = 0; LLVMIsAInstruction(value) && i < LLVMGetNumOperands(value); i++)
+            load_sources(unit, LLVMGetOperand(value, (unsigned)i), function, loads);
+        return;
     }
-    LLVMValueRef copy = LLVMInstructionClone(value);
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
-        LLVMSetOperand(copy, i, copy_width(unit, item, LLVMGetOperand(value, i), function));
-    LLVMInsertIntoBuilder(builder, copy);
-    return copy;
+    size_t offset = is_size ? builtin_selector(value) * sizeof(int32_t)
+                            : argument_number(value) * sizeof(uint64_t);
+    LLVMValueRef address =
+        build_byte_offset(unit, LLVMGetParam(function, is_size), const_i64(unit, (int64_t)offset));
+    map_put(unit->arena, loads, value,
+            LLVMBuildLoad2(unit->builder, LLVMTypeOf(value), address, ""));
 }
 
-static void define_row_length(struct unit *unit, const struct item *item,
-                              const struct division *division) {
+static void define_row_length(struct unit *unit, const struct division *division) {
     LLVMBuilderRef builder = unit->builder;
     LLVMTypeRef parameters[] = {unit->pointer, unit->pointer};
     LLVMValueRef function = LLVMAddFunction(unit->module, ROW_LENGTH_FUNCTION_NAME,
                                             LLVMFunctionType(unit->i64, parameters, 2, false));
     add_function_attribute(function, "nounwind");
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
-    LLVMValueRef width =
-        LLVMBuildFreeze(builder, copy_width(unit, item, division->width, function), "");
+    struct map loads = {0};
+    load_sources(unit, division->width, function, &loads);
+    LLVMValueRef width = LLVMBuildFreeze(builder, build_again(unit, &loads, division->width), "");
     if (division->is_signed)
         width = build_simple_intrinsic(unit, "llvm.abs",
                                        (LLVMValueRef[]){width, const_int(unit->i1, false)});
@@ -164,7 +160,7 @@ bool fold_into_rows(struct unit *unit, const struct item *item) {
     if (!chosen.width)
         return false;
     remark_on_kernel(unit, "the range is cut into rows where the id is divided by a width");
-    define_row_length(unit, item, &chosen);
+    define_row_length(unit, &chosen);
     for (size_t d = 0; d < divisions.count; d++)
         if (divisions.items[d].width == chosen.width &&
             divisions.items[d].is_signed == chosen.is_signed)

@@ -2,8 +2,8 @@
 
 #include "backend/cpu/speculation.h"
 #include "ir/builtins.h"
+#include "ir/copies.h"
 #include "ir/remarks.h"
-#include "ir/values.h"
 
 enum { LARGEST_ITEM = 240, DEEPEST_CONDITION = 8 };
 

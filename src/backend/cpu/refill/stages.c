@@ -2,6 +2,7 @@
 
 #include "backend/cpu/gang/queues.h"
 #include "ir/builtins.h"
+#include "ir/copies.h"
 
 struct stage {
     struct unit *unit;
@@ -22,46 +23,22 @@ static LLVMValueRef copy_of(const struct stage *stage, LLVMValueRef value) {
     return copy_or_original(&stage->copies, value);
 }
 
-static void set_block_copy(struct stage *stage, const struct block *block, LLVMBasicBlockRef copy) {
-    set_copy(stage, LLVMBasicBlockAsValue(block->ref), LLVMBasicBlockAsValue(copy));
+static void stand_in(struct stage *stage, const struct block *block, LLVMBasicBlockRef copy) {
+    set_block_copy(stage->unit, &stage->copies, block->ref, copy);
 }
 
 static LLVMBasicBlockRef copy_of_block(const struct stage *stage, const struct block *block) {
-    return LLVMValueAsBasicBlock(copy_of(stage, LLVMBasicBlockAsValue(block->ref)));
-}
-
-static void copy_instruction(struct stage *stage, LLVMValueRef original) {
-    set_copy(stage, original, build_unconnected_copy(stage->builder, original));
-}
-
-/* Gives an instruction's copy the copies of its operands. */
-static void connect_instruction(const struct stage *stage, LLVMValueRef original) {
-    LLVMValueRef copy = copy_of(stage, original);
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(original); i++) {
-        LLVMValueRef operand = copy_of(stage, LLVMGetOperand(original, i));
-        if (LLVMIsAPHINode(original)) {
-            LLVMBasicBlockRef from = LLVMValueAsBasicBlock(
-                copy_of(stage, LLVMBasicBlockAsValue(LLVMGetIncomingBlock(original, i))));
-            LLVMAddIncoming(copy, &operand, &from, 1);
-        } else {
-            LLVMSetOperand(copy, i, operand);
-        }
-    }
+    return block_copy_or_original(&stage->copies, block->ref);
 }
 
 static void copy_blocks(struct stage *stage, block_list blocks) {
-    for (size_t b = 0; b < blocks.count; b++) {
-        set_block_copy(stage, blocks.items[b], append_block(stage->unit, ""));
-        LLVMPositionBuilderAtEnd(stage->builder, copy_of_block(stage, blocks.items[b]));
-        FOR_EACH_INSTRUCTION (instruction, blocks.items[b]->ref)
-            copy_instruction(stage, instruction);
-    }
+    for (size_t b = 0; b < blocks.count; b++)
+        copy_block(stage->unit, &stage->copies, blocks.items[b]->ref);
 }
 
 static void connect_blocks(const struct stage *stage, block_list blocks) {
     for (size_t b = 0; b < blocks.count; b++)
-        FOR_EACH_INSTRUCTION (instruction, blocks.items[b]->ref)
-            connect_instruction(stage, instruction);
+        connect_block(&stage->copies, blocks.items[b]->ref);
 }
 
 /* ---- The batch's memory ---- */
@@ -152,8 +129,8 @@ LLVMValueRef make_enter_stage(struct unit *unit, const struct loop_cut *cut) {
     const block_list *blocks = &cut->divergence->cfg->blocks;
     LLVMBasicBlockRef arrival = append_block(unit, "arrival"), end = add_return(&stage);
     for (size_t b = 0; b < blocks->count; b++)
-        set_block_copy(&stage, blocks->items[b], end);
-    set_block_copy(&stage, cut->loop->header, arrival);
+        stand_in(&stage, blocks->items[b], end);
+    stand_in(&stage, cut->loop->header, arrival);
     copy_blocks(&stage, cut->before);
     connect_blocks(&stage, cut->before);
     start_at(&stage, blocks->items[0]);
@@ -179,8 +156,8 @@ static void load_needs(struct stage *stage) {
         set_copy(stage, cut->waiting.items[c].value,
                  load_from_column(stage, cut->waiting.items[c]));
     for (size_t r = 0; r < cut->recomputed.count; r++) {
-        copy_instruction(stage, cut->recomputed.items[r]);
-        connect_instruction(stage, cut->recomputed.items[r]);
+        copy_instruction(stage->unit, &stage->copies, cut->recomputed.items[r]);
+        connect_instruction(&stage->copies, cut->recomputed.items[r]);
     }
 }
 
@@ -190,9 +167,9 @@ static void copy_loop(struct stage *stage, LLVMBasicBlockRef left) {
     struct map starts = {0};
     FOR_EACH_PHI (phi, cut->loop->header->ref)
         map_put(stage->unit->arena, &starts, phi, copy_of(stage, phi));
-    set_block_copy(stage, cut->loop->preheader, LLVMGetEntryBasicBlock(stage->function));
+    stand_in(stage, cut->loop->preheader, LLVMGetEntryBasicBlock(stage->function));
     for (size_t e = 0; e < cut->exiting.count; e++)
-        set_block_copy(stage, exit_of(cut, cut->exiting.items[e]), left);
+        stand_in(stage, exit_of(cut, cut->exiting.items[e]), left);
     copy_blocks(stage, cut->inside);
     connect_blocks(stage, cut->inside);
     start_at(stage, cut->loop->header);
@@ -311,7 +288,7 @@ static void replay_loop(struct stage *stage) {
     for (size_t e = 0; e < cut->exiting.count; e++) {
         const struct block *exiting = cut->exiting.items[e];
         LLVMBasicBlockRef exit = copy_of_block(stage, exit_of(cut, exiting));
-        set_block_copy(stage, exiting, LLVMGetInsertBlock(stage->builder));
+        stand_in(stage, exiting, LLVMGetInsertBlock(stage->builder));
         if (e + 1 == cut->exiting.count) {
             LLVMBuildBr(stage->builder, exit);
             return;

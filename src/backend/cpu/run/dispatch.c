@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
+#include "base/os/machine.h"
 #include "base/pool.h"
 
 #include <float.h>
@@ -34,19 +35,20 @@ static const float SHORT_SHARE_NANOSECONDS = 8000;
 static const float FEWEST_TURNING_ITEMS = 100000, MOST_TURNING_ITEMS = 700000; /* in a share */
 
 struct share {
-    alignas(64) _Atomic int64_t next;
+    alignas(CACHE_LINE_BYTES) _Atomic int64_t next;
     int64_t begin, end;
 };
 
 struct job {
-    alignas(64) struct grid grid;
+    alignas(CACHE_LINE_BYTES) struct grid grid;
     float cell_nanoseconds;
     int64_t deadline; /* of the slice */
     bool pinned;
     bool goes_backwards; /* through the chunks of each share */
     int threads;
     /* Written by the caller, away from what the helpers read. */
-    alignas(64) float callers_pace; /* for a cell, without the cost of using threads */
+    alignas(
+        CACHE_LINE_BYTES) float callers_pace; /* for a cell, without the cost of using threads */
     bool caller_lacks_memory;
     struct share shares[MOST_THREADS];
 };
@@ -108,7 +110,7 @@ static void work_on_share(const struct job *job, struct share *share, struct shi
 }
 
 static void ask_for(const void *start, size_t bytes) {
-    for (size_t offset = 0; offset < bytes + 63; offset += 64)
+    for (size_t offset = 0; offset < bytes + CACHE_LINE_BYTES - 1; offset += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)start + offset);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "base/os/clock.h"
+#include "base/os/machine.h"
 #include "base/os/threads.h"
 #include "base/pool.h"
 
@@ -22,8 +23,8 @@ enum {
 };
 
 struct place {
-    alignas(64) _Atomic int32_t claimed; /* passes, from the first */
-    alignas(64) _Atomic int32_t done;    /* the same, or STOPPED in the caller's place */
+    alignas(CACHE_LINE_BYTES) _Atomic int32_t claimed; /* passes, from the first */
+    alignas(CACHE_LINE_BYTES) _Atomic int32_t done; /* the same, or STOPPED in the caller's place */
 };
 
 struct lockstep {
