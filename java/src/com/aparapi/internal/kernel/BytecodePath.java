@@ -7,6 +7,7 @@ import com.aparapi.exception.AparapiKernelFailedException;
 import com.aparapi.internal.engine.Engine;
 import com.aparapi.internal.engine.EngineException;
 import com.aparapi.internal.engine.EngineKernel;
+import com.aparapi.internal.parallel.Shares;
 import com.aparapi.internal.threads.InPlaceLaunch;
 import com.aparapi.internal.threads.Initializers;
 import com.aparapi.internal.threads.ItemLoop;
@@ -21,6 +22,11 @@ import java.util.Map;
  * a tiny launch, or for a kernel that does little for each of many objects or rows.
  */
 final class BytecodePath {
+    // The parts of a compiled pass's time that are worth a thread, and a chunk. A thread that helps with another's
+    // chunk has to fetch the data from that one's cache.
+    private static final long THREAD_NANOS = 6_000;
+    private static final long CHUNK_NANOS = 50_000;
+
     private static final ClassValue<Boolean> SUITS = new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
@@ -79,7 +85,7 @@ final class BytecodePath {
         try {
             // An array of objects may by now hold one whose methods do more than the translator has seen.
             if (permit.hasPools) {
-                runOnCopies(permit.loop, range, passes, trial.chunks() / passes);
+                runOnCopies(permit.loop, range, passes, trial.nanosToShare() / passes);
             } else {
                 InPlaceLaunch.run(kernel, runner, permit.loop, range, passes);
             }
@@ -137,9 +143,11 @@ final class BytecodePath {
         permits.clear();
     }
 
-    private void runOnCopies(ItemLoop loop, Range range, int passes, long chunks) {
+    private void runOnCopies(ItemLoop loop, Range range, int passes, long nanosInPass) {
+        int threads = (int) Math.max(1, Math.min(Engine.threadCount(), nanosInPass / THREAD_NANOS));
+        int chunksInShare = (int) Math.min(Shares.MOST_CHUNKS, 1 + nanosInPass / threads / CHUNK_NANOS);
         new JavaLaunch(kernel, runner, loop, range, new ScratchArrays(kernel))
-                .runLightly(passes, Engine.threadCount(), chunks);
+                .runLightly(passes, threads, chunksInShare);
     }
 
     /** Other threads would wait for a class that this one is initializing, if the kernel uses it. */

@@ -19,8 +19,6 @@ final class BytecodeTrial {
     private static final long FIRST_STAKE_NANOS = 16_000_000;
     /** Until the JVM has compiled the loop, threads would contend for its counters, and take its compiler's core. */
     private static final long LONE_NANOS = 10_000_000;
-    /** The part of a compiled execute's time for which bytecode is cut into another chunk. */
-    private static final long CHUNK_NANOS = 3_000;
     private static final int GROWTH = 4;
 
     /** By entry point, and then by size. */
@@ -60,9 +58,9 @@ final class BytecodeTrial {
         return avoidable > nanos / 2;
     }
 
-    /** Into how many an execute as bytecode is worth cutting. */
-    long chunks() {
-        return bytecodeNanos < LONE_NANOS ? 1 : compiledNanos / CHUNK_NANOS;
+    /** How much work to plan for in an execute as bytecode, by the measure of a compiled one. */
+    long nanosToShare() {
+        return bytecodeNanos < LONE_NANOS ? 0 : compiledNanos;
     }
 
     /** Returns whether that starts a turn of bytecode. */

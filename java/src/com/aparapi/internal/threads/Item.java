@@ -6,8 +6,10 @@ import com.aparapi.Kernel;
 final class Item {
     static final ThreadLocal<Item> RUNNING = new ThreadLocal<>();
 
-    /** The most items between two looks at whether another has failed, unless they are known to be light. */
+    /** The most items between two looks at whether another has failed. */
     private static final int LONGEST_BATCH = 256;
+    /** The JVM compiles a loop's method only once that has been called some hundred times. */
+    private static final int LIGHT_BATCH = 2048;
 
     final Kernel copy;
     final JavaLaunch launch;
@@ -29,7 +31,7 @@ final class Item {
             privateArrays[i] = array.make(launch.kernel, launch.groupSize);
             array.replace(copy, privateArrays[i]);
         }
-        longestBatch = privateArrays.length > 0 ? 1 : launch.hasLightItems ? Integer.MAX_VALUE : LONGEST_BATCH;
+        longestBatch = privateArrays.length > 0 ? 1 : launch.hasLightItems ? LIGHT_BATCH : LONGEST_BATCH;
         nextBatch = launch.hasLightItems ? longestBatch : 1;
         Kernel.KernelState state = copy.getKernelState();
         state.setRange(launch.range);

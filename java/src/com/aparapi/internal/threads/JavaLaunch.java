@@ -70,11 +70,10 @@ public final class JavaLaunch {
         }
     }
 
-    /** For a plain kernel, outside all static initializers. A pass is worth cutting into only so many chunks. */
-    public void runLightly(int passes, int mostThreads, long chunks) {
+    /** For a plain kernel, outside all static initializers. */
+    public void runLightly(int passes, int threads, int chunksInShare) {
         hasLightItems = true;
-        int count = (int) Math.max(1, Math.min(Math.min(units, mostThreads), chunks / 2));
-        run(passes, count, count == 1 ? 1 : (int) Math.min(Shares.MOST_CHUNKS, chunks / count));
+        run(passes, (int) Math.min(units, threads), chunksInShare);
     }
 
     /** Each pass starts from new copies, so it does not see what the last one stored in scalar fields. */
