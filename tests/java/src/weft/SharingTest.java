@@ -255,7 +255,7 @@ public class SharingTest {
     /** Enough executes for direct loops to be made, and for Java threads to be tried. */
     @Test
     public void manyLightExecutesOnObjectsCountEachOnce() {
-        Particle[] particles = new Particle[20000];
+        Particle[] particles = new Particle[40000];
         Arrays.setAll(particles, i -> new Particle(i % 3));
         class Stepper extends Kernel {
             @Override public void run() {
@@ -277,7 +277,7 @@ public class SharingTest {
                 }
             }
         }
-        int executes = 2 * 61 + 1;
+        int executes = 2 * 121 + 1;
         Kernel[] kernels = {new Rounding(), new Stepper()};
         for (int i = 0; i < executes; i++) {
             kernels[i % 2].execute(particles.length);

@@ -1,74 +1,79 @@
 package com.aparapi.internal.engine;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.lang.reflect.Array;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
+import java.lang.invoke.VarHandle;
 
 /**
- * Each field has {@linkplain ClassCopier a copy of this class}, whose handles are therefore constants, which the JIT
- * compiler turns into plain loads and stores. The field is accessible, and not static.
+ * Each field has {@linkplain ClassCopier a copy of this class}, whose handle is therefore a constant, which the JIT
+ * compiler turns into plain loads and stores. Method handles would do too, but take longer to warm up.
  */
 public final class DirectLoops implements FieldLoops {
-    private static final Field FIELD = (Field) ClassCopier.constantOf(DirectLoops.class);
-    private static final char TYPE = PrimitiveArrays.letterOf(FIELD.getType());
-    /** From a holder to a reference; or, for a number, from a holder to an array and an index. */
-    private static final MethodHandle READ;
-    /** Takes a holder, an array and an index. */
-    private static final MethodHandle WRITE;
-
-    static {
-        try {
-            Class<?> array = Array.newInstance(FIELD.getType(), 0).getClass();
-            MethodHandle getter = MethodHandles.lookup().unreflectGetter(FIELD);
-            READ = TYPE == 'L' ? getter.asType(MethodType.genericMethodType(1))
-                    : MethodHandles.collectArguments(MethodHandles.arrayElementSetter(array), 2, getter)
-                            .asType(MethodType.methodType(void.class, Object.class, int.class, Object.class));
-            WRITE = TYPE == 'L' || Modifier.isFinal(FIELD.getModifiers()) ? null
-                    : MethodHandles.collectArguments(MethodHandles.lookup().unreflectSetter(FIELD), 1,
-                            MethodHandles.arrayElementGetter(array))
-                            .asType(MethodType.methodType(void.class, Object.class, Object.class, int.class));
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException(e);
-        }
-    }
+    private static final VarHandle FIELD = (VarHandle) ClassCopier.constantOf(DirectLoops.class);
+    private static final char TYPE = PrimitiveArrays.letterOf(FIELD.varType());
 
     @Override
     public void gather(Object[] holders, int from, int to, Object values) {
-        try {
-            for (int i = from; i < to; i++) {
-                READ.invokeExact(values, i, holders[i]);
-            }
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
+        for (int i = from; i < to; i++) {
+            PrimitiveArrays.set(values, TYPE, i, read(holders[i]));
         }
     }
 
     @Override
     public void scatter(Object[] holders, int from, int to, Object values, Object before) {
-        try {
-            for (int i = from; i < to; i++) {
-                if (before == null || PrimitiveArrays.get(values, TYPE, i) != PrimitiveArrays.get(before, TYPE, i)) {
-                    WRITE.invokeExact(holders[i], values, i);
-                }
+        for (int i = from; i < to; i++) {
+            long bits = PrimitiveArrays.get(values, TYPE, i);
+            if (before == null || bits != PrimitiveArrays.get(before, TYPE, i)) {
+                write(holders[i], bits);
             }
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
         }
     }
 
     @Override
     public boolean holds(Object[] holders, int from, int to, Object[] references) {
-        try {
-            int i = from;
-            while (i < to && (Object) READ.invokeExact(holders[i]) == references[i]) {
-                i++;
-            }
-            return i == to;
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
+        int i = from;
+        while (i < to && FIELD.get(holders[i]) == references[i]) {
+            i++;
+        }
+        return i == to;
+    }
+
+    private static long read(Object holder) {
+        switch (TYPE) {
+            case 'Z': return (boolean) FIELD.get(holder) ? 1 : 0;
+            case 'B': return (byte) FIELD.get(holder);
+            case 'C': return (char) FIELD.get(holder);
+            case 'S': return (short) FIELD.get(holder);
+            case 'I': return (int) FIELD.get(holder);
+            case 'F': return Float.floatToRawIntBits((float) FIELD.get(holder));
+            case 'D': return Double.doubleToRawLongBits((double) FIELD.get(holder));
+            default: return (long) FIELD.get(holder);
+        }
+    }
+
+    private static void write(Object holder, long bits) {
+        switch (TYPE) {
+            case 'Z':
+                FIELD.set(holder, bits != 0);
+                break;
+            case 'B':
+                FIELD.set(holder, (byte) bits);
+                break;
+            case 'C':
+                FIELD.set(holder, (char) bits);
+                break;
+            case 'S':
+                FIELD.set(holder, (short) bits);
+                break;
+            case 'I':
+                FIELD.set(holder, (int) bits);
+                break;
+            case 'F':
+                FIELD.set(holder, Float.intBitsToFloat((int) bits));
+                break;
+            case 'D':
+                FIELD.set(holder, Double.longBitsToDouble(bits));
+                break;
+            default:
+                FIELD.set(holder, bits);
         }
     }
 }

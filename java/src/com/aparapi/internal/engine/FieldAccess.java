@@ -1,5 +1,7 @@
 package com.aparapi.internal.engine;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -56,10 +58,20 @@ final class FieldAccess implements FieldLoops {
         if (direct == null && way == Way.REFLECTION && !isStatic) {
             long earlier = visits.getAndAdd(count);
             if (earlier < VISITS_WORTH_DIRECT_LOOPS && earlier + count >= VISITS_WORTH_DIRECT_LOOPS) {
-                direct = ClassCopier.instantiate(DirectLoops.class, FieldLoops.class, field);
+                direct = makeDirectLoops();
             }
         }
         return direct;
+    }
+
+    private FieldLoops makeDirectLoops() {
+        try {
+            VarHandle handle = MethodHandles.privateLookupIn(field.getDeclaringClass(), MethodHandles.lookup())
+                    .unreflectVarHandle(field);
+            return ClassCopier.instantiate(DirectLoops.class, FieldLoops.class, handle);
+        } catch (IllegalAccessException e) {
+            return null; // its module is open to ours, but not read by it
+        }
     }
 
     @Override

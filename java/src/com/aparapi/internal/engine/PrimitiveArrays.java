@@ -34,7 +34,7 @@ public final class PrimitiveArrays {
         }
     }
 
-    static void set(Object array, char type, int index, long bits) {
+    public static void set(Object array, char type, int index, long bits) {
         switch (type) {
             case 'Z':
                 ((boolean[]) array)[index] = bits != 0;
