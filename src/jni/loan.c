@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
+#include "base/pool.h"
 #include "jni/copies.h"
 
 #include <stdlib.h>
@@ -203,18 +204,19 @@ static void release(void *context, void *handle, void *address, bool written) {
 
 /* ---- A launch ---- */
 
-static bool has_few_items(const weft_range *range) {
-    double items = (double)range->size[0] * (double)range->size[1] * (double)range->size[2];
-    return items <= (double)FEW_ITEMS;
+static double count_items(const weft_range *range) {
+    return (double)range->size[0] * (double)range->size[1] * (double)range->size[2];
 }
 
 static uint64_t bytes_worth_copying(const weft_range *range) {
-    return has_few_items(range) ? MOST_BYTES_FOR_FEW_ITEMS : MOST_BYTES;
+    return count_items(range) <= (double)FEW_ITEMS ? MOST_BYTES_FOR_FEW_ITEMS : MOST_BYTES;
 }
 
 bool loan_is_unsafe(const struct binding *binding, const weft_range *range) {
     const struct kernel *kernel = binding->program->kernel;
-    if (!kernel->prepared.traits.spins || !has_few_items(range))
+    const struct kernel_traits *traits = &kernel->prepared.traits;
+    if (!traits->orders_atomics || !traits->loops.depth ||
+        count_items(range) > (traits->spins ? FEW_ITEMS : pool_thread_count()))
         return false;
     for (size_t i = 0; i < kernel->image.parameter_count; i++)
         if (has_shared_atomics(binding->program, i))

@@ -9,8 +9,8 @@
 
 #include "jni/binding.h"
 
-/* Whether its few items may each loop for as long as other threads like, on an array that they
- * share through atomics. That has to stay pinned, and those threads may wait for the collector. */
+/* Whether its items may be long, and share an array with other threads through atomics, so that it
+ * has to stay pinned. It says so only where they would not fill vector lanes anyway. */
 bool loan_is_unsafe(const struct binding *binding, const weft_range *range);
 
 /* As launch_run, with the request's access replaced. */

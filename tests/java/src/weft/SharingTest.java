@@ -204,6 +204,25 @@ public class SharingTest {
         assertEquals(5, signals.get(1));
     }
 
+    @Test
+    public void soDoesOneThatDrawsANumber() {
+        assumeTrue(Checks.isOnCpu());
+        AtomicIntegerArray tickets = new AtomicIntegerArray(1);
+        long[] results = new long[2];
+        CompletableFuture<Void> launch = collectDuringItemOf(new Kernel() {
+            @Override public void run() {
+                long mixed = 1;
+                for (int step = 0; step < 400_000_000; step++) {
+                    mixed = (mixed ^ mixed >>> 29) * 0x9e3779b97f4a7c15L;
+                }
+                results[tickets.getAndAdd(0, mixed == 0 ? 2 : 1)] = mixed;
+            }
+        });
+        assertEquals(0, tickets.getAndIncrement(0));
+        launch.join();
+        assertTrue(results[0] == 0 && results[1] != 0);
+    }
+
     /** Choosing the device comes before the engine hears of the execute. */
     @Test
     public void aCancelCountsFromTheStartOfAnExecute() {

@@ -227,7 +227,7 @@ public final class EngineKernel {
         return (outcome & fact) != 0;
     }
 
-    /** Nothing has run, since it could have kept the garbage collector waiting for good. */
+    /** Nothing has run, since it could have kept the garbage collector waiting for long. */
     public boolean hasDeclined() {
         return reports(Native.DECLINED);
     }

@@ -108,7 +108,7 @@ final class BytecodePath {
     boolean runInstead(String entry, Range range, int passes) throws EngineException {
         boolean canRun = engine.isLikeBytecode() && SUITS.get(kernel.getClass()) && isOutsideInitializers();
         if (canRun) {
-            log(entry, "runs as bytecode, since it may wait for other threads while it holds their arrays");
+            log(entry, "runs as bytecode, since its arrays could neither stay pinned nor be copied");
             runOnCopies(JavaPath.loopFor(kernel, entry), range, passes, Long.MAX_VALUE);
         }
         return canRun;
