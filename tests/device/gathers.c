@@ -54,6 +54,10 @@ CASE(rows_of_shorts, short, 70,
 CASE(a_stretched_index, int, 1, out[i] = in[(int)(i * 0.7f)] + in[i / 3];)
 CASE(stretched_bytes, uint8_t, 3, out[i] = in[i / 3 * 3 + 2] + in[(int)(i * 2.9f)];)
 CASE(a_table_of_words, int, 1, out[i] = in[(unsigned)in[i] % n];)
+CASE(a_table_for_each_byte, unsigned, 257,
+     out[i] = in[in[i] >> 24] ^ in[(in[i] & 255) + 1] ^ in[in[i] % 100];)
+CASE(a_table_shorter_than_a_byte_allows, int, 1, out[i] = in[(uint8_t)in[i] % (unsigned)n];)
+CASE(a_table_that_comes_round, uint8_t, 13, out[i] = in[i % 13] + in[i & 7];)
 
 static const short SQUARES[11] = {0, 1, 4, 9, 16, 25, 36, 49, 64, 81, -100};
 CASE(a_constant_table, short, 1, out[i] = SQUARES[(uint16_t)in[i] % 11];)
@@ -117,6 +121,9 @@ int main(void) {
         cmocka_unit_test(a_stretched_index),
         cmocka_unit_test(stretched_bytes),
         cmocka_unit_test(a_table_of_words),
+        cmocka_unit_test(a_table_for_each_byte),
+        cmocka_unit_test(a_table_shorter_than_a_byte_allows),
+        cmocka_unit_test(a_table_that_comes_round),
         cmocka_unit_test(a_constant_table),
         cmocka_unit_test(a_result_larger_than_the_cache),
     };

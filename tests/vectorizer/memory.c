@@ -179,6 +179,16 @@ static void a_shift_by_a_variable_is_likely_uniform(void **target) {
     assert_true(census.gathers <= 1); /* in the tail */
 }
 
+WEFT_KERNEL static void by_byte(const unsigned char *in, const int *table, int *out) {
+    int i = weft_global_id(0);
+    out[i] = table[in[i]];
+}
+
+static void a_table_for_each_byte_is_in_registers(void **target) {
+    struct census census = CENSUS(by_byte);
+    assert_int_equal(census.gathers == 0, census.target->set == ISA_AVX512);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FOR_EACH_SET(contiguous_accesses_stay_contiguous),
@@ -196,6 +206,7 @@ int main(void) {
         FOR_EACH_SET(a_lone_item_has_its_own_loop_vectorized),
         FOR_EACH_SET(a_gathered_record_is_loaded_whole),
         FOR_EACH_SET(a_shift_by_a_variable_is_likely_uniform),
+        FOR_EACH_SET(a_table_for_each_byte_is_in_registers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

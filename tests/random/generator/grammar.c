@@ -44,7 +44,7 @@ static const char *const *const rules[128] = {
         "p = @a[$x];\nq = @b[$x];\nv += $e;", "p = @a[$r];\nq = @a[$r];\nv = $e;",
         "p = @a[i];\nq = @a[i];\nv += @a[i];\nv += $e;", "p = @b[$x];\nv -= p;",
         "p = @a[$x];\nv += @b[(int)p & $c];", "v += @b[i * 7 % ($c * $c)];",
-        "v += primes[($x) % 11];",
+        "v += primes[($x) % 11];", "v += @b[(u8)(i * 37 + $c)];",
         "{\nint j = $x;\np = @a[j];\nv += p;\nq = @a[j + 1];\nv += $e;\nv -= @a[j + $c % 8];\n}"),
     ['w'] = TEXTS("@out[$o] = v;", "@out[$o] = p;\n@out[$o] = v;\n@out[$o] = q;", "@twin[$o] += v;",
                   "p = @twin[$o];\n@out[$o] = v;\nq = @twin[$o];\nv += p - q;",

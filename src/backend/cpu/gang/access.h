@@ -97,8 +97,8 @@ LLVMValueRef tested_access(const struct gang *gang, const struct access *access)
 
 bool fits_windows(const struct gang *gang);
 /* An i1, under which the element `shift` bytes from the access may be looked up. */
-LLVMValueRef table_is_in_registers(struct gang *gang, const struct access *access);
-LLVMValueRef look_up_in_table(struct gang *gang, const struct access *access, int64_t shift);
+LLVMValueRef table_is_small(struct gang *gang, const struct access *access);
+LLVMValueRef look_up_in_small_table(struct gang *gang, const struct access *access, int64_t shift);
 LLVMValueRef table_load(struct gang *gang, const struct access *access);
 LLVMValueRef window_load(const struct gang *gang, const struct access *access);
 

@@ -1,5 +1,6 @@
 #include "backend/cpu/gang/addresses.h"
 
+#include "base/numbers.h"
 #include "passes/aliasing.h"
 
 #include <stdlib.h>
@@ -112,6 +113,54 @@ static bool has_smooth_index(const struct divergence *divergence, const struct a
     return true;
 }
 
+/* The most that a value can be as an unsigned number, if its last few steps show that. */
+static uint64_t greatest_value(LLVMValueRef value, int depth) {
+    const uint64_t unknown = UINT32_MAX;
+    int64_t constant;
+    if (is_constant_int(value, &constant))
+        return MIN((uint64_t)constant, unknown);
+    unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(value));
+    uint64_t any = bits < 32 ? (UINT64_C(1) << bits) - 1 : unknown;
+    LLVMOpcode opcode = is_addition(value) ? LLVMAdd : opcode_of(value);
+    if (!depth || !(opcode == LLVMZExt || opcode == LLVMSExt || LLVMIsABinaryOperator(value)))
+        return any;
+    LLVMValueRef first = LLVMGetOperand(value, 0);
+    uint64_t a = greatest_value(first, depth - 1);
+    if (opcode == LLVMZExt || opcode == LLVMSExt)
+        return opcode == LLVMZExt || !(a >> (LLVMGetIntTypeWidth(LLVMTypeOf(first)) - 1)) ? a : any;
+    uint64_t b = greatest_value(LLVMGetOperand(value, 1), depth - 1);
+    switch (opcode) {
+    case LLVMAdd: return MIN(a + b, any);
+    case LLVMAnd: return MIN(a, b);
+    case LLVMURem: return b < unknown ? MIN(a, b - 1) : any;
+    case LLVMLShr:
+        return is_constant_int(LLVMGetOperand(value, 1), &constant) && b < bits && bits - b < 32
+                   ? (UINT64_C(1) << (bits - b)) - 1
+                   : any;
+    default: return any;
+    }
+}
+
+/* How many bytes from the start of its buffer a narrow load is sure to stay within. */
+static uint64_t reach_of(struct unit *unit, const struct address *address, int64_t size) {
+    uint64_t whole = LLVMIsAGlobalVariable(address->base)
+                         ? type_size(unit, LLVMGlobalGetValueType(address->base))
+                         : UINT64_MAX;
+    if (address->terms.count != 1 || address->constant < 0 || address->terms.items[0].scale != size)
+        return whole;
+    uint64_t index = greatest_value(address->terms.items[0].index, DEEPEST_INDEX);
+    return MIN(whole, (uint64_t)address->constant + (index + 1) * (uint64_t)size);
+}
+
+/* An index such as `i % 3` is smooth, but comes back to the start of a table. */
+static bool has_short_period(const struct address *address) {
+    LLVMValueRef index = address->terms.count == 1 ? address->terms.items[0].index : NULL;
+    index = LLVMIsACastInst(index) ? LLVMGetOperand(index, 0) : index;
+    LLVMOpcode opcode = index ? opcode_of(index) : 0;
+    return (opcode == LLVMAnd || opcode == LLVMSRem || opcode == LLVMURem) &&
+           constant_period(index);
+}
+
 static void plan_to_read_around(struct unit *unit, const struct item *item,
                                 const struct divergence *divergence,
                                 const struct cpu_target *target, LLVMValueRef load,
@@ -126,12 +175,14 @@ static void plan_to_read_around(struct unit *unit, const struct item *item,
         plan->pattern = ACCESS_TILED;
     else if (target->set != ISA_AVX512 || size > (int64_t)sizeof(int32_t))
         return;
-    else if (is_scattered ? has_smooth_index(divergence, &plan->address)
-                          : plan->pattern == ACCESS_LIKELY && plan->step > 0 &&
-                                plan->step * size <= LONGEST_STEP)
+    else if (is_scattered
+                 ? has_smooth_index(divergence, &plan->address) && !has_short_period(&plan->address)
+                 : plan->pattern == ACCESS_LIKELY && plan->step > 0 &&
+                       plan->step * size <= LONGEST_STEP)
         plan->lookup = LOOKUP_WINDOW;
     else if (is_scattered && may_keep)
         plan->lookup = LOOKUP_TABLE;
+    plan->reach = reach_of(unit, &plan->address, size);
 }
 
 /* A lane that is on has an index from 0 to INT32_MAX, so a rising one cannot wrap between them. */

@@ -31,6 +31,7 @@ struct access_plan {
     /* The base is the start of a small buffer, so an offset that passed its check fits 32 bits. */
     bool narrow;
     enum lookup lookup;
+    uint64_t reach; /* of a table lookup: the bytes from the base that it stays within */
 };
 
 struct shape offset_shape(const struct divergence *divergence, const struct address *address);

@@ -23,8 +23,10 @@ weft_status make_lone_gang(struct unit *unit, const struct item *item,
     *gang =
         vectorize_item(unit, item, assume_no_divergence(unit, item->function), target, SCALAR_FORM);
     value_list instructions = list_instructions(unit, item->function);
-    for (size_t i = 0; i < instructions.count && instructions.count <= LARGEST_ITEM; i++)
-        if (has_distant_lanes(unit, item, divergence, target, instructions.items[i]))
-            return unit_run_passes_on(unit, *gang, VECTORIZE, machine);
-    return WEFT_OK;
+    bool may_gain = divergence->cfg->loops.count;
+    for (size_t i = 0; i < instructions.count && !may_gain; i++)
+        may_gain = has_distant_lanes(unit, item, divergence, target, instructions.items[i]);
+    return may_gain && instructions.count <= LARGEST_ITEM
+               ? unit_run_passes_on(unit, *gang, VECTORIZE, machine)
+               : WEFT_OK;
 }

@@ -76,14 +76,14 @@ static void load_fields_unless_in_table(struct gang *gang, const struct bundle *
     const LLVMValueRef *members = bundle->members + bundle->low;
     LLVMTypeRef type = vector_type(gang, access->type);
     LLVMBasicBlockRef ways[] = {append_block(unit, "table"), append_block(unit, "records")};
-    LLVMBuildCondBr(gang->builder, table_is_in_registers(gang, access), ways[0], ways[1]);
+    LLVMBuildCondBr(gang->builder, table_is_small(gang, access), ways[0], ways[1]);
     LLVMBasicBlockRef join = append_block(unit, "");
 
     LLVMPositionBuilderAtEnd(gang->builder, ways[0]);
     LLVMValueRef found[LONGEST_STEP] = {0};
     for (unsigned f = 0; f < count; f++)
         if (members[f])
-            found[f] = look_up_in_table(
+            found[f] = look_up_in_small_table(
                 gang, access, (bundle->low + (int)f - bundle->anchor_place) * access->size);
     LLVMBuildBr(gang->builder, join);
 

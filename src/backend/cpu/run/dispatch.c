@@ -30,7 +30,7 @@ enum {
 static const float THREAD_NANOSECONDS = 1000, LOCKSTEP_THREAD_NANOSECONDS = 500;
 /* Long against claiming a chunk, and short against waiting for the last one. */
 static const float CHUNK_NANOSECONDS = 30000;
-static const float SHORTEST_CHUNK_NANOSECONDS = 2000, LONGEST_CHUNK_NANOSECONDS = 1000000;
+static const float SHORTEST_CHUNK_NANOSECONDS = 2000, LONGEST_CHUNK_NANOSECONDS = 5000000;
 static const float SHORT_SHARE_NANOSECONDS = 8000;
 static const float FEWEST_TURNING_ITEMS = 100000, MOST_TURNING_ITEMS = 700000; /* in a share */
 
