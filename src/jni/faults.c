@@ -40,8 +40,10 @@ static weft_status create_cause(JNIEnv *env, const struct jvm_site *site,
         TRY(set_texts(env, texts, SITE_TEXTS + TEXTS_PER_PLACE * index, names, TEXTS_PER_PLACE));
         JNI(SetIntArrayRegion, lines, index, 1, &(jint){(jint)place->line});
     }
+    jvm_class enumeration = site->message.enumeration;
     *cause = JNI(CallStaticObjectMethod, java.faults, java.create_fault, fault->kind,
-                 site->class ? site->class->reference : NULL, texts, lines, (jlong)fault->index,
+                 site->class ? site->class->reference : NULL,
+                 enumeration ? enumeration->reference : NULL, texts, lines, (jlong)fault->index,
                  (jlong)fault->length);
     return check_pending(env);
 }

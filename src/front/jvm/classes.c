@@ -97,6 +97,15 @@ struct class *superclass_of(struct translator *t, struct class *class) {
     return name ? find_class(t, class, name) : NULL;
 }
 
+struct class *enum_of(struct translator *t, struct class *class) {
+    for (int depth = 0; class && depth < 2; depth++, class = superclass_of(t, class)) {
+        const char *above = file_of(t, class)->superclass;
+        if (above && strcmp(above, "java/lang/Enum") == 0)
+            return class;
+    }
+    return NULL;
+}
+
 bool is_subtype(struct translator *t, const struct class *class, const struct class *supertype) {
     return class == supertype || t->host->is_subtype(t->host, class->handle, supertype->handle);
 }

@@ -84,11 +84,6 @@ void refuse(struct translator *t, const char *format, ...) {
     abandon_translation(t);
 }
 
-void require_well_formed(struct translator *t, bool condition) {
-    if (!condition)
-        refuse(t, "malformed bytecode");
-}
-
 void require_ok(struct translator *t, weft_status status) {
     if (status != WEFT_OK)
         refuse(t, "%s", weft_last_error());
@@ -183,7 +178,8 @@ static LLVMValueRef join_words(struct translator *t, LLVMValueRef low, LLVMValue
 }
 
 void check_list_index(struct translator *t, LLVMValueRef index, LLVMValueRef length) {
-    static const struct jvm_message MESSAGE = {{"Index ", " out of bounds for length "}, "II"};
+    static const struct jvm_message MESSAGE = {{"Index ", " out of bounds for length "},
+                                               .types = "II"};
     LLVMValueRef fits = both(t, compare(t, LLVMIntSGE, index, const_i32(t->unit, 0)),
                              compare(t, LLVMIntSLT, index, length));
     unsigned site = add_failure(t, class_named(t, "java/lang/IndexOutOfBoundsException"),
@@ -193,7 +189,7 @@ void check_list_index(struct translator *t, LLVMValueRef index, LLVMValueRef len
 }
 
 void check_new_length(struct translator *t, LLVMValueRef length, int64_t room) {
-    static const struct jvm_message MESSAGE = {{""}, "I"};
+    static const struct jvm_message MESSAGE = {{""}, .types = "I"};
     LLVMValueRef is_negative = compare(t, LLVMIntSLT, length, const_i32(t->unit, 0));
     if (LLVMIsNull(is_negative))
         return;

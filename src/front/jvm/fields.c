@@ -155,6 +155,12 @@ struct operand read_field(struct translator *t, struct operand object, struct fi
     return access_instance(t, object, (struct access){.field = field});
 }
 
+struct operand read_ordinal(struct translator *t, struct operand constant) {
+    struct field *ordinal = resolve_field(t, class_named(t, "java/lang/Enum"), "ordinal", "I");
+    require_well_formed(t, ordinal && !ordinal->declared->is_static);
+    return read_field(t, constant, ordinal);
+}
+
 void initialize_field(struct translator *t, struct operand object, struct field *field,
                       struct operand value) {
     access_instance(t, object, (struct access){field, value});

@@ -97,16 +97,12 @@ static bool call_bit_method(struct translator *t, struct call *call) {
 
 /* ---- Enums ---- */
 
-/* Enum.compareTo, whose bytecode asks for classes. A constant with a body has a class of its own.
- */
+/* Enum.compareTo, whose bytecode asks for classes. */
 static struct operand compare_ordinals(struct translator *t, struct operand constant, void *other) {
-    struct class *base = class_named(t, "java/lang/Enum"), *class = only_origin(constant)->class;
-    struct field *ordinal = resolve_field(t, base, "ordinal", "I");
-    require_well_formed(t, ordinal && class && class != base && is_subtype(t, class, base));
-    if (superclass_of(t, class) != base)
-        class = superclass_of(t, class);
-    struct operand own = read_field(t, constant, ordinal);
-    struct operand others = read_field(t, cast(t, *(struct operand *)other, class), ordinal);
+    struct class *class = enum_of(t, only_origin(constant)->class);
+    require_well_formed(t, class);
+    struct operand own = read_ordinal(t, constant);
+    struct operand others = read_ordinal(t, cast(t, *(struct operand *)other, class));
     return t->halted ? own : number('I', LLVMBuildSub(t->builder, own.value, others.value, ""));
 }
 
@@ -183,6 +179,11 @@ bool call_intrinsic(struct translator *t, struct call *call) {
     if (is(owner, "java/lang/Enum") && matches(call, 1, "compareTo", "(Ljava/lang/Enum;)I")) {
         call->result =
             for_each_origin(t, call->arguments[0], compare_ordinals, &call->arguments[1]);
+        return true;
+    }
+    if (is(owner, "java/lang/String") &&
+        matches(call, 0, "valueOf", "(Ljava/lang/Object;)Ljava/lang/String;")) {
+        call->result = text_of(t, call->arguments[0]);
         return true;
     }
     if (is(owner, "java/util/Objects") && matches(call, 0, "checkIndex", "(II)I")) {

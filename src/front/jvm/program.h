@@ -112,7 +112,8 @@ enum { MAX_MESSAGE_VALUES = 2 };
 /* Text with numbers between its pieces. A fault's index carries them, the first in its low bits. */
 struct jvm_message {
     const char *pieces[MAX_MESSAGE_VALUES + 1];
-    char types[MAX_MESSAGE_VALUES + 1]; /* a string of descriptors */
+    char types[MAX_MESSAGE_VALUES + 1]; /* a string of descriptors, with E for an ordinal */
+    jvm_class enumeration;              /* of the ordinals, in which -1 is null */
 };
 
 struct jvm_site {

@@ -1,9 +1,10 @@
 /* Strings and exceptions, as far as `throw new E("bad index " + i)` and `assert` need them.
  *
- * The text is known at compile time. Up to 64 bits of the numbers in it travel in the reference's
- * index and length, and from there in the fault. Other text may be passed around, as to a method
- * that only the host runs, but not thrown. A StringBuilder, and an exception that is not yet
- * constructed, would change under their other references, so they stay on the stack. */
+ * The text is known at compile time. Up to 64 bits of the numbers and enum constants in it travel
+ * in the reference's index and length, and from there in the fault. Other text may be passed
+ * around, as to a method that only the host runs, but not thrown. A StringBuilder, and an exception
+ * that is not yet constructed, would change under their other references, so they stay on the
+ * stack. */
 #include "front/jvm/translator.h"
 
 #include <string.h>
@@ -60,6 +61,39 @@ static void append_bits(struct translator *t, struct text *text, char type, LLVM
     append_words(text, type, words);
 }
 
+static struct operand ordinal_in_message(struct translator *t, struct operand constant,
+                                         void *unused) {
+    (void)unused;
+    return only_origin(constant) == t->null ? number('I', const_i32(t->unit, -1))
+                                            : read_ordinal(t, constant);
+}
+
+/* A message has room for the constants of one enum. */
+static void use_enumeration(struct text *text, jvm_class enumeration) {
+    text->is_partial |= text->message.enumeration && text->message.enumeration != enumeration;
+    text->message.enumeration = enumeration;
+}
+
+/* Returns whether the reference is always a constant of an enum, or null. */
+static bool append_constant(struct translator *t, struct text *text, struct operand reference) {
+    const struct class *class = NULL;
+    if (t->halted)
+        return true;
+    for (size_t i = set_has(reference.origins, t->null); i < reference.origins.count; i++) {
+        const struct origin *origin = reference.origins.items[i];
+        const struct class *own = origin->kind == ORIGIN_TEXT ? NULL : enum_of(t, origin->class);
+        if (!own || (class && own != class))
+            return false;
+        class = own;
+    }
+    if (class)
+        use_enumeration(text, class->handle);
+    LLVMValueRef ordinal = for_each_origin(t, reference, ordinal_in_message, NULL).value;
+    if (!t->halted)
+        append_words(text, 'E', &ordinal);
+    return true;
+}
+
 static void append(struct translator *t, struct text *text, char type, struct operand operand) {
     int64_t constant;
     if (strchr("BSIJ", type) && is_constant_int(operand.value, &constant)) {
@@ -76,6 +110,8 @@ static void append(struct translator *t, struct text *text, char type, struct op
         append_bits(t, text, type, operand.value);
         return;
     }
+    if (append_constant(t, text, operand))
+        return;
     /* Any other object's toString() could do anything. */
     for (size_t i = 0; i < operand.origins.count; i++) {
         const struct class *class = operand.origins.items[i]->class;
@@ -90,6 +126,8 @@ static void append(struct translator *t, struct text *text, char type, struct op
         text->is_partial |= !is_known;
     if (!is_known || text->is_partial)
         return;
+    if (origin->message.enumeration)
+        use_enumeration(text, origin->message.enumeration);
     const LLVMValueRef *words = &operand.parts[1];
     for (size_t i = 0; i <= MAX_MESSAGE_VALUES; i++) {
         const char *piece = origin->message.pieces[i];
@@ -104,7 +142,7 @@ static bool is_same_message(const struct jvm_message *a, const struct jvm_messag
     for (size_t i = 0; i <= MAX_MESSAGE_VALUES; i++)
         if (strcmp(a->pieces[i] ? a->pieces[i] : "", b->pieces[i] ? b->pieces[i] : "") != 0)
             return false;
-    return strcmp(a->types, b->types) == 0;
+    return strcmp(a->types, b->types) == 0 && a->enumeration == b->enumeration;
 }
 
 /* An instruction gives the same origin in every round, unless its text has changed. */
@@ -126,6 +164,12 @@ static struct operand finish_text(struct translator *t, struct class *class,
 
 struct operand text_constant(struct translator *t, const char *characters) {
     struct text text = {.message.pieces = {characters}};
+    return finish_text(t, class_named(t, STRING), &text);
+}
+
+struct operand text_of(struct translator *t, struct operand object) {
+    struct text text = {0};
+    append(t, &text, 'L', object);
     return finish_text(t, class_named(t, STRING), &text);
 }
 

@@ -202,7 +202,10 @@ _Noreturn void refuse(struct translator *t, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* Gives what is built next the current instruction's line, if lines are kept. */
 void note_line(struct translator *t);
-void require_well_formed(struct translator *t, bool condition);
+static inline void require_well_formed(struct translator *t, bool condition) {
+    if (!condition)
+        refuse(t, "malformed bytecode");
+}
 void require_ok(struct translator *t, weft_status status);
 unsigned add_site(struct translator *t, enum site_kind kind, const char *detail, int32_t parameter);
 /* `parameter` is a buffer that may be null, or NO_PARAMETER. */
@@ -230,6 +233,8 @@ struct class *component_class(struct translator *t, const struct class *array);
 const struct class_file *file_of(struct translator *t, struct class *class);
 /* Null for java.lang.Object. */
 struct class *superclass_of(struct translator *t, struct class *class);
+/* The enum whose constants have this class, or null. One with a body has a class of its own. */
+struct class *enum_of(struct translator *t, struct class *class);
 bool is_subtype(struct translator *t, const struct class *class, const struct class *supertype);
 bool is_kernel_base(const struct class *class);
 /* Of the JDK or of Weft. */
@@ -390,6 +395,7 @@ void move_carried_objects(struct translator *t, const struct code_block *header,
 
 void access_field(struct translator *t, enum opcode opcode, const struct constant *name);
 struct operand read_field(struct translator *t, struct operand object, struct field *field);
+struct operand read_ordinal(struct translator *t, struct operand constant);
 /* Of an object that the work item has just created. */
 void initialize_field(struct translator *t, struct operand object, struct field *field,
                       struct operand value);
@@ -445,6 +451,8 @@ LLVMValueRef call_math(struct translator *t, const char *name, const struct oper
 /* ---- text.c ---- */
 
 struct operand text_constant(struct translator *t, const char *characters);
+/* As String.valueOf, which javac calls for an object that it joins to a string. */
+struct operand text_of(struct translator *t, struct operand object);
 bool is_text_class(struct translator *t, const struct class *class);
 struct operand allocate_text(struct translator *t, struct class *class);
 void call_text_method(struct translator *t, const struct constant *name,

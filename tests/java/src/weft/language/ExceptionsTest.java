@@ -45,6 +45,31 @@ public class ExceptionsTest {
         }
     }
 
+    enum Stage {
+        EARLY, LATE {
+            @Override public String toString() { return "too late"; }
+        }
+    }
+
+    @Test
+    public void soDoTheyTheConstantsOfAnEnum() {
+        Stage[] stages = {Stage.EARLY, Stage.LATE, null};
+        class Unexpected extends Formula {
+            int item;
+
+            @Override long value(int i) {
+                if (i == item) {
+                    throw new IllegalStateException("Unexpected value: " + stages[i] + " in " + i);
+                }
+                return i;
+            }
+        }
+        Unexpected kernel = new Unexpected();
+        for (; kernel.item < stages.length; kernel.item++) {
+            kernel.checkFault("Unexpected value: " + stages[kernel.item] + " in " + kernel.item);
+        }
+    }
+
     @Test
     public void assertionsFollowTheClassesSetting() {
         // Each nested class asks its outermost one as it is initialized.

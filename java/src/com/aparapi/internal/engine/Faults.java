@@ -23,8 +23,9 @@ final class Faults {
 
     private Faults() { }
 
-    /** For a throw, the index carries the numbers in the message. */
-    static Throwable create(int kind, Class<?> thrown, String[] texts, int[] lines, long index, long length) {
+    /** For a throw, the index carries the numbers in the message, which may be ordinals in the enumeration. */
+    static Throwable create(
+            int kind, Class<?> thrown, Class<?> enumeration, String[] texts, int[] lines, long index, long length) {
         Throwable fault;
         switch (kind) {
             case INDEX:
@@ -41,7 +42,7 @@ final class Faults {
                 break;
             default:
                 fault = texts[CONSTRUCTOR] == null ? Reflection.failureToInitialize(thrown)
-                        : construct(thrown, texts, index);
+                        : construct(thrown, texts, index, message(texts, index, enumeration));
         }
         fault.setStackTrace(trace(texts, lines));
         return fault;
@@ -63,13 +64,13 @@ final class Faults {
         return trace;
     }
 
-    private static Throwable construct(Class<?> thrown, String[] texts, long numbers) {
+    private static Throwable construct(Class<?> thrown, String[] texts, long numbers, String message) {
         Class<?>[] parameters =
                 MethodType.fromMethodDescriptorString(texts[CONSTRUCTOR], thrown.getClassLoader()).parameterArray();
         Object[] arguments = new Object[parameters.length];
         if (parameters.length > 0 && (texts[PIECES] != null || !texts[TYPES].isEmpty())) {
             boolean isText = !parameters[0].isPrimitive();
-            arguments[0] = isText ? message(texts, numbers) : box(texts[TYPES].charAt(0), numbers);
+            arguments[0] = isText ? message : box(texts[TYPES].charAt(0), numbers);
         }
         try {
             Constructor<?> constructor = thrown.getDeclaredConstructor(parameters);
@@ -82,14 +83,17 @@ final class Faults {
         }
     }
 
-    private static String message(String[] texts, long numbers) {
+    private static String message(String[] texts, long numbers, Class<?> enumeration) {
         StringBuilder message = new StringBuilder();
         for (int i = 0; PIECES + i < TRACE; i++) {
             if (texts[PIECES + i] != null) {
                 message.append(texts[PIECES + i]);
             }
             if (i < texts[TYPES].length()) {
-                message.append(box(texts[TYPES].charAt(i), numbers >>> Integer.SIZE * i));
+                char type = texts[TYPES].charAt(i);
+                long bits = numbers >>> Integer.SIZE * i;
+                message.append(type != 'E' ? box(type, bits)
+                        : (int) bits < 0 ? null : enumeration.getEnumConstants()[(int) bits]);
             }
         }
         return message.toString();
