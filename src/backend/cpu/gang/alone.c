@@ -4,9 +4,11 @@
 
 enum { LARGEST_ITEM = 1500 }; /* in instructions; the search for like operations is quadratic */
 
+/* An update of an element must load and store through one pointer, or the test for overlap that
+ * comes before a vector loop always finds one. */
 static const char VECTORIZE[] =
     "function(mem2reg," PASS_COMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars),"
-    "loop-vectorize," PASS_COMBINE ",simplifycfg,slp-vectorizer)";
+    "early-cse,loop-vectorize," PASS_COMBINE ",simplifycfg,slp-vectorizer)";
 
 static bool has_distant_lanes(struct unit *unit, const struct item *item,
                               const struct divergence *divergence, const struct cpu_target *target,
