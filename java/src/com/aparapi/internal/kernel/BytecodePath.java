@@ -99,8 +99,10 @@ final class BytecodePath {
     }
 
     void afterTurn(String entry, long nanos) {
-        if (picked.afterBytecode(nanos)) {
-            log(entry, "runs compiled again");
+        boolean hadWon = picked.hasWon();
+        picked.afterBytecode(nanos);
+        if (picked.hasWon() != hadWon) {
+            log(entry, hadWon ? "runs compiled again" : "is faster as bytecode");
         }
     }
 
@@ -134,8 +136,8 @@ final class BytecodePath {
             permit.trials[size] = new BytecodeTrial();
         }
         BytecodeTrial trial = permit.trials[size];
-        if (trial != null && avoidable > 0 && nanos > 0 && trial.afterCompiled(nanos, avoidable)) {
-            log(entry, "is tried as bytecode");
+        if (trial != null && avoidable > 0 && nanos > 0) {
+            trial.afterCompiled(nanos, avoidable);
         }
     }
 

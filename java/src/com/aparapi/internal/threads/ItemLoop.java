@@ -16,9 +16,11 @@ public class ItemLoop {
         }
     };
 
-    private final Method entry;
+    public final Class<? extends Kernel> kernelClass;
+    public final Method entry;
 
-    protected ItemLoop(Method entry) {
+    protected ItemLoop(Class<? extends Kernel> kernelClass, Method entry) {
+        this.kernelClass = kernelClass;
         this.entry = entry;
     }
 
@@ -27,8 +29,9 @@ public class ItemLoop {
         ConcurrentMap<String, ItemLoop> loops = ALL.get(kernel.getClass());
         String name = entry == null ? "run" : entry.getName();
         if (!loops.containsKey(name)) {
-            ItemLoop direct = ClassCopier.instantiate(DirectItemLoop.class, ItemLoop.class, entry);
-            loops.putIfAbsent(name, direct != null ? direct : new ItemLoop(entry != null ? entry : runMethod()));
+            ItemLoop reflective = new ItemLoop(kernel.getClass(), entry != null ? entry : runMethod());
+            ItemLoop direct = ClassCopier.instantiate(DirectItemLoop.class, ItemLoop.class, reflective);
+            loops.putIfAbsent(name, direct != null ? direct : reflective);
         }
         return loops.get(name);
     }
