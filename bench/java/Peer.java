@@ -42,7 +42,7 @@ enum Peer {
 
     /** For {@link Timing#bestTime}. These two wait for a compiler that shares their cores. */
     double patience() {
-        return this == STREAMS || this == JAVA ? 0.25 : 0.15;
+        return this == STREAMS || this == JAVA ? 0.5 : 0.15;
     }
 
     /** For a row, with its set-up. The thread pool can take minutes over barriers; the others may compile. */
