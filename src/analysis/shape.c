@@ -129,6 +129,13 @@ bool is_clamp(LLVMValueRef call) {
            calls_intrinsic(call, "llvm.umin") || calls_intrinsic(call, "llvm.umax");
 }
 
+/* As `negative ? -quotient : quotient` does, where a divisor is nearly always positive. */
+static bool chooses_sign(LLVMValueRef select) {
+    LLVMValueRef negated = LLVMGetOperand(select, 1);
+    return opcode_of(negated) == LLVMSub && LLVMIsNull(LLVMGetOperand(negated, 0)) &&
+           LLVMGetOperand(negated, 1) == LLVMGetOperand(select, 2);
+}
+
 static struct shape integer_shape(LLVMValueRef instruction, const struct shape *operands) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     if (is_addition(instruction))
@@ -141,6 +148,8 @@ static struct shape integer_shape(LLVMValueRef instruction, const struct shape *
     case LLVMZExt:
     case LLVMFreeze: return operands[0];
     case LLVMSelect: {
+        if (operands[0].kind == SHAPE_UNIFORM && chooses_sign(instruction))
+            return shape_likely(operands[2]);
         struct shape chosen = shape_either(operands[1], operands[2]);
         return operands[0].kind == SHAPE_UNIFORM ? chosen : shape_likely(chosen);
     }

@@ -10,7 +10,7 @@ enum remark {
     REMARK_LIKELY_REGULAR,   /* the same, but only where a test at run time fails */
     REMARK_STRIDED,          /* a vector access with gaps between the lanes */
     REMARK_RECORD,           /* each lane loads its neighbouring fields at once */
-    REMARK_TILED,            /* each lane reads ahead along its row */
+    REMARK_TILED,            /* each lane moves a stretch of its row at once */
     REMARK_BY_LANE,          /* done for one lane at a time */
     REMARK_COMBINED_ATOMIC,  /* one atomic for all lanes */
     REMARK_PRIVATE_ATOMIC,   /* on the thread's own copy */

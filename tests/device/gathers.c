@@ -51,6 +51,24 @@ CASE(any_short, uint16_t, 1, out[i] = in[in[i] % n] + in[n - 1 - i * i % n];)
 CASE(rows_of_bytes, uint8_t, n, for (int k = 0; k < n; k++) out[i] = 31 * out[i] + in[i * n + k];)
 CASE(rows_of_shorts, short, 70,
      for (int k = i % 3; k < 70; k++) out[i] = 31 * out[i] + in[70 * i + k];)
+CASE(running_sums, unsigned, n, unsigned sum = 0;
+     for (int k = 0; k < n; k++) out[i * n + k] = sum += in[i * n + k];)
+CASE(rows_changed_in_place, uint64_t, n, uint64_t last = 1;
+     for (int k = 0; k < n; k++) last = out[i * n + k] += 3 * last + in[i];
+     for (int k = i % 5; k < n; k++) out[i * n + k] ^= last;)
+CASE(
+    rows_of_bytes_that_end_early, uint8_t, 150, for (int k = 0; k < 150; k++) {
+        out[150 * i + k] = in[k] + i;
+        if (in[150 * i + k] == 7)
+            break;
+        if (k == i)
+            return;
+    } out[150 * i] += 1;)
+CASE(a_row_that_reads_what_it_wrote, int, 40,
+     for (int k = 2; k < 38 + n % 2; k++) out[40 * i + k] = out[40 * i + k - 2] ^ in[k];)
+CASE(a_counter_that_wraps, uint8_t, 256,
+     for (uint8_t k = 250; k != n % 100; k++) out[256 * i + k] += in[k];)
+
 CASE(a_stretched_index, int, 1, out[i] = in[(int)(i * 0.7f)] + in[i / 3];)
 CASE(stretched_bytes, uint8_t, 3, out[i] = in[i / 3 * 3 + 2] + in[(int)(i * 2.9f)];)
 CASE(a_table_of_words, int, 1, out[i] = in[(unsigned)in[i] % n];)
@@ -118,6 +136,11 @@ int main(void) {
         cmocka_unit_test(signed_bytes_in_arithmetic),
         cmocka_unit_test(rows_of_bytes),
         cmocka_unit_test(rows_of_shorts),
+        cmocka_unit_test(running_sums),
+        cmocka_unit_test(rows_changed_in_place),
+        cmocka_unit_test(rows_of_bytes_that_end_early),
+        cmocka_unit_test(a_row_that_reads_what_it_wrote),
+        cmocka_unit_test(a_counter_that_wraps),
         cmocka_unit_test(a_stretched_index),
         cmocka_unit_test(stretched_bytes),
         cmocka_unit_test(a_table_of_words),

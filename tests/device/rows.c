@@ -1,5 +1,5 @@
-/* Kernels whose range the CPU takes in another shape: folded into rows, several rows at a time, or
- * along y. Each item still runs once, and a fault names the right one. */
+/* Kernels whose range the CPU takes in another shape: folded into rows, several rows at a time or
+ * in turn, or along y. Each item still runs once, and a fault names the right one. */
 #include "fault_message.h"
 #include "guarded.h"
 
@@ -128,6 +128,37 @@ TEST(a_fault_in_a_later_row_names_its_item) {
     check_culprit((weft_kernel)product_in_line, weft_range(7 * 128), 7 * 128 - 1, 0);
 }
 
+WEFT_KERNEL void transpose(int rows, int columns, const short *in, short *out) {
+    int column = weft_global_id(0), row = weft_global_id(1);
+    if (row < rows && column < columns)
+        out[column * rows + row] = in[row * columns + column];
+}
+
+WEFT_KERNEL void transpose_in_line(int rows, int columns, const short *in, short *out) {
+    int id = weft_global_id(0);
+    if (in[id] % 7)
+        out[id % columns * rows + id / columns] = in[id];
+}
+
+TEST(rows_in_turn_where_a_kernel_transposes) {
+    static const int SHAPES[][2] = {{1, 40}, {33, 16}, {300, 21}, {70, 1}};
+    for (int run = 0; run < 2 * COUNT(SHAPES); run++) {
+        int rows = SHAPES[run / 2][0], columns = SHAPES[run / 2][1], count = rows * columns;
+        struct guarded from = guarded_create(count * sizeof(short), PAGE_AFTER);
+        struct guarded to = guarded_create(from.size, PAGE_AFTER);
+        short *in = from.data, *out = to.data;
+        for (int i = 0; i < count; i++)
+            in[i] = (short)(i * 5);
+        assert_runs(run % 2 ? transpose : transpose_in_line,
+                    run % 2 ? weft_range(columns + 3, rows + 2) : weft_range(count), rows, columns,
+                    weft_array(in, count), weft_array(out, count));
+        assert_each(i, count, out[i % columns * rows + i / columns],
+                    run % 2 || in[i] % 7 ? in[i] : 0);
+        guarded_free(from);
+        guarded_free(to);
+    }
+}
+
 WEFT_KERNEL void number_along_z(int height, int depth, int *out) {
     int x = weft_global_id(0) + 2, y = weft_global_id(1), z = weft_global_id(2) - 5;
     out[(x * height + y) * depth + z] += x * 10000 + y * 100 + z;
@@ -146,6 +177,7 @@ int main(void) {
         cmocka_unit_test(a_width_of_zero_is_a_fault),
         cmocka_unit_test(rows_that_share_loads),
         cmocka_unit_test(a_fault_in_a_later_row_names_its_item),
+        cmocka_unit_test(rows_in_turn_where_a_kernel_transposes),
         cmocka_unit_test(lanes_along_z),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

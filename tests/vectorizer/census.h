@@ -28,8 +28,9 @@ struct census {
     unsigned float_lanes;      /* in the widest arithmetic on floats */
     unsigned vector_divisions; /* of integers, which x86 would take apart */
     unsigned locked_operations;
-    unsigned own_calls; /* of the functions that fill tiles */
-    unsigned packings;  /* of the lanes that are on, for a queue */
+    unsigned reductions; /* of a vector to its sum */
+    unsigned own_calls;  /* of the functions that move tiles and load tables */
+    unsigned packings;   /* of the lanes that are on, for a queue */
 };
 
 /* Fills in the counts, given the members before `header`. */

@@ -147,16 +147,17 @@ static void private_arrays_that_swap_are_interleaved(void **target) {
     assert_int_equal(census.gathers + census.scatters, 0);
 }
 
-WEFT_KERNEL static void scale_own_row(int n, const float *in, float *out) {
-    int row = weft_global_id(0);
+WEFT_KERNEL static void sum_own_row(int n, const int *in, int *out) {
+    int row = weft_global_id(0), sum = 0;
     for (int k = 0; k < n; k++)
-        out[row * n + k] = 3 * in[row * n + k];
+        sum += in[row * n + k];
+    out[row] = sum;
 }
 
 static void a_lone_item_has_its_own_loop_vectorized(void **target) {
-    struct census census = CENSUS(scale_own_row);
+    struct census census = CENSUS(sum_own_row);
     assert_true(has_way(census.header.ways, WAY_SCALAR));
-    assert_true(census.stores > 0); /* the wide gangs can only scatter */
+    assert_true(census.reductions > 0);
 }
 
 WEFT_KERNEL static void corner(const int *index, const float *points, float *out) {
@@ -189,6 +190,17 @@ static void a_table_for_each_byte_is_in_registers(void **target) {
     assert_int_equal(census.gathers == 0, census.target->set == ISA_AVX512);
 }
 
+WEFT_KERNEL static void transpose(int n, const float *in, float *out) {
+    int row = weft_global_id(0) / n, column = weft_global_id(0) % n;
+    out[column * n + row] = in[row * n + column];
+}
+
+static void a_transposition_stores_tiles(void **target) {
+    struct census census = CENSUS(transpose);
+    assert_true(census.header.cell[1] > 1);
+    assert_int_equal(census.scatters > 0, census.target->set == ISA_SSE2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FOR_EACH_SET(contiguous_accesses_stay_contiguous),
@@ -207,6 +219,7 @@ int main(void) {
         FOR_EACH_SET(a_gathered_record_is_loaded_whole),
         FOR_EACH_SET(a_shift_by_a_variable_is_likely_uniform),
         FOR_EACH_SET(a_table_for_each_byte_is_in_registers),
+        FOR_EACH_SET(a_transposition_stores_tiles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

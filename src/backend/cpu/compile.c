@@ -7,6 +7,7 @@
 #include "backend/cpu/item/jam.h"
 #include "backend/cpu/item/neighbours.h"
 #include "backend/cpu/item/rounds.h"
+#include "backend/cpu/item/strips.h"
 #include "backend/cpu/local_registers.h"
 #include "backend/cpu/speculation.h"
 #include "backend/cpu/traversal.h"
@@ -95,6 +96,8 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
     struct traversal traversal = plan_traversal(unit, &item, &habits);
     if (habits.rows_share_loads)
         jam_rows(unit, &item, divergence, target->register_count / REGISTERS_FOR_ROW);
+    else if (habits.transposes)
+        loop_over_rows(unit, &item, divergence->cfg);
     if (item.rows > 1)
         divergence = analyze_divergence(unit, item.function, lane_of(&item));
     join_neighbouring_loads(unit, &item, divergence, target);

@@ -32,7 +32,7 @@ static const struct {
         {"strided", "",
          "strided: The lanes' elements have gaps between them, as in an array of structs, so each "
          "vector takes several loads and shuffles. An array for each member is faster."},
-    [REMARK_TILED] = {"transposed", ": each lane reads ahead along its own row", NULL},
+    [REMARK_TILED] = {"transposed", ": each lane moves a stretch of its own row at once", NULL},
     [REMARK_BY_LANE] =
         {"scalar", ", one lane at a time",
          "scalar: The processor has no vector form of it. Divide in 32 bits or by a constant; for "

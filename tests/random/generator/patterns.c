@@ -115,7 +115,9 @@ static struct plan make_plan(int seed) {
 
 /* ---- Expanding ---- */
 
-static void write_own_cell(struct plan *plan) {
+/* In a loop over k, an item that has a row of cells walks along it. */
+static void write_own_cell(struct plan *plan, bool is_in_loop) {
+    static const char row[] = "44 * i + ";
     static const char *const layouts[] = {"i",
                                           "i",
                                           "i",
@@ -126,9 +128,15 @@ static void write_own_cell(struct plan *plan) {
                                           "3 * i + ",
                                           "8 * i + 3 * ",
                                           "i + count * ",
-                                          "3 * (count - i) - "};
+                                          "3 * (count - i) - ",
+                                          "x * h + y",
+                                          "x * h + h - 1 - y",
+                                          "x * h + y",
+                                          row,
+                                          row,
+                                          row};
     const char *layout = layouts[plan->cell_layout % (sizeof layouts / sizeof *layouts)];
-    printf("%s", layout);
+    printf("%s%s", layout, layout == row && is_in_loop ? "k + " : "");
     if (layout[strlen(layout) - 1] == ' ')
         printf("%d", below(plan, CELLS));
 }
@@ -163,8 +171,8 @@ static const char *expand(struct plan *plan, const char *text, int depth) {
             text = expand_element(plan, text + 1, depth);
         else if (*text != '$')
             putchar(*text);
-        else if (*++text == 'o')
-            write_own_cell(plan);
+        else if (*++text == 'o' || *text == 'O')
+            write_own_cell(plan, *text == 'O');
         else
             expand_rule(plan, *text, depth);
     }

@@ -105,3 +105,4 @@ LLVMValueRef window_load(const struct gang *gang, const struct access *access);
 /* ---- tiles.c ---- */
 
 LLVMValueRef tiled_load(const struct gang *gang, const struct access *access);
+LLVMValueRef tiled_store(struct gang *gang, const struct access *access);

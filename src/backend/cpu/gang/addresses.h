@@ -16,7 +16,7 @@ enum access_pattern {
     ACCESS_REGULAR,   /* a vector access covers the lanes, `step` elements apart */
     ACCESS_LIKELY,    /* usually so, or usually uniform if `step` is 0 */
     ACCESS_EXCHANGED, /* usually side by side but in another order, as with `id ^ gap` */
-    ACCESS_TILED,     /* a load by which each lane walks along a row of its own */
+    ACCESS_TILED,     /* each lane walks along a row of its own */
     ACCESS_SCATTERED, /* a gather or scatter */
 };
 

@@ -28,7 +28,7 @@ weft_status make_lone_gang(struct unit *unit, const struct item *item,
     bool may_gain = divergence->cfg->loops.count;
     for (size_t i = 0; i < instructions.count && !may_gain; i++)
         may_gain = has_distant_lanes(unit, item, divergence, target, instructions.items[i]);
-    return may_gain && instructions.count <= LARGEST_ITEM
+    return may_gain && !item->is_strip && instructions.count <= LARGEST_ITEM
                ? unit_run_passes_on(unit, *gang, VECTORIZE, machine)
                : WEFT_OK;
 }

@@ -37,6 +37,7 @@ struct gang {
     struct map divisions; /* see division.c */
     struct map bundles;   /* from accesses that go together: see bundles.c */
     struct map tables;    /* from buffers that are kept in registers: see windows.c */
+    LIST(const struct filling_tile *) filling_tiles; /* see tiles.c */
     LLVMValueRef spills[SPILL_SLOT_COUNT];
     struct vectors entry_mask;
 
@@ -78,6 +79,14 @@ LLVMValueRef any_lane(const struct gang *gang, struct vectors mask);
 LLVMValueRef mask_bits(const struct gang *gang, struct vectors mask);
 LLVMValueRef lowest_lane(const struct gang *gang, LLVMValueRef bits);
 
+/* A mask of that length, with the first `count` lanes on. */
+LLVMValueRef first_lanes(struct unit *unit, unsigned length, LLVMValueRef count);
+
+LLVMValueRef load_variable(const struct gang *gang, LLVMValueRef variable);
+/* A function that gangs call, and that stays one. Leaves the builder in its first block. */
+LLVMValueRef begin_helper(struct unit *unit, const char *name, LLVMTypeRef type,
+                          enum memory_effects effects);
+
 /* Code that takes one lane at a time goes through the stack. */
 void spill(const struct gang *gang, enum spill_slot slot, struct vectors vectors);
 LLVMValueRef spilled_lane(const struct gang *gang, enum spill_slot slot, LLVMTypeRef type,
@@ -103,6 +112,8 @@ void emit_access(struct gang *gang, LLVMValueRef load_or_store);
 
 /* See backend/cpu/local_registers.h. */
 bool is_in_registers(const struct gang *gang, LLVMValueRef load_or_store);
+/* tiles.c, at the start of each block */
+void write_tiles_of_ended_loops(const struct gang *gang, const struct block *block);
 /* atomics.c */
 void emit_atomic(struct gang *gang, LLVMValueRef call);
 

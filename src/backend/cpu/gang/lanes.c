@@ -152,6 +152,26 @@ LLVMValueRef lowest_lane(const struct gang *gang, LLVMValueRef bits) {
     return LLVMBuildTruncOrBitCast(gang->builder, lane, gang->unit->i64, "");
 }
 
+LLVMValueRef first_lanes(struct unit *unit, unsigned length, LLVMValueRef count) {
+    LLVMTypeRef overloads[] = {LLVMVectorType(unit->i1, length), LLVMTypeOf(count)};
+    return build_intrinsic(unit, "llvm.get.active.lane.mask", overloads, 2,
+                           (LLVMValueRef[]){LLVMConstNull(LLVMTypeOf(count)), count});
+}
+
+LLVMValueRef load_variable(const struct gang *gang, LLVMValueRef variable) {
+    return LLVMBuildLoad2(gang->builder, LLVMGetAllocatedType(variable), variable, "");
+}
+
+LLVMValueRef begin_helper(struct unit *unit, const char *name, LLVMTypeRef type,
+                          enum memory_effects effects) {
+    LLVMValueRef function = declare_function(unit, name, type, effects);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    add_function_attribute(function, "noinline");
+    LLVMPositionBuilderAtEnd(unit->builder,
+                             LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    return function;
+}
+
 void spill(const struct gang *gang, enum spill_slot slot, struct vectors vectors) {
     FOR_EACH_PART (part, gang) {
         LLVMValueRef vector = vectors.part[part];

@@ -97,7 +97,7 @@ static LLVMValueRef emit_part(struct gang *gang, const struct access *access) {
         return tested_access(gang, access);
     case ACCESS_TILED:
         remark(gang->unit, access->original, REMARK_TILED);
-        return tiled_load(gang, access);
+        return access->stored ? tiled_store(gang, access) : tiled_load(gang, access);
     default:
         if (!is_in_registers(gang, access->original))
             remark(gang->unit, access->original, REMARK_SCATTERED);

@@ -1,8 +1,12 @@
-/* Loads by which each lane walks along a row of its own, as in a matrix times a vector. In place of
- * a gather in each round, a square tile of the rows is read ahead and transposed, and the rounds
- * take its vectors in turn. Each round tests that its indices are the tile's next, so nothing here
- * relies on the loop's shape. Elements smaller than a word are transposed as words. */
+/* Accesses by which each lane walks along a row of its own, as in a matrix times a vector.
+ *
+ * In place of a gather in each round, a square tile of the rows is read ahead and transposed, and
+ * the rounds take its vectors in turn. Each round tests that its indices are the tile's next.
+ * Stores fill a tile, which is written out when it is full, a lane falls out of step or the loop
+ * ends. Elements smaller than a word are transposed as words. */
 #include "backend/cpu/gang/access.h"
+
+#include "base/numbers.h"
 
 enum { PREFETCH_BYTES = 192 };
 
@@ -39,60 +43,121 @@ static int64_t rounds_in_tile(const struct gang *gang, const struct access *acce
     return gang->lanes * elements_in_cell(access);
 }
 
-/* void (ptr tile, ptr base, ptr indices), which all the module's tiles of this shape share. */
-static LLVMValueRef fill_function(const struct gang *gang, const struct access *access) {
-    struct unit *unit = gang->unit;
-    LLVMBuilderRef builder = gang->builder;
-    const char *name = arena_format(unit->arena, "fill_tile_%ux%d", gang->lanes, (int)access->size);
-    LLVMValueRef function = LLVMGetNamedFunction(unit->module, name);
-    if (function)
-        return function;
-    LLVMTypeRef parameters[] = {unit->pointer, unit->pointer, unit->pointer};
-    function = LLVMAddFunction(unit->module, name,
-                               LLVMFunctionType(unit->void_type, parameters, 3, false));
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    add_function_attribute(function, "nounwind");
-    add_function_attribute(function, "noinline");
-    LLVMBasicBlockRef caller = LLVMGetInsertBlock(builder);
-    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+static LLVMValueRef element_at(struct unit *unit, LLVMTypeRef type, LLVMValueRef array,
+                               LLVMValueRef index) {
+    return LLVMBuildGEP2(unit->builder, type, array, &index, 1, "");
+}
 
-    LLVMTypeRef element = access->type, type = vector_type(gang, cell_type(gang, access));
+static LLVMValueRef load_numbered(struct unit *unit, LLVMTypeRef type, LLVMValueRef array,
+                                  unsigned number) {
+    return LLVMBuildLoad2(unit->builder, type,
+                          element_at(unit, type, array, const_i32(unit, number)), "");
+}
+
+/* The parameters of a function that moves a tile. The last two have an i32 for each lane. */
+enum { TILE, BASE, STARTS, COUNTS };
+
+static LLVMValueRef start_of_row(const struct gang *gang, const struct access *access,
+                                 LLVMValueRef function, unsigned lane) {
+    struct unit *unit = gang->unit;
+    return element_at(unit, access->type, LLVMGetParam(function, BASE),
+                      load_numbered(unit, unit->i32, LLVMGetParam(function, STARTS), lane));
+}
+
+static void read_rows(const struct gang *gang, const struct access *access, LLVMValueRef function) {
+    struct unit *unit = gang->unit;
+    LLVMTypeRef type = vector_type(gang, cell_type(gang, access));
     LLVMValueRef rows[MAX_PART_LANES];
     for (unsigned lane = 0; lane < gang->lanes; lane++) {
-        LLVMValueRef index = LLVMBuildLoad2(
-            builder, unit->i32,
-            build_byte_offset(unit, LLVMGetParam(function, 2), const_i64(unit, 4 * (int64_t)lane)),
-            "");
-        LLVMValueRef row =
-            LLVMBuildGEP2(builder, element, LLVMGetParam(function, 1), &index, 1, "");
-        rows[lane] = LLVMBuildLoad2(builder, type, row, "");
+        LLVMValueRef row = start_of_row(gang, access, function, lane);
+        rows[lane] = LLVMBuildLoad2(gang->builder, type, row, "");
         LLVMSetAlignment(rows[lane], 1);
         prefetch(unit, row);
     }
     transpose(unit, rows, gang->lanes);
-    for (unsigned r = 0; r < gang->lanes; r++) {
-        LLVMValueRef place = const_i32(unit, r);
-        LLVMBuildStore(builder, rows[r],
-                       LLVMBuildGEP2(builder, type, LLVMGetParam(function, 0), &place, 1, ""));
-    }
-    LLVMBuildRetVoid(builder);
-    LLVMPositionBuilderAtEnd(builder, caller);
-    return function;
+    for (unsigned r = 0; r < gang->lanes; r++)
+        LLVMBuildStore(gang->builder, rows[r],
+                       element_at(unit, type, LLVMGetParam(function, TILE), const_i32(unit, r)));
 }
+
+static void write_rows(const struct gang *gang, const struct access *access,
+                       LLVMValueRef function) {
+    struct unit *unit = gang->unit;
+    LLVMBuilderRef builder = gang->builder;
+    LLVMValueRef rows[MAX_PART_LANES];
+    for (unsigned r = 0; r < gang->lanes; r++) /* of which the last may never have been filled */
+        rows[r] = LLVMBuildFreeze(builder,
+                                  load_numbered(unit, vector_type(gang, cell_type(gang, access)),
+                                                LLVMGetParam(function, TILE), r),
+                                  "");
+    transpose(unit, rows, gang->lanes);
+    unsigned length = (unsigned)rounds_in_tile(gang, access);
+    LLVMTypeRef type = LLVMVectorType(access->type, length);
+    LLVMTypeRef counter = LLVMIntTypeInContext(unit->context, 8 * (unsigned)MIN(access->size, 4));
+    for (unsigned lane = 0; lane < gang->lanes; lane++) {
+        LLVMValueRef count = load_numbered(unit, unit->i32, LLVMGetParam(function, COUNTS), lane);
+        LLVMValueRef row = start_of_row(gang, access, function, lane);
+        LLVMValueRef arguments[] = {
+            LLVMBuildBitCast(builder, rows[lane], type, ""), row, const_i32(unit, 1),
+            first_lanes(unit, length, LLVMBuildTrunc(builder, count, counter, ""))};
+        build_intrinsic(unit, "llvm.masked.store", (LLVMTypeRef[]){type, unit->pointer}, 2,
+                        arguments);
+        prefetch(unit, row);
+    }
+}
+
+/* Calls the function that all the module's tiles of this shape share. A load has no counts. */
+static void move_tile(const struct gang *gang, const struct access *access,
+                      LLVMValueRef *arguments) {
+    struct unit *unit = gang->unit;
+    bool stores = access_writes(access->original);
+    const char *name = arena_format(unit->arena, "%s_tile_%ux%d", stores ? "write" : "read",
+                                    gang->lanes, (int)access->size);
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, name);
+    if (!function) {
+        LLVMTypeRef parameters[] = {unit->pointer, unit->pointer, unit->pointer, unit->pointer};
+        LLVMBasicBlockRef caller = LLVMGetInsertBlock(gang->builder);
+        function = begin_helper(
+            unit, name, LLVMFunctionType(unit->void_type, parameters, COUNTS + stores, false),
+            EFFECTS_ANY);
+        (stores ? write_rows : read_rows)(gang, access, function);
+        LLVMBuildRetVoid(gang->builder);
+        LLVMPositionBuilderAtEnd(gang->builder, caller);
+    }
+    build_call(unit, function, arguments);
+}
+
+static LLVMValueRef vector_for_round(const struct gang *gang, const struct access *access,
+                                     LLVMValueRef tile, LLVMValueRef round) {
+    round =
+        LLVMBuildUDiv(gang->builder, round, const_i32(gang->unit, elements_in_cell(access)), "");
+    return element_at(gang->unit, vector_type(gang, cell_type(gang, access)), tile, round);
+}
+
+static LLVMValueRef new_tile(const struct gang *gang, const struct access *access) {
+    return build_variable(gang->unit,
+                          LLVMArrayType2(vector_type(gang, cell_type(gang, access)), gang->lanes));
+}
+
+/* Counted from the buffer's start, so not below 0 in a lane that is on. */
+static LLVMValueRef element_numbers(const struct gang *gang, const struct access *access) {
+    return sum_offsets(gang, &access->plan->address, access->part, gang->unit->i32, access->size);
+}
+
+/* A helper takes a vector by its address. */
+static LLVMValueRef in_memory(const struct gang *gang, LLVMValueRef vector) {
+    LLVMValueRef variable = build_variable(gang->unit, LLVMTypeOf(vector));
+    LLVMBuildStore(gang->builder, vector, variable);
+    return variable;
+}
+
+/* ---- Loads ---- */
 
 struct tile {
     LLVMValueRef vectors;
     LLVMValueRef next;     /* a variable: the number of the next round */
     LLVMValueRef expected; /* a variable: that round's indices */
 };
-
-static LLVMValueRef vector_in_tile(const struct gang *gang, const struct access *access,
-                                   const struct tile *tile, LLVMValueRef number) {
-    number =
-        LLVMBuildUDiv(gang->builder, number, const_i32(gang->unit, elements_in_cell(access)), "");
-    return LLVMBuildGEP2(gang->builder, vector_type(gang, cell_type(gang, access)), tile->vectors,
-                         &number, 1, "");
-}
 
 /* Whether a row from any of these indices would reach past the end of the buffer. */
 static LLVMValueRef is_near_end(const struct gang *gang, const struct access *access,
@@ -130,15 +195,12 @@ static void fill_tile(const struct gang *gang, const struct access *access, cons
         LLVMBuildZExtOrBitCast(builder, scattered_access(gang, access, address),
                                vector_type(gang, cell), ""),
         lane_sequence(gang, cell, 8 * access->size * (elements_in_cell(access) - 1), 0), "");
-    LLVMBuildStore(builder, cells, vector_in_tile(gang, access, tile, last));
+    LLVMBuildStore(builder, cells, vector_for_round(gang, access, tile->vectors, last));
     LLVMBuildStore(builder, last, tile->next);
     LLVMBuildBr(builder, ready);
 
     LLVMPositionBuilderAtEnd(builder, transposed);
-    LLVMValueRef indices = build_variable(unit, type);
-    LLVMBuildStore(builder, starts, indices);
-    build_call(unit, fill_function(gang, access),
-               (LLVMValueRef[]){tile->vectors, address.base, indices});
+    move_tile(gang, access, (LLVMValueRef[]){tile->vectors, address.base, in_memory(gang, starts)});
     LLVMBuildStore(builder, const_i32(unit, 0), tile->next);
     LLVMBuildBr(builder, ready);
 }
@@ -146,16 +208,12 @@ static void fill_tile(const struct gang *gang, const struct access *access, cons
 LLVMValueRef tiled_load(const struct gang *gang, const struct access *access) {
     struct unit *unit = gang->unit;
     LLVMBuilderRef builder = gang->builder;
-    /* Counted from the buffer's start, so not below 0 in a lane that is on. */
-    struct indexed_address address = {
-        scalar_of(gang, access->plan->address.base),
-        sum_offsets(gang, &access->plan->address, access->part, unit->i32, access->size),
-        access->size};
+    struct indexed_address address = {scalar_of(gang, access->plan->address.base),
+                                      element_numbers(gang, access), access->size};
     LLVMTypeRef type = vector_type(gang, cell_type(gang, access)),
                 indices = LLVMTypeOf(address.index);
     LLVMValueRef used_up = const_i32(unit, rounds_in_tile(gang, access));
-    struct tile tile = {build_variable(unit, LLVMArrayType2(type, gang->lanes)),
-                        build_initialized_variable(unit, used_up),
+    struct tile tile = {new_tile(gang, access), build_initialized_variable(unit, used_up),
                         build_initialized_variable(unit, LLVMConstNull(indices))};
 
     LLVMValueRef strays = LLVMBuildICmp(builder, LLVMIntNE, address.index,
@@ -178,8 +236,112 @@ LLVMValueRef tiled_load(const struct gang *gang, const struct access *access) {
                                 lane_sequence(gang, unit->i32, 1, 0), ""),
                    tile.expected);
     LLVMValueRef cells =
-        LLVMBuildLoad2(builder, type, vector_in_tile(gang, access, &tile, number), "");
+        LLVMBuildLoad2(builder, type, vector_for_round(gang, access, tile.vectors, number), "");
     return element_in_word(
         gang, access, cells,
         splat(gang, LLVMBuildMul(builder, number, const_i32(unit, access->size), "")));
+}
+
+/* ---- Stores ---- */
+
+struct filling_tile {
+    struct access access; /* whose plan is gone */
+    const struct loop *loop;
+    LLVMValueRef base, vectors;
+    /* Variables: the rounds in the tile, and for each lane its own and the element after them. */
+    LLVMValueRef rounds, counts, ends;
+};
+
+static void write_out_if(const struct gang *gang, const struct filling_tile *tile,
+                         LLVMValueRef condition) {
+    struct unit *unit = gang->unit;
+    LLVMBuilderRef builder = gang->builder;
+    LLVMBasicBlockRef write = append_block(unit, "write"), rest = append_block(unit, "");
+    build_cold_branch(unit, condition, write, rest);
+    LLVMPositionBuilderAtEnd(builder, write);
+    LLVMValueRef counts = load_variable(gang, tile->counts);
+    LLVMValueRef starts = LLVMBuildSub(builder, load_variable(gang, tile->ends), counts, "");
+    move_tile(gang, &tile->access,
+              (LLVMValueRef[]){tile->vectors, tile->base, in_memory(gang, starts),
+                               in_memory(gang, counts)});
+    LLVMBuildStore(builder, const_i32(unit, 0), tile->rounds);
+    LLVMBuildStore(builder, LLVMConstNull(LLVMTypeOf(counts)), tile->counts);
+    LLVMBuildBr(builder, rest);
+    LLVMPositionBuilderAtEnd(builder, rest);
+}
+
+static void put_in_tile(const struct gang *gang, const struct access *access, LLVMValueRef tile,
+                        LLVMValueRef round) {
+    struct unit *unit = gang->unit;
+    LLVMBuilderRef builder = gang->builder;
+    LLVMTypeRef type = vector_type(gang, cell_type(gang, access));
+    LLVMValueRef place = vector_for_round(gang, access, tile, round);
+    LLVMValueRef cells =
+        LLVMBuildZExtOrBitCast(builder, LLVMBuildFreeze(builder, access->stored, ""), type, "");
+    if (elements_in_cell(access) > 1) {
+        LLVMValueRef bits = LLVMBuildAnd(
+            builder, LLVMBuildMul(builder, round, const_i32(unit, 8 * access->size), ""),
+            const_i32(unit, 31), "");
+        LLVMValueRef joined = LLVMBuildOr(builder, LLVMBuildLoad2(builder, type, place, ""),
+                                          LLVMBuildShl(builder, cells, splat(gang, bits), ""), "");
+        cells = LLVMBuildSelect(builder, LLVMBuildIsNull(builder, bits, ""), cells, joined, "");
+    }
+    LLVMBuildStore(builder, cells, place);
+}
+
+/* Whether a lane that is on has missed a round of the tile, or gone elsewhere. */
+static LLVMValueRef is_out_of_step(const struct gang *gang, const struct filling_tile *tile,
+                                   LLVMValueRef numbers) {
+    LLVMBuilderRef builder = gang->builder;
+    LLVMValueRef rounds = load_variable(gang, tile->rounds);
+    LLVMValueRef strays = LLVMBuildOr(
+        builder,
+        LLVMBuildICmp(builder, LLVMIntNE, load_variable(gang, tile->counts), splat(gang, rounds),
+                      ""),
+        LLVMBuildICmp(builder, LLVMIntNE, load_variable(gang, tile->ends), numbers, ""), "");
+    return LLVMBuildAnd(builder, LLVMBuildIsNotNull(builder, rounds, ""),
+                        any_in_part(gang, mask_and(gang, tile->access.mask, strays)), "");
+}
+
+LLVMValueRef tiled_store(struct gang *gang, const struct access *access) {
+    struct unit *unit = gang->unit;
+    LLVMBuilderRef builder = gang->builder;
+    LLVMValueRef zeros = lane_sequence(gang, unit->i32, 0, 0);
+    const struct block *block = cfg_block_of(gang->divergence->cfg, access->original);
+    struct filling_tile tile = {*access,
+                                block->loop,
+                                scalar_of(gang, access->plan->address.base),
+                                new_tile(gang, access),
+                                build_initialized_variable(unit, const_i32(unit, 0)),
+                                build_initialized_variable(unit, zeros),
+                                build_initialized_variable(unit, zeros)};
+    LIST_PUSH(unit->arena, gang->filling_tiles, arena_copy(unit->arena, &tile, sizeof tile));
+
+    LLVMValueRef numbers = element_numbers(gang, access);
+    write_out_if(gang, &tile, is_out_of_step(gang, &tile, numbers));
+    LLVMValueRef round = load_variable(gang, tile.rounds);
+    put_in_tile(gang, access, tile.vectors, round);
+    LLVMValueRef on = LLVMBuildZExt(builder, access->mask, LLVMTypeOf(zeros), "");
+    LLVMBuildStore(builder, LLVMBuildAdd(builder, load_variable(gang, tile.counts), on, ""),
+                   tile.counts);
+    LLVMValueRef ends = LLVMBuildAdd(builder, numbers, on, "");
+    LLVMBuildStore(builder, blend(gang, access->mask, ends, load_variable(gang, tile.ends)),
+                   tile.ends);
+    round = LLVMBuildAdd(builder, round, const_i32(unit, 1), "");
+    LLVMBuildStore(builder, round, tile.rounds);
+    write_out_if(gang, &tile,
+                 LLVMBuildICmp(builder, LLVMIntEQ, round,
+                               const_i32(unit, rounds_in_tile(gang, access)), ""));
+    return NULL;
+}
+
+void write_tiles_of_ended_loops(const struct gang *gang, const struct block *block) {
+    for (size_t t = 0; t < gang->filling_tiles.count; t++) {
+        const struct filling_tile *tile = gang->filling_tiles.items[t];
+        /* A loop's exit blocks are reached from nowhere else. */
+        if (!loop_contains(tile->loop, block) &&
+            loop_contains(tile->loop, block->predecessors.items[0]))
+            write_out_if(gang, tile,
+                         LLVMBuildIsNotNull(gang->builder, load_variable(gang, tile->rounds), ""));
+    }
 }

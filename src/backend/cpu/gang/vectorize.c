@@ -26,10 +26,6 @@ static const struct block_flow *flow_of(const struct layout *layout, const struc
     return &layout->gang->divergence->flow[block->index];
 }
 
-static LLVMValueRef load_variable(const struct gang *gang, LLVMValueRef variable) {
-    return LLVMBuildLoad2(gang->builder, LLVMGetAllocatedType(variable), variable, "");
-}
-
 static void declare_block(struct layout *layout, struct block *block) {
     struct gang *gang = layout->gang;
     struct unit *unit = gang->unit;
@@ -303,6 +299,7 @@ static void emit_call(struct gang *gang, LLVMValueRef call) {
 
 static void emit_block(const struct layout *layout, const struct block *block) {
     enter_block(layout, block);
+    write_tiles_of_ended_loops(layout->gang, block);
     FOR_EACH_INSTRUCTION (instruction, block->ref) {
         switch (LLVMGetInstructionOpcode(instruction)) {
         case LLVMPHI: emit_phi(layout, instruction); break;

@@ -53,20 +53,15 @@ static LLVMValueRef register_loader(const struct gang *gang) {
                 type = LLVMVectorType(unit->i8, REGISTER_BYTES);
     LLVMTypeRef parameters[] = {unit->pointer, unit->i64, unit->i64};
     function =
-        declare_function(unit, NAME, LLVMFunctionType(words, parameters, 3, false), EFFECTS_NONE);
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    add_function_attribute(function, "noinline");
-    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+        begin_helper(unit, NAME, LLVMFunctionType(words, parameters, 3, false), EFFECTS_NONE);
 
     LLVMValueRef first = LLVMGetParam(function, 2);
     LLVMValueRef left = build_simple_intrinsic(unit, "llvm.usub.sat",
                                                (LLVMValueRef[]){LLVMGetParam(function, 1), first});
     left = build_simple_intrinsic(unit, "llvm.umin",
                                   (LLVMValueRef[]){left, const_i64(unit, REGISTER_BYTES)});
-    LLVMValueRef mask = build_intrinsic(
-        unit, "llvm.get.active.lane.mask",
-        (LLVMTypeRef[]){LLVMVectorType(unit->i1, REGISTER_BYTES), unit->i8}, 2,
-        (LLVMValueRef[]){const_int(unit->i8, 0), LLVMBuildTrunc(builder, left, unit->i8, "")});
+    LLVMValueRef mask =
+        first_lanes(unit, REGISTER_BYTES, LLVMBuildTrunc(builder, left, unit->i8, ""));
     LLVMValueRef arguments[] = {build_byte_offset(unit, LLVMGetParam(function, 0), first),
                                 const_i32(unit, 1), mask, LLVMConstNull(type)};
     LLVMValueRef loaded = build_intrinsic(unit, "llvm.masked.load",

@@ -29,7 +29,7 @@ enum item_parameter {
     ITEM_PASS = ITEM_SIZE + 3,
     ITEM_ROW, /* in a folded range, where x is then the place in the row */
     ITEM_ROW_LENGTH,
-    ITEM_ROWS, /* see jam.h */
+    ITEM_ROWS, /* see jam.h and strips.h */
     ITEM_OWNS_TALLIES,
     ITEM_RESUME,  /* see barriers.h */
     ITEM_PRIVATE, /* the gang's private memory */
@@ -44,7 +44,8 @@ struct item {
     enum item_layout layout;
     unsigned lane_axis; /* see axes.h */
     bool is_folded;     /* see fold.h */
-    unsigned rows;      /* see jam.h */
+    unsigned rows;      /* see jam.h and strips.h */
+    bool is_strip;      /* its one loop is over those rows */
     LLVMValueRef function;
     unsigned slot_count;
     uint32_t private_bytes; /* for each lane */

@@ -1,0 +1,91 @@
+/* Finds the accesses by which each lane walks along a row of its own, for tiles.c. */
+#include "backend/cpu/gang/patterns.h"
+
+#include "passes/aliasing.h"
+
+/* The index is likely to change by the result's stride in each round of the loop. */
+static struct shape shape_over_rounds(const struct cfg *cfg, const struct loop *loop,
+                                      LLVMValueRef index, int depth) {
+    const struct block *block = cfg_block_of(cfg, index);
+    if (!loop_contains(loop, block))
+        return UNIFORM_SHAPE;
+    if (LLVMIsAPHINode(index) && block == loop->header) {
+        LLVMValueRef next = phi_value_from(index, loop->latch->ref);
+        int64_t step;
+        bool counts = LLVMGetIntTypeWidth(LLVMTypeOf(index)) >= 32 && is_addition(next) &&
+                      LLVMGetOperand(next, 0) == index &&
+                      is_constant_int(LLVMGetOperand(next, 1), &step) && step == (int16_t)step;
+        return counts ? (struct shape){SHAPE_LINEAR, 32, step} : VARYING_SHAPE;
+    }
+    if (!depth || !(LLVMIsABinaryOperator(index) || LLVMIsACastInst(index) ||
+                    LLVMIsASelectInst(index) || LLVMIsAICmpInst(index)))
+        return VARYING_SHAPE;
+    struct shape operands[3];
+    unsigned count = (unsigned)LLVMGetNumOperands(index);
+    for (unsigned i = 0; i < count; i++)
+        operands[i] = shape_over_rounds(cfg, loop, LLVMGetOperand(index, i), depth - 1);
+    return shape_of_operation(index, operands, count);
+}
+
+/* Its exact bits say how far the access is sure to go one element on in each round. */
+static struct shape walk_of(const struct cfg *cfg, LLVMValueRef access,
+                            const struct address *address) {
+    const struct block *block = cfg_block_of(cfg, access);
+    struct shape shape = UNIFORM_SHAPE;
+    for (size_t t = 0; t < address->terms.count; t++) {
+        struct address_term term = address->terms.items[t];
+        shape = shape_sum(
+            shape, shape_scaled(shape_over_rounds(cfg, block->loop, term.index, DEEPEST_INDEX),
+                                term.scale));
+    }
+    return shape;
+}
+
+/* Whether nothing in the access's loop could tell that it is done early or late. If the walk is
+ * sure, each round may load its element and then store it. Beside an inner loop, nothing is gained.
+ */
+static bool has_row_to_itself(struct unit *unit, const struct cfg *cfg, LLVMValueRef access,
+                              bool is_sure) {
+    const struct block *home = cfg_block_of(cfg, access);
+    bool is_stored = false;
+    for (size_t b = home->loop->header->index;
+         b < cfg->blocks.count && loop_contains(home->loop, cfg->blocks.items[b]); b++) {
+        FOR_EACH_INSTRUCTION (other, cfg->blocks.items[b]->ref) {
+            if (builtin_called(other) == BUILTIN_ATOMIC || cfg->blocks.items[b]->loop != home->loop)
+                return false;
+            if (!accessed_pointer(other) || regions_differ(unit, access, other) ||
+                !(access_writes(access) || access_writes(other) || other == access))
+                continue;
+            if (is_stored || (other != access && !is_sure) ||
+                accessed_type(other) != accessed_type(access) ||
+                place_beside(unit, access, &(struct access_plan){.narrow = true}, other) !=
+                    LONGEST_STEP)
+                return false;
+            is_stored = access_writes(other);
+        }
+    }
+    return true;
+}
+
+bool may_tile(struct unit *unit, const struct item *item, const struct cfg *cfg,
+              const struct cpu_target *target, LLVMValueRef access,
+              const struct access_plan *plan) {
+    uint64_t size = type_size(unit, accessed_type(access));
+    /* At a barrier, a tile would have to be saved. */
+    if (plan->pattern != ACCESS_SCATTERED || target->set == ISA_SSE2 ||
+        item->kernel->traits.has_barriers)
+        return false;
+    /* In a strip, what keeps an access from some rounds is most likely a test of the range. */
+    const struct block *block = cfg_block_of(cfg, access);
+    if (!block->loop || !(item->is_strip || block_dominates(block, block->loop->latch)))
+        return false;
+    struct shape walk = walk_of(cfg, access, &plan->address);
+    if (walk.stride != (int64_t)size)
+        return false;
+    if (is_unchanging(unit, access, plan))
+        return true;
+    /* What was read ahead would outlast an inner loop. */
+    bool may_wait =
+        access_writes(access) ? size >= target->least_masked_bytes : !block->loop->parent;
+    return may_wait && has_row_to_itself(unit, cfg, access, walk.exact_bits >= 32);
+}
