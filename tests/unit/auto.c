@@ -7,6 +7,7 @@
 #include "runtime/auto/auto.h"
 #include "runtime/memory/device_memory.h"
 
+#include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 
@@ -22,7 +23,9 @@ static struct world {
     _Atomic bool driver_started;
     /* A launch's time: for each N items and pass, and once. */
     double time[DEVICE_COUNT], overhead[DEVICE_COUNT];
-    double split_overhead;   /* for a share that does not start the range */
+    double split_overhead; /* for a share that does not start the range */
+    double upload_time;    /* that each of a GPU's next few launches takes on top */
+    int uploads_left;
     int64_t wait, lingering; /* for the first GPU's latest launch: in general, and still */
     int clock_readings;
     int64_t now, busy[DEVICE_COUNT], items[DEVICE_COUNT];
@@ -59,6 +62,8 @@ static void spend_time(int device, const struct launch *launch) {
 
 static void launch_on_gpu(int ordinal, const struct launch *launch) {
     spend_time(GPU + ordinal, launch);
+    if (world.uploads_left && world.uploads_left--)
+        world.busy[GPU] += (int64_t)world.upload_time;
     world.lingering = launch->may_linger ? world.wait : 0;
     world.busy[GPU] += world.wait - world.lingering;
 }
@@ -190,6 +195,29 @@ TEST(a_slower_gpu_costs_little) {
     set_times(MILLISECOND, 30 * MILLISECOND);
     assert_settles_near(host_move(N), MILLISECOND);
     assert_true(separate.items[0] > 0);
+}
+
+/* The bus would take 19 us over this input alone, and the first uploads take ten times that. */
+TEST(a_gpu_that_skips_unchanged_inputs_wins_in_its_first_trial) {
+    world.automatic.composite.cpu->info.compute_units = 16;
+    start_driver();
+    set_times(35 * MICROSECOND * N / BIG, 0);
+    world.overhead[GPU] = 25 * MICROSECOND;
+    world.upload_time = 190 * MICROSECOND;
+    world.uploads_left = 4;
+    repeat(host_move(BIG), 20);
+    assert_true(repeat(host_move(BIG), 10) < 26 * MICROSECOND);
+}
+
+TEST(a_gpu_that_must_upload_every_time_costs_little) {
+    world.automatic.composite.cpu->info.compute_units = 16;
+    start_driver();
+    set_times(35 * MICROSECOND * N / BIG, 0);
+    world.upload_time = 190 * MICROSECOND;
+    world.uploads_left = INT_MAX;
+    repeat(host_move(BIG), 20);
+    assert_int_equal(world.items[GPU], 6 * BIG);
+    assert_true(repeat(host_move(BIG), 100) < 36 * MICROSECOND);
 }
 
 TEST(each_size_has_its_own_choice) {
@@ -434,6 +462,8 @@ int main(void) {
         CASE(a_few_slow_items_stay_on_the_cpu),
         CASE(a_faster_gpu_takes_over),
         CASE(a_slower_gpu_costs_little),
+        CASE(a_gpu_that_skips_unchanged_inputs_wins_in_its_first_trial),
+        CASE(a_gpu_that_must_upload_every_time_costs_little),
         CASE(each_size_has_its_own_choice),
         CASE(equal_devices_share_the_work),
         CASE(passes_that_must_exchange_results_are_not_tried_on_a_split),

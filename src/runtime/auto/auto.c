@@ -136,13 +136,15 @@ static void decide(struct attempt *attempt) {
 
 /* ---- Learning ---- */
 
-/* A launch counts in full only where a GPU might be several times faster. */
+/* A launch counts in full only where a GPU might be several times faster, whatever its inputs. */
 static void note_savings(const struct attempt *attempt, float nanoseconds, float weight) {
     struct candidates *candidates = &attempt->automatic->candidates;
-    if (candidates->is_searching || fits_in_lanes(attempt->plan, device_of(attempt, CPU_OPTION)))
+    const struct device *cpu = device_of(attempt, CPU_OPTION);
+    if (candidates->is_searching || fits_in_lanes(attempt->plan, cpu))
         return;
-    float least = least_time_on_gpu(attempt->plan);
-    float savings = MAX(0, nanoseconds - 4 * least) + MAX(0, nanoseconds - least) / 8;
+    struct gpu_times least = least_times_on_gpu(attempt->plan, cpu);
+    float savings = MAX(0, nanoseconds - 4 * least.with_new_inputs) +
+                    MAX(0, nanoseconds - least.with_same_inputs) / 8;
     candidates_encourage(candidates, (int64_t)(savings * weight));
 }
 
@@ -270,7 +272,8 @@ static weft_status run_in_pieces(struct attempt *attempt, int count, struct faul
     struct plan *plan = attempt->plan;
     TRY(get_ready(attempt));
     const struct launch whole = plan->launch;
-    float spent = 0, least = least_time_on_gpu(plan);
+    float spent = 0;
+    float least = least_times_on_gpu(plan, device_of(attempt, CPU_OPTION)).with_new_inputs;
     bool is_long = false;
     for (int done = 0; done < count;) {
         if (done && whole.pass_count > 1 && whole.progress && whole.progress->cancelled)

@@ -5,9 +5,9 @@
 #include <math.h>
 
 enum {
-    /* A GPU's first few launches are cold and upload everything, and a split's are uneven. */
     TRIAL_LAUNCHES = 8,
-    SPLIT_TRIAL_LAUNCHES = 12,
+    SPLIT_TRIAL_LAUNCHES = 12, /* its first shares are uneven */
+    COLD_LAUNCHES = 4,         /* of those, in which a GPU uploads even what has not changed */
 };
 
 /* After its first, second or any later trial, an option waits for the next until other launches
@@ -69,16 +69,17 @@ static bool deserves_trial(const struct estimate *estimate, const struct prospec
 struct decision policy_decide(const struct policy *policy, const struct prospect *prospects,
                               size_t count, float work) {
     if (policy->launches_left && policy->trial < count && prospects[policy->trial].is_open)
-        return (struct decision){policy->trial, 0, policy->against};
+        return (struct decision){.option = policy->trial, .against = policy->against};
     size_t incumbent = find_incumbent(policy, prospects, count, work);
     float time = time_of(policy, incumbent, work), cost = cost_of(time, &prospects[incumbent]);
     if (!(time > 0))
-        return (struct decision){incumbent, TRIAL_LAUNCHES, 0};
+        return (struct decision){incumbent, TRIAL_LAUNCHES, 0, prospects[incumbent].first_uploads};
     for (size_t i = 0; i < count; i++)
         if (i != incumbent && prospects[i].is_open &&
             deserves_trial(&policy->estimates[i], &prospects[i], time, cost, work))
-            return (struct decision){i, trial_length(&prospects[i]), time};
-    return (struct decision){incumbent, 0, time};
+            return (struct decision){i, trial_length(&prospects[i]), time,
+                                     prospects[i].first_uploads};
+    return (struct decision){.option = incumbent, .against = time};
 }
 
 /* The lower one, of an even number. */
@@ -101,26 +102,37 @@ static void add_time(struct estimate *estimate, float time) {
     estimate->idle = estimate->rival = 0;
 }
 
+static void start_trial(struct policy *policy, struct decision decision) {
+    policy->estimates[decision.option].count = 0;
+    policy->estimates[decision.option].trials++;
+    policy->trial = decision.option;
+    policy->launches_left = decision.trial_length;
+    policy->cold_launches_left = decision.first_uploads > 0 ? COLD_LAUNCHES : 0;
+    policy->first_uploads = decision.first_uploads;
+    policy->against = decision.against;
+    policy->loss = 0;
+}
+
+/* A kernel's first launches have no rival, and are cut short by their own length. */
+static void continue_trial(struct policy *policy, float work, float nanoseconds) {
+    struct estimate *own = &policy->estimates[policy->trial];
+    float warm = own->typical * work - (policy->cold_launches_left ? policy->first_uploads : 0);
+    bool is_hopeless =
+        own->count > 1 && policy->against > 0 && warm > HOPELESS_RATIO * policy->against;
+    policy->loss += nanoseconds - policy->against;
+    policy->launches_left = is_hopeless || policy->loss > MOST_LOSS ? 0 : policy->launches_left - 1;
+    if (policy->cold_launches_left && !--policy->cold_launches_left)
+        own->count = 0;
+}
+
 bool policy_learn(struct policy *policy, struct decision decision, float work, float nanoseconds,
                   float weight) {
     struct estimate *own = &policy->estimates[decision.option];
-    if (decision.trial_length) {
-        own->count = 0;
-        own->trials++;
-        policy->trial = decision.option;
-        policy->launches_left = decision.trial_length;
-        policy->against = decision.against;
-        policy->loss = 0;
-    }
+    if (decision.trial_length)
+        start_trial(policy, decision);
     add_time(own, nanoseconds / work);
-
     if (policy->launches_left && policy->trial == decision.option) {
-        /* A kernel's first launches have no rival, and are cut short by their own length. */
-        policy->loss += nanoseconds - policy->against;
-        bool is_hopeless = own->count > 1 && policy->against > 0 &&
-                           own->typical * work > HOPELESS_RATIO * policy->against;
-        policy->launches_left =
-            is_hopeless || policy->loss > MOST_LOSS ? 0 : policy->launches_left - 1;
+        continue_trial(policy, work, nanoseconds);
         return false;
     }
     policy->launches_left = 0;

@@ -13,9 +13,10 @@ enum { CPU_OPTION, MAX_OPTIONS = MAX_MEMBERS + 1, RECENT_LAUNCHES = 7 };
 struct prospect {
     bool is_open;
     bool is_split;
-    float least; /* that the launch could take there */
-    float move;  /* to bring the launch's buffers there */
-    float pull;  /* what recent launches on those buffers would have saved there */
+    float least;         /* that the launch could take there */
+    float first_uploads; /* that its first few there may take on top */
+    float move;          /* to bring the launch's buffers there */
+    float pull;          /* what recent launches on those buffers would have saved there */
 };
 
 /* Times are in nanoseconds for each item and pass. */
@@ -32,13 +33,16 @@ struct policy {
     struct estimate estimates[MAX_OPTIONS];
     size_t trial; /* the option on trial, while there are launches left */
     int launches_left;
+    int cold_launches_left; /* which may take `first_uploads` longer */
+    float first_uploads;
     float loss, against; /* the trial's loss so far, beside a launch that takes `against` */
 };
 
 struct decision {
     size_t option;
-    int trial_length; /* if it is to start a trial */
-    float against;    /* the time that the incumbent would take, or 0 if unknown */
+    int trial_length;    /* if it is to start a trial */
+    float against;       /* the time that the incumbent would take, or 0 if unknown */
+    float first_uploads; /* the option's, if it is to start a trial */
 };
 
 /* `work` is the launch's items times its passes. The CPU's option is open. */

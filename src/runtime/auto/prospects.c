@@ -12,6 +12,9 @@ enum { LEAST_LANES = 4 };
 
 /* The best that a GPU does, in nanoseconds and bytes for each. */
 static const float LAUNCH_TIME = 8000, PASS_TIME = 1000, BEST_BUS_SPEED = 55;
+/* An input that has not changed is only compared (docs/cuda.md), by the CPU's threads, at best at
+ * this speed for each. Until then it is uploaded, at worst at this one. */
+static const float BEST_COMPARING_SPEED = 25, WORST_UPLOAD_SPEED = 5;
 /* What a wait adds to a launch, and how often at best a GPU starts one from its queue. */
 static const float WAIT_TIME = 7000, QUEUED_LAUNCH_TIME = 4500;
 /* A buffer's move also allocates and faults in its new storage. */
@@ -27,16 +30,23 @@ bool fits_in_lanes(const struct plan *plan, const struct device *cpu) {
     return box_items(&plan->launch.box) <= (int64_t)cpu->info.compute_units * LEAST_LANES;
 }
 
-float least_time_on_gpu(const struct plan *plan) {
+struct gpu_times least_times_on_gpu(const struct plan *plan, const struct device *cpu) {
     struct buffer_use uses[MAX_PARAMETERS];
     plan_find_uses(plan, uses);
-    uint64_t bytes = 0;
+    float read = 0, written = 0;
     for (const struct bound_array *a = plan->arrays; a < plan->arrays + plan->array_count; a++)
-        if (!a->buffer && !bits_has(plan->variant.aliased, a->parameter))
-            bytes +=
-                length_of(uses[a->parameter].may_read) + length_of(uses[a->parameter].may_write);
-    return LAUNCH_TIME + PASS_TIME * (float)(plan->launch.pass_count - 1) +
-           (float)bytes / BEST_BUS_SPEED;
+        if (!a->buffer && !bits_has(plan->variant.aliased, a->parameter)) {
+            read += (float)length_of(uses[a->parameter].may_read);
+            written += (float)length_of(uses[a->parameter].may_write);
+        }
+    float rest =
+        LAUNCH_TIME + PASS_TIME * (float)(plan->launch.pass_count - 1) + written / BEST_BUS_SPEED;
+    float comparing_speed = BEST_COMPARING_SPEED * (float)cpu->info.compute_units;
+    return (struct gpu_times){
+        .with_new_inputs = rest + read / BEST_BUS_SPEED,
+        .with_same_inputs = rest + read / fmaxf(comparing_speed, BEST_BUS_SPEED),
+        .first_uploads = read / WORST_UPLOAD_SPEED,
+    };
 }
 
 float time_if_queued(float until_return, float until_end) {
@@ -100,7 +110,9 @@ static _Atomic float *pulls_of(const struct plan *plan) {
 void assess(const struct plan *plan, struct device *const *devices, size_t count,
             const struct policy *policy, struct prospect *prospects) {
     const _Atomic float *pulls = pulls_of(plan);
-    float least_on_gpu = count > 1 ? least_time_on_gpu(plan) : 0;
+    struct gpu_times gpu =
+        count > 1 ? least_times_on_gpu(plan, devices[CPU_OPTION]) : (struct gpu_times){0};
+    float least_on_gpu = gpu.with_same_inputs;
     if (count > 1 && might_be_queued(plan))
         least_on_gpu = time_if_queued(0, least_on_gpu);
     if (fits_in_lanes(plan, devices[CPU_OPTION]))
@@ -113,6 +125,7 @@ void assess(const struct plan *plan, struct device *const *devices, size_t count
             .is_open = !split || !split_obstacle(plan),
             .is_split = split != NULL,
             .least = i == CPU_OPTION ? 0 : least_on_gpu,
+            .first_uploads = i == CPU_OPTION ? 0 : gpu.first_uploads,
             .move = bytes ? MOVE_TIME + (float)bytes / MOVE_SPEED : 0,
             .pull = pulls ? atomic_load_explicit(&pulls[i], memory_order_relaxed) : 0,
         };

@@ -7,11 +7,15 @@
 /* Whether the CPU runs all the items at once, in which case a GPU's slower threads cannot win. */
 bool fits_in_lanes(const struct plan *plan, const struct device *cpu);
 
-/* A time in nanoseconds that no GPU is likely to beat, with its transfers. */
-float least_time_on_gpu(const struct plan *plan);
+/* In nanoseconds. */
+struct gpu_times {
+    float with_new_inputs, with_same_inputs; /* that no GPU is likely to beat, with its transfers */
+    float first_uploads; /* that the same inputs may add, until they are skipped */
+};
 
-/* What a launch costs this thread, given how long it took to return and to end on an idle device.
- */
+struct gpu_times least_times_on_gpu(const struct plan *plan, const struct device *cpu);
+
+/* What a launch costs its thread, given how long it took to return and to end on an idle GPU. */
 float time_if_queued(float until_return, float until_end);
 
 /* The devices are as in struct candidates. Opens every option that the plan allows. */
