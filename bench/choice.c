@@ -13,16 +13,17 @@
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 enum { CPU, GPU, SPLIT, AUTO, DEVICE_COUNT };
-enum { FIRST_ROUNDS = 3, LEAST_ROUNDS = 5, USUAL_ROUNDS = 15, MOST_ROUNDS = 61 };
+enum { FIRST_ROUNDS = 3, LEAST_ROUNDS = 5, USUAL_ROUNDS = 15, MOST_ROUNDS = 101 };
 
 /* A device has settled after this many runs and this long, or else after the longer time. */
 static const int SETTLING_RUNS[DEVICE_COUNT] = {4, 6, 16, 36};
 static const double SETTLING_SECONDS[DEVICE_COUNT] = {0.012, 0.012, 0.005, 0.04};
 static const double MOST_SETTLING_SECONDS[DEVICE_COUNT] = {0.03, 0.05, 0.2, 0.6};
 
-static const double TURN_SECONDS = 0.0015, USUAL_SECONDS = 0.1, MOST_SECONDS = 0.3;
-/* Rounds go on, within their limits, while a device differs from itself by more. */
-static const double STEADY = 0.02;
+static const double TURN_SECONDS = 0.0015, USUAL_SECONDS = 0.1, MOST_SECONDS = 0.5;
+/* Rounds go on, within their limits, while a device differs from itself by more than the first of
+ * these, or the ratio is less certain than the second. */
+static const double STEADY = 0.02, CERTAIN = 0.03;
 /* Two devices are about equally fast if neither takes this many times as long as the other. */
 static const double ABOUT_EQUAL = 1.5;
 /* A few turns are enough to tell apart devices that differ by more. */
@@ -101,31 +102,41 @@ static double time_alone(int device) {
     return median(times, FIRST_ROUNDS);
 }
 
+/* Half the width of an interval that holds the true median nine times in ten. They are sorted. */
+static double uncertainty_of_median(const double *numbers, int count) {
+    int low = (int)fmax(0, (count - 1) / 2.0 - 0.82 * sqrt(count));
+    return (numbers[count - 1 - low] - numbers[low]) / 2;
+}
+
 /* Medians over the rounds. */
 struct duel {
-    double time;  /* of the standard */
-    double ratio; /* of the rival's time to that */
-    double noise; /* the same for the standard's second turn */
+    double time;        /* of the standard */
+    double ratio;       /* of the rival's time to that */
+    double uncertainty; /* of the ratio, as a share of it */
+    double noise;       /* the ratio for the standard's second turn */
 };
 
-static bool needs_more_rounds(int rounds, double seconds, double noise) {
+static bool needs_more_rounds(int rounds, double seconds, struct duel duel) {
+    bool is_steady = fabs(duel.noise - 1) <= STEADY && duel.uncertainty <= CERTAIN;
     return rounds < LEAST_ROUNDS || (rounds < USUAL_ROUNDS && seconds < USUAL_SECONDS) ||
-           (rounds < MOST_ROUNDS && seconds < MOST_SECONDS && fabs(noise - 1) > STEADY);
+           (rounds < MOST_ROUNDS && seconds < MOST_SECONDS && !is_steady);
 }
 
 static struct duel hold_duel(int standard, int rival) {
     const int turns[] = {standard, rival, standard};
     double own[MOST_ROUNDS], ratios[MOST_ROUNDS], noises[MOST_ROUNDS], start = now();
     struct duel duel = {0};
-    for (int rounds = 0; needs_more_rounds(rounds, now() - start, duel.noise); rounds++) {
+    for (int rounds = 0; needs_more_rounds(rounds, now() - start, duel); rounds++) {
         double times[COUNT(turns)];
         for (int turn = rounds; turn < rounds + COUNT(turns); turn++)
             times[turn % COUNT(turns)] = take_turn(turns[turn % COUNT(turns)]);
         own[rounds] = times[0];
         ratios[rounds] = times[1] / times[0];
         noises[rounds] = times[2] / times[0];
-        duel = (struct duel){median(own, rounds + 1), median(ratios, rounds + 1),
-                             median(noises, rounds + 1)};
+        duel.time = median(own, rounds + 1);
+        duel.ratio = median(ratios, rounds + 1);
+        duel.uncertainty = uncertainty_of_median(ratios, rounds + 1) / duel.ratio;
+        duel.noise = median(noises, rounds + 1);
     }
     return duel;
 }
@@ -169,8 +180,9 @@ static void time_and_print(int size, const void *start, const void *expected) {
     check(SPLIT, start, expected);
     settle(AUTO);
     struct duel duel = hold_duel(best, AUTO);
-    printf("%-16s %9d %10.2f %10.2f  %-12s %9.2f %9.2f", current_workload->name, size,
-           times[CPU] * 1e6, times[GPU] * 1e6, ran_on[AUTO], duel.ratio, duel.noise);
+    printf("%-16s %9d %10.2f %10.2f  %-12s %9.2f %5.2f %9.2f", current_workload->name, size,
+           times[CPU] * 1e6, times[GPU] * 1e6, ran_on[AUTO], duel.ratio, duel.uncertainty,
+           duel.noise);
     printf(are_equal ? " %10.2f\n" : "\n", gain);
     (void)fflush(stdout);
     check(AUTO, start, expected);
@@ -301,8 +313,8 @@ int main(int argc, char **argv) {
     devices[SPLIT] = split;
     let_auto_find_gpus();
     printf("Microseconds for each run, with the data as in %s\n", PEER);
-    printf("%-16s %9s %10s %10s  %-12s %9s %9s %10s\n", "workload", "size", "cpu", argv[1],
-           "auto chose", "auto/best", "best/best", "best/split");
+    printf("%-16s %9s %10s %10s  %-12s %9s %5s %9s %10s\n", "workload", "size", "cpu", argv[1],
+           "auto chose", "auto/best", "+/-", "best/best", "best/split");
     for (int i = 2; i < argc; i++)
         measure_named(argv[i]);
     for (int i = 0; argc == 2 && i < COUNT(BALANCED); i++)
