@@ -93,6 +93,23 @@ static u64 maybe_negated(u64 number, bool is_signed) {
         }                                                                                          \
     }
 
+/* The divisor changes with each round of a loop, for which a GPU has a way of its own. */
+#define IN_LOOP(T)                                                                                 \
+    WEFT_KERNEL static void in_loop_##T(const T a[], const T b[], T quotient[], T rest[]) {        \
+        for (int i = weft_global_id(0); i < ITEMS; i += weft_global_size(0))                       \
+            quotient[i] = a[i] / b[i];                                                             \
+        for (int i = weft_global_id(0); i < ITEMS; i += weft_global_size(0))                       \
+            rest[i] = a[i] % b[i];                                                                 \
+    }                                                                                              \
+    TEST(T##_in_loop) {                                                                            \
+        for (int round = 0; round < 32; round++) {                                                 \
+            deal_##T(round % 2 ? 0 : 1 + (u64)round / 2);                                          \
+            assert_runs(in_loop_##T, weft_range(RUN), WHOLE(dividends_##T), WHOLE(divisors_##T),   \
+                        WHOLE(quotients_##T), WHOLE(remainders_##T));                              \
+            check_##T();                                                                           \
+        }                                                                                          \
+    }
+
 #define BY_CONSTANT(T, name, divisor)                                                              \
     WEFT_KERNEL static void by_##name##_##T(const T a[], T quotient[], T rest[]) {                 \
         int i = weft_global_id(0);                                                                 \
@@ -117,6 +134,8 @@ static u64 maybe_negated(u64 number, bool is_signed) {
 TYPES(OPERANDS)
 TYPES(BY_VARYING)
 TYPES(BY_UNIFORM)
+IN_LOOP(i32)
+IN_LOOP(u32)
 CONSTANTS(BY_CONSTANT)
 
 /* A quotient and a remainder, unsigned and then signed. */
@@ -163,7 +182,8 @@ TEST(integers_of_128_bits) {
 #define LIST_CONSTANT(T, name, divisor) cmocka_unit_test(T##_by_##name),
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TYPES(LIST_TYPE) CONSTANTS(LIST_CONSTANT)
-                                           cmocka_unit_test(integers_of_128_bits)};
+    const struct CMUnitTest tests[] = {
+        TYPES(LIST_TYPE) CONSTANTS(LIST_CONSTANT) cmocka_unit_test(i32_in_loop),
+        cmocka_unit_test(u32_in_loop), cmocka_unit_test(integers_of_128_bits)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

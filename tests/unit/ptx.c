@@ -5,6 +5,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -312,6 +313,24 @@ TEST(conversions_keep_their_meaning) {
     assert_count("setp.nan", 1);
 }
 
+TEST(a_loop_divides_through_floats_unless_it_keeps_its_divisor) {
+    for (int varies = 0; varies <= 1; varies++) {
+        char body[512];
+        snprintf(body, sizeof body,
+                 "br label %%loop\n"
+                 "loop: %%k = phi i32 [%%id, %%entry], [%%next, %%loop]\n"
+                 "%%rest = urem i32 %s\n"
+                 "%%next = add i32 %%k, %%rest\n"
+                 "%%more = icmp ne i32 %%rest, 0\n"
+                 "br i1 %%more, label %%loop, label %%done\n"
+                 "done: store i32 %%k, ptr %%b",
+                 varies ? "%n, %k" : "%k, %n");
+        compile(body);
+        assert_count("rem.u32", 1);
+        assert_count("rcp.approx", varies);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arithmetic_rounds_every_step),
@@ -332,6 +351,7 @@ int main(void) {
         cmocka_unit_test(private_arrays_are_zeroed_in_wide_stores),
         cmocka_unit_test(tables_get_plain_names),
         cmocka_unit_test(conversions_keep_their_meaning),
+        cmocka_unit_test(a_loop_divides_through_floats_unless_it_keeps_its_divisor),
     };
     return cmocka_run_group_tests(tests, NULL, free_code);
 }

@@ -134,6 +134,7 @@ weft_status ptx_compile(struct unit *unit, const struct prepared_kernel *kernel,
     if (stores_can_wait)
         delay_stores(&lowering);
     unbranch_roots(&lowering);
+    shorten_divisions(&lowering);
     select_instructions(&lowering);
     unit_dump(unit, "cuda-optimized");
     return emit_program(&lowering, machine, code);

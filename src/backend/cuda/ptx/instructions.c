@@ -64,19 +64,6 @@ static LLVMValueRef approximate(struct unit *unit, LLVMValueRef instruction, con
     return build_ptx(unit, text, PTX_PURE, unit->f32, operands, operand_count);
 }
 
-/* A GPU has no trouble with MIN % -1, so it needs no `d == -1 ? 1 : d` (ir/arithmetic.h). */
-static LLVMValueRef drop_remainder_guard(struct unit *unit, LLVMValueRef remainder) {
-    LLVMValueRef guarded = LLVMGetOperand(remainder, 1);
-    if (!LLVMIsASelectInst(guarded) || LLVMGetOperand(guarded, 1) != const_i32(unit, 1))
-        return NULL;
-    LLVMValueRef test = LLVMGetOperand(guarded, 0), divisor = LLVMGetOperand(guarded, 2);
-    if (!LLVMIsAICmpInst(test) || LLVMGetICmpPredicate(test) != LLVMIntEQ ||
-        LLVMGetOperand(test, 0) != divisor || LLVMGetOperand(test, 1) != const_i32(unit, -1))
-        return NULL;
-    return build_ptx(unit, "rem.s32 $0, $1, $2;", PTX_PURE, unit->i32,
-                     (LLVMValueRef[]){LLVMGetOperand(remainder, 0), divisor}, 2);
-}
-
 /* Null if the instruction is best left alone. */
 static LLVMValueRef build_replacement(struct unit *unit, LLVMValueRef instruction) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -86,8 +73,6 @@ static LLVMValueRef build_replacement(struct unit *unit, LLVMValueRef instructio
         return convert_saturating(unit, instruction, 's');
     if (calls_intrinsic(instruction, "llvm.fptoui.sat"))
         return convert_saturating(unit, instruction, 'u');
-    if (opcode == LLVMSRem)
-        return drop_remainder_guard(unit, instruction);
     if (opcode == LLVMFDiv)
         return approximate(unit, instruction, "div.full.f32 $0, $1, $2;", 2);
     if (calls_intrinsic(instruction, "llvm.sqrt"))

@@ -22,8 +22,7 @@ struct lowering {
     LLVMValueRef function; /* the kernel, until build_entry moves its body to the entry */
     LLVMValueRef shared;   /* the start of the block's shared memory */
     struct ptx_traits traits;
-    bool
-        wants_registers; /* to overlap a loop's rounds, rather than to have more threads resident */
+    bool wants_registers; /* to overlap a loop's rounds, at the price of resident threads */
 
     LIST(struct barrier) barriers;
     unsigned last_ticket;
@@ -53,6 +52,7 @@ void hide_null_pointers(struct lowering *lowering);
 void issue_loads_early(struct lowering *lowering);
 void delay_stores(struct lowering *lowering); /* only where loads_precede_stores */
 void unbranch_roots(struct lowering *lowering);
+void shorten_divisions(struct lowering *lowering);
 void select_instructions(struct lowering *lowering);
 
 /* ---- Helpers ---- */
