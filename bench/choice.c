@@ -18,9 +18,9 @@ enum { FIRST_ROUNDS = 3, LEAST_ROUNDS = 5, USUAL_ROUNDS = 15, MOST_ROUNDS = 101 
 /* A device has settled after this many runs and this long, or else after the longer time. */
 static const int SETTLING_RUNS[DEVICE_COUNT] = {4, 6, 16, 36};
 static const double SETTLING_SECONDS[DEVICE_COUNT] = {0.012, 0.012, 0.005, 0.04};
-static const double MOST_SETTLING_SECONDS[DEVICE_COUNT] = {0.03, 0.05, 0.2, 0.6};
+static const double MOST_SETTLING_SECONDS[DEVICE_COUNT] = {0.03, 0.2, 0.2, 0.6};
 
-static const double TURN_SECONDS = 0.0015, USUAL_SECONDS = 0.1, MOST_SECONDS = 0.5;
+static const double TURN_SECONDS = 0.0015, USUAL_SECONDS = 0.1, MOST_SECONDS = 0.4;
 /* Rounds go on, within their limits, while a device differs from itself by more than the first of
  * these, or the ratio is less certain than the second. */
 static const double STEADY = 0.02, CERTAIN = 0.03;

@@ -13,13 +13,12 @@
 #include "runtime/memory/transfers.h"
 #include "runtime/split/split.h"
 
-/* Deciding and timing take a microsecond or two, so of short launches only one in a sample is. A
- * sample doubles while the choice stands, past the usual size if it takes less than SAMPLE_TIME. */
-enum { USUAL_SAMPLE_LAUNCHES = 32, MOST_SAMPLE_LAUNCHES = 1024 };
+/* Deciding and timing take a few microseconds, so of short launches only one in a sample is. A
+ * sample doubles while the choice stands, until it takes SAMPLE_TIME. */
+enum { MOST_SAMPLE_LAUNCHES = 1024 };
 
 /* In nanoseconds. */
-static const float SHORT_LAUNCH = 100e3F;
-static const float SAMPLE_TIME = 1e6F;
+static const float SAMPLE_TIME = 2e6F;
 static const float TELLING_LAUNCH = 1e6F; /* its time says something about other sizes */
 static const float LONG_LAUNCH = 500e6F;  /* more than a driver's start and a compilation */
 
@@ -118,10 +117,11 @@ static void decide(struct attempt *attempt) {
            prospects);
 
     lock_take(&experience->record.lock);
+    bool any_has_failed = false; /* the split comes after its members */
     for (size_t i = 0; i < attempt->count; i++) {
-        prospects[i].is_open &= !experience->has_failed[i];
-        prospects[attempt->count - 1].is_open &=
-            !(experience->has_failed[i] && prospects[attempt->count - 1].is_split);
+        any_has_failed |= experience->has_failed[i];
+        prospects[i].is_open &=
+            prospects[i].is_split ? !any_has_failed : !experience->has_failed[i];
     }
     struct decision *decision = &attempt->decision;
     do {
@@ -161,10 +161,8 @@ static void note_choice(const struct attempt *attempt, bool is_incumbent) {
 }
 
 static int next_sample_launches(int launches, float nanoseconds) {
-    if (nanoseconds >= SHORT_LAUNCH)
-        return 0;
     int fitting = (int)MIN(SAMPLE_TIME / nanoseconds, (float)MOST_SAMPLE_LAUNCHES);
-    return MIN(2 * MAX(launches, 1), MAX(fitting, USUAL_SAMPLE_LAUNCHES));
+    return MIN(2 * MAX(launches, 1), fitting);
 }
 
 static void learn(const struct attempt *attempt, float nanoseconds) {
@@ -318,6 +316,17 @@ static struct device *take_short_cut(const struct automatic *automatic,
     return device;
 }
 
+static weft_status decide_and_run(struct automatic *automatic, struct experience *experience,
+                                  struct plan *plan, struct fault *fault) {
+    struct device *cpu = automatic->composite.cpu;
+    struct attempt attempt;
+    bool is_first = begin(&attempt, automatic, experience, plan);
+    bool may_be_long =
+        is_first && attempt.decision.option == CPU_OPTION && !fits_in_lanes(plan, cpu);
+    int pieces = may_be_long ? count_pieces(plan, cpu->info.compute_units) : 1;
+    return pieces > 1 ? run_in_pieces(&attempt, pieces, fault) : run_decided(&attempt, fault);
+}
+
 static weft_status run(struct composite *composite, struct plan *plan, struct fault *fault) {
     struct automatic *automatic = (struct automatic *)composite;
     struct experience *experience =
@@ -326,17 +335,14 @@ static weft_status run(struct composite *composite, struct plan *plan, struct fa
         return execute_on(plan, composite->cpu, fault);
     streak_note_launch();
     struct device *device = take_short_cut(automatic, experience, plan);
+    if (device == composite->cpu)
+        return execute_on(plan, device, fault);
     if (device) {
         weft_status status = execute_on(plan, device, fault);
         if (has_results(status) || plan->has_effects)
             return status;
     }
-    struct attempt attempt;
-    bool is_first = begin(&attempt, automatic, experience, plan);
-    bool may_be_long =
-        is_first && attempt.decision.option == CPU_OPTION && !fits_in_lanes(plan, composite->cpu);
-    int pieces = may_be_long ? count_pieces(plan, composite->cpu->info.compute_units) : 1;
-    return pieces > 1 ? run_in_pieces(&attempt, pieces, fault) : run_decided(&attempt, fault);
+    return decide_and_run(automatic, experience, plan, fault);
 }
 
 void automatic_start(struct automatic *automatic, struct device *cpu,

@@ -70,8 +70,7 @@ static void borrow_balance(const struct plan *plan, const struct balance *balanc
         weights[i] = MAX(weights[i], heaviest / MOST_BORROWED_IMBALANCE);
 }
 
-/* Known shares go only half way, since one launch's times are noisy and items may differ in cost.
- */
+/* Known shares go only half way, since times are noisy and items may differ in cost. */
 static void rebalance(struct balance *balance, bool was_known, const struct share *shares,
                       size_t count) {
     double weights[MAX_MEMBERS] = {0};
