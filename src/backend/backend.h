@@ -91,6 +91,9 @@ struct backend {
     weft_status (*upload)(struct queue *, device_address to, const void *from, uint64_t size);
     weft_status (*download)(struct queue *, void *to, device_address from, uint64_t size);
     weft_status (*clear)(struct queue *, device_address address, uint64_t size);
+    /* Before a launch, names bytes that will probably be downloaded as soon as it has finished.
+     * Null in a back end that has no use for that. */
+    void (*expect_download)(struct queue *, device_address from, uint64_t size);
 
     /* May return before the work is done. Passes stop at a fault, or between two of them when
      * `progress` is cancelled, which gives WEFT_CANCELLED. */

@@ -26,6 +26,7 @@ static weft_status launch_and_deliver(struct plan *plan, struct transfers *trans
     plan->has_effects |= writes_buffers(plan);
     int64_t start = trace_begin();
     plan->launch.may_linger &= !start;
+    transfers_expect_delivery(transfers);
     weft_status outcome = launch_watched(transfers->queue, plan, fault);
     trace_launch(start, plan);
     if (!has_results(outcome))

@@ -1,15 +1,17 @@
-/* The host's side of the CUDA back end, over a stand-in for the driver whose stream is as lazy as
- * a real one may be: nothing happens until something waits for it. */
+/* The host's side of the CUDA back end: grids, copies, passes and chains. */
+#include "support/lazy_cuda.h"
+
 #include "backend/cuda/launch.h"
-#include "backend/cuda/ptx/ptx.h"
 #include "backend/cuda/twins.h"
 #include "backend/gpu/grid.h"
 #include "base/numbers.h"
+#include "base/os/clock.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -52,127 +54,66 @@ TEST(grids_tile_any_box_within_the_limits) {
 
 /* ---- Copies ---- */
 
-static struct {
-    struct {
-        void *to;
-        const void *from;
-        size_t size;
-    } copies[256];
-    size_t queued, done;
-    size_t events[3 * STAGING_SLOTS], event_count; /* how many copies come before each */
-} stream;
+static struct gpu gpu = {
+    .device.info.compute_units = 1, .lock = PTHREAD_MUTEX_INITIALIZER, .context = (cu_context)&gpu};
+static struct queue *queue;
 
-static cu_result copy_until(size_t end) {
-    for (; stream.done < end; stream.done++)
-        memcpy(stream.copies[stream.done].to, stream.copies[stream.done].from,
-               stream.copies[stream.done].size);
-    return CU_SUCCESS;
-}
-
-static cu_result queue_copy(void *to, const void *from, size_t size) {
-    assert_true(stream.queued < COUNT_OF(stream.copies));
-    stream.copies[stream.queued++] = (__typeof__(*stream.copies)){to, from, size};
-    return CU_SUCCESS;
-}
-
-#define UNUSED __attribute__((unused))
-
-static cu_result upload(device_address to, const void *from, size_t size, cu_stream on UNUSED) {
-    return queue_copy((void *)to, from, size);
-}
-
-static cu_result download(void *to, device_address from, size_t size, cu_stream on UNUSED) {
-    return queue_copy(to, (void *)from, size);
-}
-
-static cu_result wait_for_stream(cu_stream on UNUSED) {
-    return copy_until(stream.queued);
-}
-
-static cu_result create_event(cu_event *event, unsigned flags UNUSED) {
-    *event = (cu_event)&stream.events[stream.event_count++];
-    return CU_SUCCESS;
-}
-
-static cu_result record_event(cu_event event, cu_stream on UNUSED) {
-    *(size_t *)event = stream.queued;
-    return CU_SUCCESS;
-}
-
-static cu_result wait_for_event(cu_event event) {
-    return copy_until(*(size_t *)event);
-}
-
-static cu_result allocate_pinned(void **memory, size_t size, unsigned flags UNUSED) {
-    *memory = malloc(size);
-    return *memory ? CU_SUCCESS : CU_ERROR_OUT_OF_MEMORY;
-}
-
-static cu_result release_pinned(void *memory) {
-    free(memory);
-    return CU_SUCCESS;
-}
-
-TEST(staged_copies_never_reuse_a_busy_slot) {
+TEST(copies_never_reuse_memory_that_is_still_crossing) {
     enum { MOST = (22 << 20) + 3 };
-    static struct staging staging;
-    static char sent[MOST], device[MOST], received[MOST];
+    static char sent[MOST], device[MOST + 1], received[MOST];
     const size_t sizes[] = {
         1, SMALL_COPY_BYTES, SMALL_COPY_BYTES + 1, 1 << 20, (3 << 20) + 1, MOST, 300000};
-    for (size_t s = 0; s < COUNT_OF(sizes); s++) {
-        for (size_t i = 0; i < sizes[s]; i += 61)
-            sent[i] = (char)(i % 251 + s);
-        struct crossing copy = {.host = sent, .device = (uintptr_t)device, .size = sizes[s]};
-        assert_int_equal(staging_upload(&staging, &copy), 0);
+    for (size_t k = 0; k < 2 * COUNT_OF(sizes); k++) {
+        struct crossing copy = {.stream = &queue->stream,
+                                .host = sent,
+                                .device = (uintptr_t)device + 1,
+                                .size = sizes[k / 2],
+                                .is_alone = k % 2};
+        for (size_t i = 0; i < copy.size; i += 61)
+            sent[i] = (char)(i % 251 + k);
+        assert_int_equal(staging_upload(&queue->staging, &copy), 0);
         copy.host = received;
-        assert_int_equal(staging_download(&staging, &copy), 0);
-        assert_int_equal(memcmp(received, sent, sizes[s]), 0);
+        assert_int_equal(staging_download(&queue->staging, &copy), 0);
+        assert_int_equal(memcmp(received, sent, copy.size), 0);
     }
 }
 
-static cu_result allocate(device_address *address, size_t size) {
-    return allocate_pinned((void **)address, size, 0);
-}
-
-static cu_result release(device_address address) {
-    return release_pinned((void *)address);
-}
-
 /* Returns the bytes that crossed. */
-static size_t upload_through_twins(struct gpu *gpu, const struct crossing *copy) {
-    static struct staging staging;
-    size_t first = stream.queued, bytes = 0;
-    assert_int_equal(twins_upload(gpu, &staging, copy), 0);
-    wait_for_stream(NULL);
+static size_t upload_through_twins(const struct crossing *copy) {
+    lazy_cuda.bytes_uploaded = 0;
+    assert_int_equal(twins_upload(&gpu, &queue->staging, copy), 0);
+    assert_int_equal(stream_wait(copy->stream), 0);
     assert_int_equal(memcmp((void *)copy->device, copy->host, copy->size), 0);
-    while (first < stream.queued)
-        bytes += stream.copies[first++].size;
-    twins_note_use(gpu, copy->device, false);
-    return bytes;
+    twins_note_use(&gpu, &queue->stream, copy->device, false);
+    return lazy_cuda.bytes_uploaded;
 }
 
 TEST(only_what_has_changed_is_uploaded_again) {
-    static struct gpu device = {.queue_count = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
-    static struct staging staging;
     static char host[(1 << 20) + 5];
     for (size_t size = sizeof host; size > 1000; size /= 64) {
-        struct crossing copy = {.host = host, .size = size};
-        assert_int_equal(twins_allocate(&device, size, &copy.device), 0);
+        struct crossing copy = {
+            .stream = &queue->stream, .host = host, .size = size, .is_alone = true};
+        assert_int_equal(twins_allocate(&gpu, size, &copy.device), 0);
         for (int round = 0; round < 4; round++)
-            assert_int_equal(upload_through_twins(&device, &copy), size);
-        assert_int_equal(upload_through_twins(&device, &copy), 0);
+            assert_int_equal(upload_through_twins(&copy), size);
+        assert_int_equal(upload_through_twins(&copy), 0);
         host[size / 3]++;
-        assert_in_range(upload_through_twins(&device, &copy), 1, SMALL_COPY_BYTES);
+        assert_in_range(upload_through_twins(&copy), 1, SMALL_COPY_BYTES);
 
-        twins_note_use(&device, copy.device + 9, true);
+        twins_note_use(&gpu, &queue->stream, copy.device + 9, true);
         ((char *)copy.device)[77]++;
-        assert_int_equal(upload_through_twins(&device, &copy), size);
-        twins_note_use(&device, copy.device, true);
+        assert_int_equal(upload_through_twins(&copy), size);
+        twins_note_use(&gpu, &queue->stream, copy.device, true);
         ((char *)copy.device)[78]++;
-        assert_int_equal(twins_download(&device, &staging, &copy), 0);
-        assert_int_equal(upload_through_twins(&device, &copy), 0);
-        twins_release(&device, copy.device);
-        assert_int_equal(device.twin_bytes, 0);
+        assert_int_equal(twins_download(&gpu, &queue->staging, &copy), 0);
+        assert_int_equal(upload_through_twins(&copy), 0);
+
+        twins_remove_stale(&gpu, clock_nanoseconds() + 2000000000);
+        assert_int_equal(gpu.twin_bytes, 0);
+        for (int round = 0; round < 5; round++)
+            assert_int_equal(upload_through_twins(&copy), round < 4 ? size : 0);
+        twins_release(&gpu, copy.device);
+        assert_int_equal(gpu.twin_bytes, 0);
     }
 }
 
@@ -180,140 +121,126 @@ TEST(only_what_has_changed_is_uploaded_again) {
 
 enum { FIRST_PASS = 3, NEVER = -1 };
 
-static struct simulation {
-    int32_t next_pass, pass_base, faulting_pass, cancelling_pass;
-    int32_t nodes[256], node_count, live_replays, replayed;
-    struct fault fault;
+static struct {
+    int32_t next, faulting, cancelling;
     struct weft_progress progress;
-} gpu;
+} passes;
 
-static void run_pass(int32_t parameter) {
-    if (gpu.fault.raised)
+static void run_pass(const uint64_t *words) {
+    struct fault *fault = (struct fault *)words[ENTRY_FAULT];
+    if (fault->raised)
         return;
-    assert_int_equal(parameter + gpu.pass_base, gpu.next_pass);
-    gpu.fault.raised = gpu.next_pass == gpu.faulting_pass;
-    gpu.progress.cancelled |= gpu.next_pass == gpu.cancelling_pass;
-    gpu.next_pass++;
+    assert_int_equal(words[ENTRY_PASS], passes.next);
+    fault->raised = passes.next == passes.faulting;
+    passes.progress.cancelled |= passes.next == passes.cancelling;
+    passes.next++;
 }
 
-static cu_result launch(cu_function function UNUSED, unsigned x UNUSED, unsigned y UNUSED,
-                        unsigned z UNUSED, unsigned width UNUSED, unsigned height UNUSED,
-                        unsigned depth UNUSED, unsigned shared UNUSED, cu_stream on UNUSED,
-                        void **parameters, void **extra UNUSED) {
-    run_pass(*(int32_t *)parameters[ENTRY_PASS]);
-    return CU_SUCCESS;
+static struct cu_function pass_counter = {run_pass};
+static struct executable counter = {.entry = &pass_counter};
+
+static struct launch counting(int32_t count) {
+    static uint64_t slots[LAZY_KERNEL_SLOTS];
+    passes = (__typeof__(passes)){.next = FIRST_PASS, .faulting = NEVER, .cancelling = NEVER};
+    lazy_cuda.calls = lazy_cuda.calls_replayed = 0;
+    return (struct launch){.executable = &counter,
+                           .box.end = {100, 1, 1},
+                           .slots = slots,
+                           .slot_count = LAZY_KERNEL_SLOTS,
+                           .first_pass = FIRST_PASS,
+                           .pass_count = count};
 }
 
-static cu_result set_words(device_address address, unsigned value, size_t count UNUSED,
-                           cu_stream on UNUSED) {
-    assert_int_equal(address, offsetof(struct control, pass_base));
-    gpu.pass_base = (int32_t)value;
-    return CU_SUCCESS;
-}
-
-static cu_result create_graph(cu_graph *graph, unsigned flags UNUSED) {
-    *graph = (cu_graph)gpu.nodes;
-    return CU_SUCCESS;
-}
-
-static cu_result destroy_graph(cu_graph graph UNUSED) {
-    return CU_SUCCESS;
-}
-
-static cu_result add_kernel_node(cu_node *node, cu_graph graph UNUSED, const cu_node *after,
-                                 size_t count, const struct cu_kernel_call *call) {
-    if (gpu.node_count)
-        assert_true(count == 1 && *after == (cu_node)&gpu.nodes[gpu.node_count - 1]);
-    *node = (cu_node)&gpu.nodes[gpu.node_count];
-    gpu.nodes[gpu.node_count++] = *(int32_t *)call->parameters[ENTRY_PASS];
-    return CU_SUCCESS;
-}
-
-static cu_result create_replay(cu_replay *replay, cu_graph graph, unsigned long long flags UNUSED) {
-    *replay = (cu_replay)graph;
-    gpu.live_replays++;
-    return CU_SUCCESS;
-}
-
-static cu_result destroy_replay(cu_replay replay UNUSED) {
-    gpu.live_replays--;
-    return CU_SUCCESS;
-}
-
-static cu_result launch_replay(cu_replay replay UNUSED, cu_stream on UNUSED) {
-    for (int i = 0; i < gpu.node_count; i++, gpu.replayed++)
-        run_pass(gpu.nodes[i]);
-    return CU_SUCCESS;
-}
-
-static weft_status run_passes(int32_t count, bool watched, int32_t faulting, int32_t cancelling) {
-    static struct gpu device = {.device.info.compute_units = 1};
-    static struct queue queue = {.gpu = &device, .fault = &gpu.fault};
-    gpu = (struct simulation){
-        .next_pass = FIRST_PASS, .faulting_pass = faulting, .cancelling_pass = cancelling};
-    struct launch request = {
-        .executable = &(struct executable){0},
-        .box.end = {100, 1, 1},
-        .first_pass = FIRST_PASS,
-        .pass_count = count,
-        .progress = watched ? &gpu.progress : NULL,
-    };
-    weft_status status = launch_passes(&queue, &request);
-    assert_int_equal(gpu.pass_base, 0);
-    assert_int_equal(gpu.live_replays, 0);
-    return status;
+static weft_status run(const struct launch *launch) {
+    weft_status status = cuda_backend.launch(queue, launch);
+    weft_status finished = cuda_backend.finish(queue, &(struct fault){0});
+    return status == WEFT_OK ? finished : status;
 }
 
 TEST(every_pass_runs_once_in_order) {
     const int32_t counts[] = {1, 2, 255, 256, 1001, 4096, 10007};
-    for (size_t i = 0; i < 2 * COUNT_OF(counts); i++) {
-        assert_int_equal(run_passes(counts[i / 2], i % 2, NEVER, NEVER), WEFT_OK);
-        assert_int_equal(gpu.next_pass, FIRST_PASS + counts[i / 2]);
+    for (size_t i = 0; i < 3 * COUNT_OF(counts); i++) {
+        struct launch launch = counting(counts[i / 3]);
+        launch.progress = i % 3 ? NULL : &passes.progress;
+        lazy_cuda.refuses_graphs = i % 3 == 1;
+        gpu_queues_forget(&gpu, &pass_counter);
+        assert_int_equal(lazy_cuda.live_graphs + lazy_cuda.live_replays, 0);
+        assert_int_equal(run(&launch), WEFT_OK);
+        assert_int_equal(passes.next, FIRST_PASS + launch.pass_count);
     }
-    run_passes(10007, false, NEVER, NEVER);
-    assert_in_range(gpu.replayed, 9900, 10007);
+    assert_in_range(lazy_cuda.calls_replayed, 9900, 10007);
 }
 
 TEST(a_fault_stops_the_passes) {
-    assert_int_equal(run_passes(INT32_MAX - FIRST_PASS, false, 5000, NEVER), WEFT_OK);
-    assert_in_range(gpu.replayed, 5000, 10000);
+    struct launch launch = counting(INT32_MAX - FIRST_PASS);
+    passes.faulting = 5000;
+    assert_int_equal(run(&launch), WEFT_ERROR_FAULT);
+    assert_in_range(lazy_cuda.calls_replayed, 5000, 10000);
 }
 
 TEST(a_cancellation_stops_after_the_current_pass) {
-    assert_int_equal(run_passes(1000, true, NEVER, FIRST_PASS), WEFT_CANCELLED);
-    assert_int_equal(gpu.next_pass, FIRST_PASS + 1);
-    assert_int_equal(run_passes(1 << 30, true, NEVER, 5000), WEFT_CANCELLED);
-    assert_int_equal(gpu.next_pass, gpu.progress.pass + 1);
+    for (int32_t pass = FIRST_PASS; pass < 10000; pass += 5000) {
+        struct launch launch = counting(1 << 30);
+        launch.progress = &passes.progress;
+        passes.cancelling = pass;
+        assert_int_equal(run(&launch), WEFT_CANCELLED);
+        assert_in_range(passes.next, pass + 1, pass == FIRST_PASS ? pass + 1 : 2 * pass);
+        assert_int_equal(passes.next, passes.progress.pass + 1);
+    }
+}
+
+/* ---- Chains ---- */
+
+TEST(a_recurring_launch_and_its_copies_are_one_replay) {
+    char host[100] = {0};
+    device_address address;
+    assert_int_equal(cuda_backend.allocate(&gpu.device, sizeof host, &address), 0);
+    for (int round = 0; round < 30; round++) {
+        struct launch launch = counting(1);
+        host[0]++;
+        assert_int_equal(cuda_backend.upload(queue, address, host, 50), 0);
+        assert_int_equal(cuda_backend.upload(queue, address + 50, host, 50), 0);
+        cuda_backend.expect_download(queue, address + 50, 1);
+        assert_int_equal(run(&launch), WEFT_OK);
+        assert_int_equal(cuda_backend.download(queue, &host[1], address + 50, 1), 0);
+        assert_int_equal(host[1], host[0]);
+    }
+    assert_int_equal(lazy_cuda.calls, 0);
+    assert_int_equal(lazy_cuda.calls_replayed, 3);
+    cuda_backend.release(&gpu.device, address, sizeof host);
+}
+
+TEST(short_launches_are_not_held_back_once_that_has_delayed_one) {
+    struct launch launch = counting(1);
+    launch.may_linger = true;
+    counter.short_work = 100;
+    assert_int_equal(run(&launch), WEFT_OK);
+    assert_int_equal(lazy_cuda.calls, 0);
+    usleep(100);
+    cuda_backend.close_queue(queue);
+    assert_int_equal(cuda_backend.open_queue(&gpu.device, &queue), 0);
+    launch.first_pass++;
+    assert_int_equal(run(&launch), WEFT_OK);
+    assert_int_equal(lazy_cuda.calls + lazy_cuda.calls_replayed, 2);
+    assert_int_equal(cuda_backend.settle(&gpu.device), 0);
+    assert_int_equal(passes.next, FIRST_PASS + 2);
+}
+
+static int open_queue(void **state __attribute__((unused))) {
+    lazy_cuda_start();
+    return cuda_backend.open_queue(&gpu.device, &queue);
 }
 
 int main(void) {
-    cu = (struct cu_driver){
-        .allocate = allocate,
-        .release = release,
-        .upload = upload,
-        .download = download,
-        .wait_for_stream = wait_for_stream,
-        .create_event = create_event,
-        .record_event = record_event,
-        .wait_for_event = wait_for_event,
-        .allocate_pinned = allocate_pinned,
-        .release_pinned = release_pinned,
-        .launch = launch,
-        .set_words = set_words,
-        .create_graph = create_graph,
-        .destroy_graph = destroy_graph,
-        .add_kernel_node = add_kernel_node,
-        .create_replay = create_replay,
-        .destroy_replay = destroy_replay,
-        .launch_replay = launch_replay,
-    };
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grids_tile_any_box_within_the_limits),
-        cmocka_unit_test(staged_copies_never_reuse_a_busy_slot),
+        cmocka_unit_test(copies_never_reuse_memory_that_is_still_crossing),
         cmocka_unit_test(only_what_has_changed_is_uploaded_again),
         cmocka_unit_test(every_pass_runs_once_in_order),
         cmocka_unit_test(a_fault_stops_the_passes),
         cmocka_unit_test(a_cancellation_stops_after_the_current_pass),
+        cmocka_unit_test(a_recurring_launch_and_its_copies_are_one_replay),
+        cmocka_unit_test(short_launches_are_not_held_back_once_that_has_delayed_one),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, open_queue, NULL);
 }

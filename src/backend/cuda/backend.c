@@ -51,6 +51,7 @@ static weft_status load(struct device *device, const struct bytes *code,
 static void unload(struct device *device, struct executable *executable) {
     if (gpu_enter(gpu_of(device)) == WEFT_OK) {
         gpu_settle(gpu_of(device));
+        gpu_queues_forget(gpu_of(device), executable->entry);
         cu.unload_module(executable->module);
         gpu_leave(WEFT_OK);
     }
@@ -72,9 +73,17 @@ static void release(struct device *device, device_address address, uint64_t size
     }
 }
 
+static struct crossing crossing_on(struct queue *queue, const void *host, device_address device,
+                                   uint64_t size) {
+    return (struct crossing){.stream = &queue->stream,
+                             .host = (char *)host,
+                             .device = device,
+                             .size = size,
+                             .is_alone = gpu_has_one_queue(queue->gpu)};
+}
+
 static weft_status upload(struct queue *queue, device_address to, const void *from, uint64_t size) {
-    struct crossing copy = {
-        .stream = queue->stream, .host = (char *)from, .device = to, .size = size};
+    struct crossing copy = crossing_on(queue, from, to, size);
     queue->must_wait |= size > SMALL_COPY_BYTES;
     TRY(gpu_enter(queue->gpu));
     return gpu_leave(
@@ -82,7 +91,7 @@ static weft_status upload(struct queue *queue, device_address to, const void *fr
 }
 
 static weft_status download(struct queue *queue, void *to, device_address from, uint64_t size) {
-    struct crossing copy = {.stream = queue->stream, .host = to, .device = from, .size = size};
+    struct crossing copy = crossing_on(queue, to, from, size);
     TRY(gpu_enter(queue->gpu));
     return gpu_leave(
         cu_status(twins_download(queue->gpu, &queue->staging, &copy), "copy from the device"));
@@ -91,8 +100,30 @@ static weft_status download(struct queue *queue, void *to, device_address from, 
 static weft_status clear(struct queue *queue, device_address address, uint64_t size) {
     queue->must_wait = true;
     TRY(gpu_enter(queue->gpu));
-    twins_note_use(queue->gpu, address, true);
-    return gpu_leave(cu_status(cu.set_bytes(address, 0, size, queue->stream), "clear memory"));
+    twins_note_use(queue->gpu, &queue->stream, address, true);
+    cu_result result = fetches_drop(&queue->staging.fetches, &queue->stream);
+    if (result == CU_SUCCESS)
+        result = stream_clear(&queue->stream, address, size);
+    return gpu_leave(cu_status(result, "clear memory"));
+}
+
+static void expect_download(struct queue *queue, device_address from, uint64_t size) {
+    if (gpu_has_one_queue(queue->gpu) && !queue->staging.fetches.are_sent)
+        fetches_add(&queue->staging.fetches, from, size);
+}
+
+static weft_status launch_and_fetch(struct queue *queue, const struct launch *request) {
+    struct fetches *fetches = &queue->staging.fetches;
+    if (fetches->are_sent)
+        TRY(cu_status(fetches_drop(fetches, &queue->stream), "finish a pass"));
+    gpu_queue_note_launch(queue, request);
+    TRY(launch_passes(queue, request));
+    for (size_t i = 0; i < fetches->count; i++)
+        fetches->items[i].landing = twins_find(queue->gpu, fetches->items[i].from);
+    if (fetches->count)
+        return cu_status(fetches_send(fetches, &queue->stream), "launch the kernel");
+    return queue->must_wait ? cu_status(stream_flush(&queue->stream), "launch the kernel")
+                            : WEFT_OK;
 }
 
 static weft_status launch(struct queue *queue, const struct launch *request) {
@@ -100,9 +131,9 @@ static weft_status launch(struct queue *queue, const struct launch *request) {
     TRY(gpu_enter(queue->gpu));
     for (size_t slot = 0; slot < request->slot_count; slot++)
         if (bits_has(traits->global_slots, slot))
-            twins_note_use(queue->gpu, request->slots[slot], bits_has(traits->written_slots, slot));
-    gpu_queue_note_launch(queue, request);
-    return gpu_leave(launch_passes(queue, request));
+            twins_note_use(queue->gpu, &queue->stream, request->slots[slot],
+                           bits_has(traits->written_slots, slot));
+    return gpu_leave(launch_and_fetch(queue, request));
 }
 
 static weft_status settle(struct device *device) {
@@ -124,6 +155,7 @@ const struct backend cuda_backend = {
     .upload = upload,
     .download = download,
     .clear = clear,
+    .expect_download = expect_download,
     .launch = launch,
     .finish = gpu_queue_finish,
     .settle = settle,

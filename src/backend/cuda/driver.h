@@ -16,13 +16,13 @@ typedef struct cu_replay *cu_replay; /* an instantiated graph */
 enum {
     CU_SUCCESS = 0,
     CU_ERROR_OUT_OF_MEMORY = 2,
+    CU_ERROR_NOT_READY = 600,
     CU_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
     CU_ATTRIBUTE_CAPABILITY_MAJOR = 75,
     CU_JIT_ERROR_LOG = 5,
     CU_JIT_ERROR_LOG_SIZE = 6,
     CU_STREAM_NON_BLOCKING = 1,
     CU_EVENT_DISABLE_TIMING = 2,
-    CU_HOST_DEVICE_MAP = 2,
 };
 
 struct cu_kernel_call {
@@ -52,14 +52,13 @@ struct cu_kernel_call {
     X(release, cuMemFree_v2, device_address)                                                       \
     X(allocate_pinned, cuMemHostAlloc, void **, size_t, unsigned flags)                            \
     X(release_pinned, cuMemFreeHost, void *)                                                       \
-    X(map_pinned, cuMemHostGetDevicePointer_v2, device_address *, void *, unsigned flags)          \
     X(upload, cuMemcpyHtoDAsync_v2, device_address, const void *, size_t, cu_stream)               \
     X(download, cuMemcpyDtoHAsync_v2, void *, device_address, size_t, cu_stream)                   \
     X(set_bytes, cuMemsetD8Async, device_address, unsigned char, size_t, cu_stream)                \
-    X(set_words, cuMemsetD32Async, device_address, unsigned, size_t, cu_stream)                    \
     X(create_stream, cuStreamCreate, cu_stream *, unsigned flags)                                  \
     X(destroy_stream, cuStreamDestroy_v2, cu_stream)                                               \
     X(wait_for_stream, cuStreamSynchronize, cu_stream)                                             \
+    X(query_stream, cuStreamQuery, cu_stream)                                                      \
     X(create_event, cuEventCreate, cu_event *, unsigned flags)                                     \
     X(record_event, cuEventRecord, cu_event, cu_stream)                                            \
     X(wait_for_event, cuEventSynchronize, cu_event)                                                \
@@ -70,6 +69,8 @@ struct cu_kernel_call {
     X(add_kernel_node, cuGraphAddKernelNode, cu_node *, cu_graph, const cu_node *after, size_t,    \
       const struct cu_kernel_call *)                                                               \
     X(create_replay, cuGraphInstantiateWithFlags, cu_replay *, cu_graph, unsigned long long)       \
+    X(set_kernel_node, cuGraphExecKernelNodeSetParams, cu_replay, cu_node,                         \
+      const struct cu_kernel_call *)                                                               \
     X(destroy_replay, cuGraphExecDestroy, cu_replay)                                               \
     X(launch_replay, cuGraphLaunch, cu_replay, cu_stream)
 // clang-format on

@@ -79,8 +79,8 @@ weft_status gpu_enter(struct gpu *gpu) {
 }
 
 cu_result gpu_settle(struct gpu *gpu) {
-    cu_stream stream = gpu->lingering;
-    return stream ? cu.wait_for_stream(stream) : CU_SUCCESS;
+    struct stream *stream = gpu->lingering;
+    return stream ? stream_wait(stream) : CU_SUCCESS;
 }
 
 weft_status gpu_leave(weft_status status) {

@@ -1,7 +1,7 @@
 /* The GPUs that the driver offers. */
 #pragma once
 
-#include "backend/cuda/driver.h"
+#include "backend/cuda/stream.h"
 
 #include <pthread.h>
 
@@ -11,15 +11,21 @@ struct gpu {
     char id[24], name[128];
     pthread_mutex_t lock;
     _Atomic(cu_context) context; /* the primary one, from its first use on */
+    struct queue *queues;        /* under the lock: all that there are */
     struct queue *idle_queues;   /* under the lock */
     void *allocations;           /* under the lock: a tree for tsearch, of twins.c */
     _Atomic uint64_t twin_bytes;
     _Atomic int queue_count;
-    _Atomic(cu_stream) lingering; /* has work that was not waited for; see queue.h */
+    _Atomic(struct stream *) lingering; /* has work that was not waited for; see queue.h */
 };
 
 static inline struct gpu *gpu_of(struct device *device) {
     return (struct gpu *)device;
+}
+
+/* Whether the GPU has only one queue, whose order then holds for everything. */
+static inline bool gpu_has_one_queue(const struct gpu *gpu) {
+    return gpu->queue_count == 1;
 }
 
 int gpu_count(void);

@@ -7,9 +7,9 @@ struct executable {
     cu_module module;
     cu_function entry;
     struct ptx_traits traits;
-    _Atomic float
-        short_work; /* the most items and passes that it has been seen to finish at once */
+    _Atomic float short_work; /* the most items that it has been seen to finish very soon */
 };
 
-/* Queues the passes, and may wait for all but the last few. The GPU's context is current. */
+/* Gives the stream the passes, and may wait for all but the last few. The GPU's context is current.
+ */
 weft_status launch_passes(struct queue *queue, const struct launch *launch);

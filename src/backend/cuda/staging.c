@@ -1,7 +1,7 @@
 #include "backend/cuda/staging.h"
 
+#include "backend/cuda/updates.h"
 #include "base/numbers.h"
-#include "base/pool.h"
 
 #include <string.h>
 
@@ -10,51 +10,16 @@ enum {
     SMALL_ALIGNMENT = 256,
     LEAST_CHUNKS = 4,             /* so that copying and crossing overlap */
     MIN_CHUNK_BYTES = 512 * 1024, /* takes as long to cross as to ask for */
-    MAX_CHUNK_BYTES = 2 << 20,    /* crosses before the pool's threads fall asleep */
-    SHARE_BYTES = 32 * 1024,      /* what a thread takes at a time */
-    COPYING_THREADS = 8,          /* enough to outrun the bus; more get in its way */
-    COMPARING_THREADS = 14,
+    MOST_HELD_BYTES = 256 * 1024, /* of an upload, for it to start together with the launch */
 };
 
-/* ---- Within the host ---- */
-
-struct update {
-    char *to;
-    const char *from;
-    size_t size, known_bytes;
-    _Atomic size_t claimed;
-    _Atomic uint64_t changed; /* a bit for each share */
-};
-_Static_assert(MAX_CHUNK_BYTES / SHARE_BYTES <= 64, "a chunk's shares fit in a word");
-
-static void update_shares(void *context, int worker) {
-    (void)worker;
-    struct update *update = context;
-    uint64_t changed = 0;
-    for (size_t at; (at = atomic_fetch_add(&update->claimed, SHARE_BYTES)) < update->size;) {
-        size_t size = MIN(update->size - at, SHARE_BYTES);
-        if (at + size <= update->known_bytes &&
-            memcmp(update->to + at, update->from + at, size) == 0)
-            continue;
-        memcpy(update->to + at, update->from + at, size);
-        changed |= UINT64_C(1) << (at / SHARE_BYTES);
-    }
-    if (changed)
-        update->changed |= changed;
-}
-
-/* Copies up to a chunk, and returns a part that holds all the changes. Bytes past `known_bytes`
- * count as changed. */
-static struct extent update_chunk(char *to, const char *from, size_t size, size_t known_bytes) {
-    struct update update = {.to = to, .from = from, .size = size, .known_bytes = known_bytes};
-    size_t threads = known_bytes ? COMPARING_THREADS : COPYING_THREADS;
-    pool_run(size <= SMALL_COPY_BYTES ? 1 : (int)MIN(size / SHARE_BYTES, threads), update_shares,
-             &update);
-    uint64_t changed = update.changed;
-    if (!changed)
-        return (struct extent){0, 0};
-    return (struct extent){(size_t)__builtin_ctzll(changed) * SHARE_BYTES,
-                           MIN(size, (size_t)(64 - __builtin_clzll(changed)) * SHARE_BYTES)};
+/* From pinned memory. */
+static cu_result send_up(const struct crossing *copy, size_t at, const char *from, size_t size) {
+    if (!copy->is_alone)
+        return stream_upload(copy->stream, copy->device + at, from, size);
+    CU_TRY(stream_carry(copy->stream,
+                        (struct parcel){copy->device + at, (uintptr_t)from, size, NULL}));
+    return size > MOST_HELD_BYTES ? stream_flush(copy->stream) : CU_SUCCESS;
 }
 
 /* ---- Small copies ---- */
@@ -67,30 +32,31 @@ static cu_result claim_small(struct staging *staging, const struct crossing *cop
         CU_TRY(cu.allocate_pinned(&area, SMALL_AREA_BYTES, 0));
         staging->small = area;
     }
-    if (staging->small_used + copy->size > SMALL_AREA_BYTES) {
-        CU_TRY(cu.wait_for_stream(copy->stream));
+    size_t phase = copy->device % SMALL_ALIGNMENT;
+    if (staging->small_used + phase + copy->size > SMALL_AREA_BYTES) {
+        CU_TRY(stream_wait(copy->stream));
         staging->small_used = 0;
     }
-    *place = staging->small + staging->small_used;
-    staging->small_used += round_up(copy->size, SMALL_ALIGNMENT);
+    *place = staging->small + staging->small_used + phase;
+    staging->small_used += round_up(phase + copy->size, SMALL_ALIGNMENT);
     return CU_SUCCESS;
 }
 
 static cu_result upload_small(struct staging *staging, const struct crossing *copy) {
-    if (copy->twin && !update_chunk(copy->twin, copy->host, copy->size, copy->known_bytes).end)
+    if (copy->twin && !update_bytes(copy->twin, copy->host, copy->size, copy->known_bytes).end)
         return CU_SUCCESS;
     char *place;
     CU_TRY(claim_small(staging, copy, &place));
     memcpy(place, copy->twin ? copy->twin : copy->host, copy->size);
-    return cu.upload(copy->device, place, copy->size, copy->stream);
+    return send_up(copy, 0, place, copy->size);
 }
 
 static cu_result download_small(struct staging *staging, const struct crossing *copy) {
     char *place = copy->twin;
     if (!place)
         CU_TRY(claim_small(staging, copy, &place));
-    CU_TRY(cu.download(place, copy->device, copy->size, copy->stream));
-    CU_TRY(cu.wait_for_stream(copy->stream));
+    CU_TRY(stream_download(copy->stream, place, copy->device, copy->size));
+    CU_TRY(stream_wait(copy->stream));
     memcpy(copy->host, place, copy->size);
     staging->small_used = 0;
     return CU_SUCCESS;
@@ -100,18 +66,18 @@ static cu_result download_small(struct staging *staging, const struct crossing *
 
 static size_t chunk_bytes(size_t size) {
     size_t chunk = MIN_CHUNK_BYTES;
-    while (chunk < MAX_CHUNK_BYTES && chunk * LEAST_CHUNKS < size)
+    while (chunk < MOST_UPDATE_BYTES && chunk * LEAST_CHUNKS < size)
         chunk *= 2;
     return chunk;
 }
 
-static cu_result make_room(struct staging *staging, cu_stream stream, size_t chunk) {
+static cu_result make_room(struct staging *staging, struct stream *stream, size_t chunk) {
     if (staging->slot_bytes >= chunk)
         return CU_SUCCESS;
     for (int i = 0; i < STAGING_SLOTS; i++)
         if (!staging->crossed[i])
             CU_TRY(cu.create_event(&staging->crossed[i], CU_EVENT_DISABLE_TIMING));
-    CU_TRY(cu.wait_for_stream(stream));
+    CU_TRY(stream_wait(stream));
     void *ring;
     CU_TRY(cu.allocate_pinned(&ring, chunk * STAGING_SLOTS, 0));
     if (staging->ring)
@@ -128,16 +94,17 @@ static char *slot_memory(const struct staging *staging, size_t slot) {
 static cu_result upload_through_twin(const struct crossing *copy, size_t chunk) {
     for (size_t at = 0; at < copy->size; at += chunk) {
         struct extent changed =
-            update_chunk(copy->twin + at, copy->host + at, MIN(copy->size - at, chunk),
+            update_bytes(copy->twin + at, copy->host + at, MIN(copy->size - at, chunk),
                          copy->known_bytes - MIN(at, copy->known_bytes));
         if (changed.end)
-            CU_TRY(cu.upload(copy->device + at + changed.begin, copy->twin + at + changed.begin,
-                             changed.end - changed.begin, copy->stream));
+            CU_TRY(send_up(copy, at + changed.begin, copy->twin + at + changed.begin,
+                           changed.end - changed.begin));
     }
     return CU_SUCCESS;
 }
 
 cu_result staging_upload(struct staging *staging, const struct crossing *copy) {
+    CU_TRY(fetches_drop(&staging->fetches, copy->stream));
     if (copy->size <= SMALL_COPY_BYTES)
         return upload_small(staging, copy);
     size_t chunk = chunk_bytes(copy->size);
@@ -148,9 +115,9 @@ cu_result staging_upload(struct staging *staging, const struct crossing *copy) {
     for (size_t at = 0; at < copy->size; at += chunk) {
         size_t slot = staging->next_slot++ % STAGING_SLOTS, part = MIN(copy->size - at, chunk);
         CU_TRY(cu.wait_for_event(staging->crossed[slot]));
-        update_chunk(slot_memory(staging, slot), copy->host + at, part, 0);
-        CU_TRY(cu.upload(copy->device + at, slot_memory(staging, slot), part, copy->stream));
-        CU_TRY(cu.record_event(staging->crossed[slot], copy->stream));
+        update_bytes(slot_memory(staging, slot), copy->host + at, part, 0);
+        CU_TRY(stream_upload(copy->stream, copy->device + at, slot_memory(staging, slot), part));
+        CU_TRY(cu.record_event(staging->crossed[slot], copy->stream->handle));
     }
     return CU_SUCCESS;
 }
@@ -161,22 +128,39 @@ static char *landing(const struct staging *staging, const struct crossing *copy,
 }
 
 /* The last chunk needs no event, as nothing follows it in the stream. */
-cu_result staging_download(struct staging *staging, const struct crossing *copy) {
+static cu_result download_by_engine(struct staging *staging, const struct crossing *copy) {
     if (copy->size <= SMALL_COPY_BYTES)
         return download_small(staging, copy);
     size_t size = copy->size, chunk = chunk_bytes(size), asked = 0;
     CU_TRY(make_room(staging, copy->stream, chunk));
     for (size_t at = 0; at < size; at += chunk) {
         for (; asked < MIN(size, at + chunk * STAGING_SLOTS); asked += chunk) {
-            CU_TRY(cu.download(landing(staging, copy, asked, chunk), copy->device + asked,
-                               MIN(size - asked, chunk), copy->stream));
+            CU_TRY(stream_download(copy->stream, landing(staging, copy, asked, chunk),
+                                   copy->device + asked, MIN(size - asked, chunk)));
             if (asked + chunk < size)
-                CU_TRY(
-                    cu.record_event(staging->crossed[asked / chunk % STAGING_SLOTS], copy->stream));
+                CU_TRY(cu.record_event(staging->crossed[asked / chunk % STAGING_SLOTS],
+                                       copy->stream->handle));
         }
         CU_TRY(at + chunk < size ? cu.wait_for_event(staging->crossed[at / chunk % STAGING_SLOTS])
-                                 : cu.wait_for_stream(copy->stream));
-        update_chunk(copy->host + at, landing(staging, copy, at, chunk), MIN(size - at, chunk), 0);
+                                 : stream_wait(copy->stream));
+        update_bytes(copy->host + at, landing(staging, copy, at, chunk), MIN(size - at, chunk), 0);
     }
     return CU_SUCCESS;
+}
+
+cu_result staging_download(struct staging *staging, const struct crossing *copy) {
+    struct fetches *fetches = &staging->fetches;
+    struct fetch *fetch = fetches_find(fetches, copy->device, copy->size);
+    if (!fetch) {
+        if (!copy->is_alone || fetches_are_under_way(fetches))
+            return download_by_engine(staging, copy);
+        CU_TRY(fetches_drop(fetches, copy->stream));
+        if (!fetches_add(fetches, copy->device, copy->size))
+            return download_by_engine(staging, copy);
+        fetch = &fetches->items[0];
+        fetch->landing = copy->twin;
+        CU_TRY(fetches_send(fetches, copy->stream));
+    }
+    staging->small_used = 0;
+    return fetch_take(fetch, copy->stream, copy->host, copy->size);
 }

@@ -1,10 +1,9 @@
 /* Copies between ordinary host memory and a GPU. The bus is several times faster from pinned
- * memory, so data goes in chunks through a ring of pinned slots, or through a twin (twins.h): while
- * the pool fills or empties one, the others cross. The GPU's context is current during these calls.
- */
+ * memory, so data goes in chunks through a ring of pinned slots, through a twin (twins.h), or as a
+ * fetch: while the pool fills or empties one, the others cross. The GPU's context is current. */
 #pragma once
 
-#include "backend/cuda/driver.h"
+#include "backend/cuda/fetches.h"
 
 enum { STAGING_SLOTS = 8, SMALL_COPY_BYTES = 64 * 1024 };
 
@@ -16,13 +15,15 @@ struct staging {
     cu_event crossed[STAGING_SLOTS]; /* each slot's latest chunk has */
     char *small;                     /* pinned too: small copies take turns along it */
     size_t small_used;
+    struct fetches fetches;
 };
 
 struct crossing {
-    cu_stream stream;
+    struct stream *stream;
     char *host;
     device_address device;
     size_t size;
+    bool is_alone; /* the GPU has no other queue, so the courier may carry it */
     /* Optional, and left the same as the device's bytes. Unless an upload is small, it may still be
      * read until the stream is next waited for. */
     char *twin;

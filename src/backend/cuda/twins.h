@@ -16,5 +16,11 @@ void twins_release(struct gpu *gpu, device_address address);
 cu_result twins_upload(struct gpu *gpu, struct staging *staging, const struct crossing *copy);
 cu_result twins_download(struct gpu *gpu, struct staging *staging, const struct crossing *copy);
 
+/* The place in a twin through which a copy of this address would go, or null. */
+char *twins_find(struct gpu *gpu, device_address address);
+
+/* Frees those that have long been unused, as when there is no room. No copy is under way. */
+void twins_remove_stale(struct gpu *gpu, int64_t now);
+
 /* Before the device works on the allocation that holds this address, if there is one. */
-void twins_note_use(struct gpu *gpu, device_address address, bool writes);
+void twins_note_use(struct gpu *gpu, struct stream *stream, device_address address, bool writes);

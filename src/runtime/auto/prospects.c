@@ -16,7 +16,7 @@ static const float LAUNCH_TIME = 8000, PASS_TIME = 1000, BEST_BUS_SPEED = 55;
  * this speed for each. Until then it is uploaded, at worst at this one. */
 static const float BEST_COMPARING_SPEED = 25, WORST_UPLOAD_SPEED = 5;
 /* What a wait adds to a launch, and how often at best a GPU starts one from its queue. */
-static const float WAIT_TIME = 7000, QUEUED_LAUNCH_TIME = 4500;
+static const float WAIT_TIME = 7000, QUEUED_LAUNCH_TIME = 2000;
 /* A buffer's move also allocates and faults in its new storage. */
 static const float MOVE_TIME = 10000, MOVE_SPEED = 10;
 /* A split falls short of its members' joint speed, and has threads to wake. */

@@ -171,6 +171,16 @@ weft_status transfers_send(struct transfers *transfers) {
     return queue_settle(queue, status);
 }
 
+void transfers_expect_delivery(const struct transfers *transfers) {
+    const struct regions *regions = &transfers->regions;
+    const struct backend *backend = transfers->queue.device->backend;
+    for (size_t i = 0; backend->expect_download && i < regions->count; i++)
+        for (struct extent run = {0, 0};
+             next_run(regions, &regions->items[i], needs_download, &run);)
+            backend->expect_download(transfers->queue.queue, transfers->mirrors[i].base + run.begin,
+                                     run.end - run.begin);
+}
+
 weft_status transfers_deliver(struct transfers *transfers, weft_status outcome) {
     byte_rule *rule = outcome == WEFT_ERROR_FAULT ? needs_download_after_fault : needs_download;
     return queue_settle(transfers->queue, move_down(transfers, rule));

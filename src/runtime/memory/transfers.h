@@ -31,6 +31,8 @@ void transfers_end(struct transfers *transfers);
 
 /* Before the first pass. Gives the plan's host arrays their addresses on the device. */
 weft_status transfers_send(struct transfers *transfers);
+/* Before the launch of the last pass, so that the device can send the results unasked. */
+void transfers_expect_delivery(const struct transfers *transfers);
 /* After the last, given how it ended. */
 weft_status transfers_deliver(struct transfers *transfers, weft_status outcome);
 

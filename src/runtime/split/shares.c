@@ -93,6 +93,8 @@ static weft_status start(struct run *run, struct lane *lane) {
     struct transfers *transfers = &lane->transfers;
     TRY(is_first_round(run) ? transfers_send(transfers) : transfers_catch_up(transfers));
     set_passes(run, lane);
+    if (is_last_round(run))
+        transfers_expect_delivery(transfers);
     lane->launch_start = trace_begin();
     return queue_settle(transfers->queue, queue_launch(transfers->queue, &lane->plan.launch));
 }

@@ -214,9 +214,6 @@ static void zero_shared_memory(const struct lowering *lowering) {
 static void adopt_body(const struct lowering *lowering, LLVMValueRef kernel,
                        geometry_values geometry) {
     struct unit *unit = lowering->unit;
-    LLVMValueRef pass =
-        LLVMBuildNSWAdd(unit->builder, LLVMGetParam(lowering->function, ENTRY_PASS),
-                        build_control_load(lowering, offsetof(struct control, pass_base)), "");
     value_list body = list_instructions(unit, kernel);
     move_body(kernel, lowering->function);
     LLVMBasicBlockRef prologue = LLVMGetInsertBlock(unit->builder);
@@ -228,7 +225,7 @@ static void adopt_body(const struct lowering *lowering, LLVMValueRef kernel,
         if (builtin_has_dimension(builtin)) {
             replace_instruction(instruction, geometry[builtin][builtin_selector(instruction)]);
         } else if (builtin == BUILTIN_PASS) {
-            replace_instruction(instruction, pass);
+            replace_instruction(instruction, LLVMGetParam(lowering->function, ENTRY_PASS));
         } else if (LLVMIsAAllocaInst(instruction)) {
             LLVMInstructionRemoveFromParent(instruction);
             LLVMInsertIntoBuilder(unit->builder, instruction);

@@ -63,8 +63,7 @@ void find_barriers(struct lowering *lowering) {
 }
 
 static LLVMValueRef stopped_address(const struct lowering *lowering) {
-    _Static_assert(offsetof(struct control, stopped) == 0, "the flag comes first");
-    return LLVMGetParam(lowering->function, ENTRY_CONTROL);
+    return LLVMGetParam(lowering->function, ENTRY_STOPPED);
 }
 
 static void store_in_fault(const struct lowering *lowering, size_t offset, LLVMValueRef value) {
@@ -203,7 +202,9 @@ static void lower_barrier(const struct lowering *lowering, const struct recorder
 static void skip_if_stopped(const struct lowering *lowering) {
     struct unit *unit = lowering->unit;
     LLVMPositionBuilderBefore(unit->builder, lowering->start);
-    LLVMValueRef stopped = build_control_load(lowering, offsetof(struct control, stopped));
+    LLVMValueRef stopped = LLVMBuildLoad2(unit->builder, unit->i32, stopped_address(lowering), "");
+    /* Only earlier passes matter, so it may come from the cache that sees no later writes. */
+    set_metadata(unit, stopped, "invariant.load", LLVMMDNodeInContext2(unit->context, NULL, 0));
     if (lowering->barriers.count || variant_has_local_memory(lowering->variant))
         stopped = build_intrinsic(unit, "llvm.nvvm.barrier0.or", NULL, 0, &stopped);
     leave_if(unit, lowering->start, LLVMBuildIsNotNull(unit->builder, stopped, ""), lowering->exit);

@@ -61,12 +61,3 @@ LLVMValueRef read_register(struct unit *unit, const char *name, unsigned dimensi
     name = arena_format(unit->arena, "llvm.nvvm.read.ptx.sreg.%s.%c", name, "xyz"[dimension]);
     return build_intrinsic(unit, name, NULL, 0, NULL);
 }
-
-LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset) {
-    struct unit *unit = lowering->unit;
-    LLVMValueRef field = build_byte_offset(unit, LLVMGetParam(lowering->function, ENTRY_CONTROL),
-                                           const_i32(unit, (int64_t)offset));
-    LLVMValueRef load = LLVMBuildLoad2(unit->builder, unit->i32, field, "");
-    set_metadata(unit, load, "invariant.load", LLVMMDNodeInContext2(unit->context, NULL, 0));
-    return load;
-}

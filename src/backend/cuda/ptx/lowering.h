@@ -75,5 +75,3 @@ LLVMValueRef read_register(struct unit *unit, const char *name, unsigned dimensi
 /* For every thread of a block, as it starts and ends. The builder is at the end of a block. */
 void open_tally_copies(const struct lowering *lowering);
 void fold_tally_copies(const struct lowering *lowering);
-/* Loads a field of the launch's struct control through the cache that does not see later writes. */
-LLVMValueRef build_control_load(const struct lowering *lowering, size_t offset);

@@ -13,20 +13,17 @@ enum { PTX_MAJOR_CAPABILITY = 7, WARP_SIZE = 32 };
 
 /* The entry's parameters: these, then the kernel's slots. */
 enum entry_parameter {
-    ENTRY_CONTROL, /* the address of a struct control, in device memory */
-    ENTRY_FAULT,   /* the address of a struct fault, in host memory that the device can write */
-    ENTRY_PASS,    /* this and the rest are int32_t */
-    ENTRY_ITEMS,   /* in each thread */
-    ENTRY_SIZE,    /* this and the rest have one for each dimension */
+    /* The address of an int32_t in device memory. The first item to fault sets it, and alone fills
+     * in the struct fault. */
+    ENTRY_STOPPED,
+    ENTRY_FAULT, /* the address of a struct fault, in host memory that the device can write */
+    ENTRY_PASS,  /* this and the rest are int32_t */
+    ENTRY_ITEMS, /* in each thread */
+    ENTRY_SIZE,  /* this and the rest have one for each dimension */
     ENTRY_ORIGIN = ENTRY_SIZE + 3,
     ENTRY_BEGIN = ENTRY_ORIGIN + 3, /* the box that the grid covers */
     ENTRY_END = ENTRY_BEGIN + 3,
     ENTRY_SLOTS = ENTRY_END + 3,
-};
-
-struct control {
-    int32_t stopped;   /* set by the first item to fault, which alone fills in the struct fault */
-    int32_t pass_base; /* added to ENTRY_PASS, so that one graph serves any run of passes */
 };
 
 /* Why a thread would run several items. A warp then takes that many runs of WARP_SIZE items along
