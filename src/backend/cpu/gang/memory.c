@@ -43,6 +43,9 @@ LLVMValueRef contiguous_access(const struct gang *gang, const struct access *acc
     LLVMValueRef plain = stored ? LLVMBuildStore(gang->builder, stored, start)
                                 : LLVMBuildLoad2(gang->builder, type, start, "");
     LLVMSetAlignment(plain, 1);
+    /* LLVM would shuffle a whole group's loads, and the processor then prefetches less. */
+    if (gang->parts > MAX_PARTS && is_invariant_load(gang->unit, access->original))
+        LLVMSetVolatile(plain, true);
     return tagged(gang, access, plain);
 }
 
