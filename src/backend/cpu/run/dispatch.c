@@ -3,6 +3,7 @@
  * Every thread has a share of them, the same in each launch so that its data stays in its cache,
  * and takes chunks from it; then it helps with the others' shares. Waking threads costs more than a
  * small launch does, so the caller starts alone unless the kernel has lately been slow.
+ * One with atomics may keep to the caller (solo.h).
  * Passes that prove short go on in lockstep (lockstep.h). */
 #include "backend/cpu/run/dispatch.h"
 
@@ -50,6 +51,7 @@ struct job {
     alignas(
         CACHE_LINE_BYTES) float callers_pace; /* for a cell, without the cost of using threads */
     bool caller_lacks_memory;
+    struct solo solo;
     struct share shares[MOST_THREADS];
 };
 
@@ -88,6 +90,7 @@ struct shift {
     int64_t now, deadline;
     int64_t most_cells, cells_run;
     float cell_nanoseconds;
+    struct solo *solo; /* while the caller keeps the pass to itself */
 };
 
 static void work_on_share(const struct job *job, struct share *share, struct shift *shift) {
@@ -106,6 +109,8 @@ static void work_on_share(const struct job *job, struct share *share, struct shi
         /* Cheap cells may be followed by dear ones, so chunks grow by steps. */
         shift->most_cells = 4 * length;
         shift->cells_run += end - first;
+        if (shift->solo && !solo_goes_on(shift->solo, end - first, shift->now))
+            shift->deadline = shift->now;
     }
 }
 
@@ -142,6 +147,7 @@ static void work_on_shares(void *context, int number) {
     shift.cell_nanoseconds = job->cell_nanoseconds;
     shift.most_cells = 1 + (int64_t)(CHUNK_NANOSECONDS / job->cell_nanoseconds);
     shift.cells_run = 0;
+    shift.solo = !number && job->solo.is_ahead ? &job->solo : NULL;
     work_on_share(job, &job->shares[number], &shift);
 
     /* In a short job, helpers that looked at other shares would only get in each other's way. */
@@ -183,7 +189,7 @@ static weft_status pin(struct job *job) {
 static weft_status run_shares(struct job *job) {
     do {
         TRY(pin(job));
-        pool_run(job->threads, work_on_shares, job);
+        pool_run(job->solo.is_ahead ? 1 : job->threads, work_on_shares, job);
         if (job->caller_lacks_memory)
             return fail_without_scratch();
     } while (shares_remain(job));
@@ -223,7 +229,13 @@ static weft_status run_together(struct job *job, int64_t first) {
         atomic_init(&share->next, share->begin);
     }
     job->callers_pace = job->cell_nanoseconds;
+    struct executable *executable = job->grid.launch->executable;
+    job->solo = (struct solo){0};
+    if (executable->header.has_atomics)
+        job->solo = begin_solo(&executable->solos, count, job->threads, clock_nanoseconds());
     weft_status status = run_shares(job);
+    if (job->solo.is_timed)
+        end_solo(&executable->solos, &job->solo, clock_nanoseconds());
     job->cell_nanoseconds = job->callers_pace;
     return status;
 }

@@ -1,5 +1,6 @@
 #include "backend/cpu/run/few_items.h"
 
+#include "backend/cpu/run/relaxed.h"
 #include "base/numbers.h"
 #include "base/os/clock.h"
 #include "base/pool.h"
@@ -19,11 +20,11 @@ struct turn begin_turn(struct few_items *few, int64_t gangs, int32_t passes) {
     struct turn turn = {
         .is_timed = true, .start = clock_nanoseconds(), .work = gangs * MAX(passes, 1)};
     /* A program's only launch gets no second turn, and idle threads are the greater risk. */
-    if (!atomic_load_explicit(&few->has_run, memory_order_relaxed)) {
-        atomic_store_explicit(&few->has_run, true, memory_order_relaxed);
+    if (!LOAD(few->has_run)) {
+        STORE(few->has_run, true);
         turn.is_guess = gangs < pool_thread_count();
     }
-    float pace = atomic_load_explicit(&few->leaders_pace, memory_order_relaxed);
+    float pace = LOAD(few->leaders_pace);
     turn.is_rival = trial_wants_bout(&few->trial, pace * (float)turn.work, turn.start, &turn.bout);
     turn.goes_singly = turn.is_guess || (trial_leader(&few->trial) == WAY_SCALAR) != turn.is_rival;
     return turn;
@@ -36,11 +37,11 @@ void end_turn(struct few_items *few, struct turn *turn) {
     float pace = (float)nanoseconds / (float)turn->work;
     if (turn->is_guess) {
         if (nanoseconds > HEAVY_LAUNCH_NANOSECONDS)
-            atomic_store_explicit(&few->trial.leader, WAY_SCALAR, memory_order_relaxed);
+            STORE(few->trial.leader, WAY_SCALAR);
         return;
     }
     if (!turn->is_rival) {
-        atomic_store_explicit(&few->leaders_pace, pace, memory_order_relaxed);
+        STORE(few->leaders_pace, pace);
         return;
     }
     float leaders = atomic_exchange_explicit(&few->leaders_pace, 0, memory_order_relaxed);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/run/few_items.h"
+#include "backend/cpu/run/solo.h"
 #include "backend/cpu/run/trial.h"
 #include "backend/cpu/task.h"
 
@@ -14,6 +15,7 @@ struct executable {
     _Atomic float cell_nanoseconds; /* in the latest launch; 0 before the first */
     struct trial trial;
     struct few_items few_items;
+    struct solo_record solos;
     LLVMOrcLLJITRef jit;
 };
 

@@ -1,5 +1,6 @@
 #include "backend/cpu/run/trial.h"
 
+#include "backend/cpu/run/relaxed.h"
 #include "base/error.h"
 #include "base/numbers.h"
 
@@ -15,9 +16,6 @@ static const float PATIENCE = 64; /* in bouts, while one is under way */
 static const float MOST_ADVANTAGE = 0.25f, WINNING_SCORE = 0.6f, FADING = 1 - 1.0f / 32;
 
 static const char *const WAY_NAMES[WAY_COUNT] = {"vector", "scalar", "refill"};
-
-#define LOAD(field) atomic_load_explicit(&(field), memory_order_relaxed)
-#define STORE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
 weft_status trial_begin(struct trial *trial, uint32_t ways) {
     *trial = (struct trial){.ways = ways, .leader = WAY_VECTOR};
