@@ -112,8 +112,12 @@ value_list pointer_roots(struct unit *unit, LLVMValueRef pointer) {
     return trace(unit, pointer, &has_offset);
 }
 
+bool is_row_start(const struct unit *unit, LLVMValueRef pointer) {
+    return LLVMIsAFreezeInst(pointer) && has_metadata(unit, pointer, ROW_START);
+}
+
 bool points_to_start(struct unit *unit, LLVMValueRef pointer) {
-    if (LLVMIsAFreezeInst(pointer) && has_metadata(unit, pointer, ROW_START))
+    if (is_row_start(unit, pointer))
         return true;
     bool has_offset = false;
     trace(unit, pointer, &has_offset);

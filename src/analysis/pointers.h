@@ -39,5 +39,7 @@ value_list pointer_roots(struct unit *unit, LLVMValueRef pointer);
 #define ROWS_ATTRIBUTE "weft.rows"
 #define ROW_START "weft.row"
 
+bool is_row_start(const struct unit *unit, LLVMValueRef pointer);
+
 /* Whether a pointer is always a root itself, with no offset, or the start of a row. */
 bool points_to_start(struct unit *unit, LLVMValueRef pointer);

@@ -1,6 +1,6 @@
 #include "passes/loop_checks.h"
 
-#include "analysis/cfg.h"
+#include "analysis/counters.h"
 #include "base/error.h"
 #include "ir/builtins.h"
 #include "ir/copies.h"
@@ -10,18 +10,14 @@ enum {
     LARGEST_LOOP = 80, /* instructions; in a larger one, checks count for little */
     MOST_COPIED = 400,
     DEEPEST_INDEX = 6,
-    LARGEST_STEP = 1 << 20,
 };
 
-/* for (counter = start; ...; counter += step) { ... }, going round while counter < end, or <=. */
 struct rising_loop {
     struct unit *unit;
     const struct cfg *cfg;
     const struct loop *loop;
     block_list blocks;
-    LLVMValueRef counter, start, end;
-    int64_t step;
-    bool includes_end;
+    struct loop_counter counter;
     LLVMValueRef is_safe; /* the test, as it grows at the end of the preheader */
 };
 
@@ -33,49 +29,10 @@ static bool is_index_type(const struct unit *unit, LLVMValueRef value) {
     return LLVMTypeOf(value) == unit->i32 || LLVMTypeOf(value) == unit->i64;
 }
 
-/* ---- Finding the counter ---- */
-
-static bool read_relation(struct rising_loop *rising, LLVMIntPredicate predicate, bool stays_if) {
-    switch (predicate) {
-    case LLVMIntEQ:
-    case LLVMIntNE: return rising->step == 1 && stays_if == (predicate == LLVMIntNE);
-    case LLVMIntSLE:
-    case LLVMIntULE: rising->includes_end = true; return stays_if;
-    case LLVMIntSLT:
-    case LLVMIntULT: return stays_if;
-    case LLVMIntSGT:
-    case LLVMIntUGT: rising->includes_end = true; return !stays_if;
-    default: return !stays_if;
-    }
-}
-
-static bool find_counter(struct rising_loop *rising) {
-    const struct loop *loop = rising->loop;
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->latch->ref);
-    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
-        !LLVMIsAICmpInst(LLVMGetCondition(branch)))
-        return false;
-    LLVMValueRef test = LLVMGetCondition(branch), next = LLVMGetOperand(test, 0);
-    if (opcode_of(next) != LLVMAdd || !is_index_type(rising->unit, next) ||
-        !is_constant_int(LLVMGetOperand(next, 1), &rising->step) || rising->step < 1 ||
-        rising->step > LARGEST_STEP)
-        return false;
-    rising->counter = LLVMGetOperand(next, 0);
-    rising->end = LLVMGetOperand(test, 1);
-    if (!LLVMIsAPHINode(rising->counter) ||
-        LLVMGetInstructionParent(rising->counter) != loop->header->ref ||
-        phi_value_from(rising->counter, loop->latch->ref) != next ||
-        !is_invariant(rising, rising->end))
-        return false;
-    rising->start = phi_value_from(rising->counter, loop->preheader->ref);
-    return read_relation(rising, LLVMGetICmpPredicate(test),
-                         loop->latch->successors.items[0] == loop->header);
-}
-
 static bool is_linear(const struct rising_loop *rising, LLVMValueRef value, int depth) {
     if (!is_index_type(rising->unit, value))
         return false;
-    if (value == rising->counter || is_invariant(rising, value))
+    if (value == rising->counter.phi || is_invariant(rising, value))
         return true;
     LLVMOpcode opcode = opcode_of(value);
     if (depth && (opcode == LLVMSExt || opcode == LLVMZExt))
@@ -115,7 +72,7 @@ static LLVMValueRef build_invariant(struct rising_loop *rising, LLVMValueRef val
 
 static LLVMValueRef build_at(struct rising_loop *rising, LLVMValueRef value, LLVMValueRef counter) {
     struct unit *unit = rising->unit;
-    if (value == rising->counter)
+    if (value == rising->counter.phi)
         return counter;
     if (is_invariant(rising, value))
         return build_invariant(rising, value);
@@ -133,17 +90,18 @@ static void build_test(struct rising_loop *rising, value_list checks) {
     LLVMPositionBuilderBefore(unit->builder,
                               LLVMGetBasicBlockTerminator(rising->loop->preheader->ref));
     rising->is_safe = const_int(unit->i1, 1);
-    LLVMValueRef ends[] = {build_invariant(rising, rising->start),
-                           LLVMBuildSub(unit->builder, build_invariant(rising, rising->end),
-                                        const_i64(unit, !rising->includes_end), "")};
+    LLVMValueRef ends[] = {build_invariant(rising, rising->counter.start),
+                           LLVMBuildSub(unit->builder, build_invariant(rising, rising->counter.end),
+                                        const_i64(unit, !rising->counter.includes_end), "")};
     require(rising, LLVMIntULE, ends[0], ends[1]);
-    require(rising, LLVMIntULE, ends[1], const_i64(unit, INT32_MAX - rising->step));
+    require(rising, LLVMIntULE, ends[1], const_i64(unit, INT32_MAX - rising->counter.step));
     for (size_t i = 0; i < checks.count; i++) {
         LLVMValueRef index = LLVMGetOperand(checks.items[i], CHECK_INDEX);
         LLVMValueRef length =
             LLVMBuildFreeze(unit->builder, LLVMGetOperand(checks.items[i], CHECK_LENGTH), "");
-        bool is_counter = index == rising->counter ||
-                          (LLVMIsACastInst(index) && LLVMGetOperand(index, 0) == rising->counter);
+        bool is_counter =
+            index == rising->counter.phi ||
+            (LLVMIsACastInst(index) && LLVMGetOperand(index, 0) == rising->counter.phi);
         for (size_t end = is_counter; end < 2; end++)
             require(rising, LLVMIntULT, build_at(rising, index, ends[end]), length);
     }
@@ -211,7 +169,7 @@ static value_list find_linear_checks(struct rising_loop *rising, size_t *size) {
 /* Returns the instructions copied. */
 static size_t hoist_from(struct unit *unit, const struct cfg *cfg, const struct loop *loop) {
     struct rising_loop rising = {.unit = unit, .cfg = cfg, .loop = loop};
-    if (!loop->preheader || !loop->latch || !find_counter(&rising))
+    if (!find_loop_counter(unit, cfg, loop, &rising.counter))
         return 0;
     size_t size = 0;
     value_list checks = find_linear_checks(&rising, &size);

@@ -41,15 +41,16 @@ bool is_unchanging(struct unit *unit, LLVMValueRef access, const struct access_p
     return is_invariant_load(unit, access) || LLVMIsAGlobalVariable(plan->address.base);
 }
 
-/* Whether it moves whole elements of a buffer or table that is readable from end to end. */
-static bool is_in_plain_array(struct unit *unit, const struct item *item, LLVMValueRef access,
-                              const struct access_plan *plan) {
-    const struct address *address = &plan->address;
+static bool moves_whole_elements(struct unit *unit, LLVMValueRef access) {
     LLVMTypeRef type = accessed_type(access);
-    return is_load_or_store(access) && type != unit->pointer && plan->narrow &&
-           has_aligned_offset(unit, accessed_pointer(access), type_size(unit, type)) &&
-           (LLVMIsAGlobalVariable(address->base) ||
-            (LLVMIsAArgument(address->base) && argument_number(address->base) < item->slot_count));
+    return is_load_or_store(access) && type != unit->pointer &&
+           has_aligned_offset(unit, accessed_pointer(access), type_size(unit, type));
+}
+
+/* A buffer or table that is readable from end to end. */
+static bool is_plain_array(const struct item *item, LLVMValueRef base) {
+    return LLVMIsAGlobalVariable(base) ||
+           (LLVMIsAArgument(base) && argument_number(base) < item->slot_count);
 }
 
 /* A lane that is on has an index from 0 to INT32_MAX, so a rising one cannot wrap between them. */
@@ -98,11 +99,13 @@ struct access_plan plan_access(struct unit *unit, const struct item *item,
     if (plan.pattern != ACCESS_REGULAR && plan.step >= 0 && has_one_base &&
         has_exchange(divergence, &plan.address, size))
         plan.pattern = ACCESS_EXCHANGED;
-    if (!is_in_plain_array(unit, item, load_or_store, &plan))
+    bool is_plain = is_plain_array(item, plan.address.base);
+    if (item->variant->wide_buffers || !moves_whole_elements(unit, load_or_store) ||
+        !(is_plain || is_row_start(unit, plan.address.base)))
         return plan;
     if (may_tile(unit, item, divergence->cfg, target, load_or_store, &plan))
         plan.pattern = ACCESS_TILED;
-    else if (LLVMIsALoadInst(load_or_store) && target->set == ISA_AVX512)
+    else if (is_plain && LLVMIsALoadInst(load_or_store) && target->set == ISA_AVX512)
         plan.lookup = choose_lookup(unit, item, divergence, load_or_store, &plan);
     plan.reach = lookup_reach(unit, &plan.address, size);
     return plan;

@@ -1,6 +1,7 @@
 /* How the addresses of a gang's lanes lie, which decides how a load or store is done. */
 #pragma once
 
+#include "analysis/counters.h"
 #include "analysis/divergence.h"
 #include "analysis/pointers.h"
 #include "backend/cpu/item/item.h"
@@ -31,6 +32,7 @@ struct access_plan {
     /* The base is the start of a small buffer, so an offset that passed its check fits 32 bits. */
     bool narrow;
     enum lookup lookup;
+    struct loop_counter counter; /* of the loop in which a tiled load walks along a row */
     uint64_t reach; /* of a table lookup: the bytes from the base that it stays within */
 };
 

@@ -12,8 +12,9 @@ bool is_unchanging(struct unit *unit, LLVMValueRef access, const struct access_p
 
 /* ---- walks.c ---- */
 
+/* The access may also be in a row of a buffer of rows, and the plan then gets its counter. */
 bool may_tile(struct unit *unit, const struct item *item, const struct cfg *cfg,
-              const struct cpu_target *target, LLVMValueRef access, const struct access_plan *plan);
+              const struct cpu_target *target, LLVMValueRef access, struct access_plan *plan);
 
 /* ---- lookups.c ---- */
 

@@ -54,14 +54,11 @@ static LLVMValueRef load_numbered(struct unit *unit, LLVMTypeRef type, LLVMValue
                           element_at(unit, type, array, const_i32(unit, number)), "");
 }
 
-/* The parameters of a function that moves a tile. The last two have an i32 for each lane. */
-enum { TILE, BASE, STARTS, COUNTS };
+/* The parameters of a function that moves a tile. The last two have an entry for each lane. */
+enum { TILE, STARTS, COUNTS };
 
-static LLVMValueRef start_of_row(const struct gang *gang, const struct access *access,
-                                 LLVMValueRef function, unsigned lane) {
-    struct unit *unit = gang->unit;
-    return element_at(unit, access->type, LLVMGetParam(function, BASE),
-                      load_numbered(unit, unit->i32, LLVMGetParam(function, STARTS), lane));
+static LLVMValueRef start_of_row(struct unit *unit, LLVMValueRef function, unsigned lane) {
+    return load_numbered(unit, unit->pointer, LLVMGetParam(function, STARTS), lane);
 }
 
 static void read_rows(const struct gang *gang, const struct access *access, LLVMValueRef function) {
@@ -69,7 +66,7 @@ static void read_rows(const struct gang *gang, const struct access *access, LLVM
     LLVMTypeRef type = vector_type(gang, cell_type(gang, access));
     LLVMValueRef rows[MAX_PART_LANES];
     for (unsigned lane = 0; lane < gang->lanes; lane++) {
-        LLVMValueRef row = start_of_row(gang, access, function, lane);
+        LLVMValueRef row = start_of_row(unit, function, lane);
         rows[lane] = LLVMBuildLoad2(gang->builder, type, row, "");
         LLVMSetAlignment(rows[lane], 1);
         prefetch(unit, row);
@@ -96,7 +93,7 @@ static void write_rows(const struct gang *gang, const struct access *access,
     LLVMTypeRef counter = LLVMIntTypeInContext(unit->context, 8 * (unsigned)MIN(access->size, 4));
     for (unsigned lane = 0; lane < gang->lanes; lane++) {
         LLVMValueRef count = load_numbered(unit, unit->i32, LLVMGetParam(function, COUNTS), lane);
-        LLVMValueRef row = start_of_row(gang, access, function, lane);
+        LLVMValueRef row = start_of_row(unit, function, lane);
         LLVMValueRef arguments[] = {
             LLVMBuildBitCast(builder, rows[lane], type, ""), row, const_i32(unit, 1),
             first_lanes(unit, length, LLVMBuildTrunc(builder, count, counter, ""))};
@@ -115,7 +112,7 @@ static void move_tile(const struct gang *gang, const struct access *access,
                                     gang->lanes, (int)access->size);
     LLVMValueRef function = LLVMGetNamedFunction(unit->module, name);
     if (!function) {
-        LLVMTypeRef parameters[] = {unit->pointer, unit->pointer, unit->pointer, unit->pointer};
+        LLVMTypeRef parameters[] = {unit->pointer, unit->pointer, unit->pointer};
         LLVMBasicBlockRef caller = LLVMGetInsertBlock(gang->builder);
         function = begin_helper(
             unit, name, LLVMFunctionType(unit->void_type, parameters, COUNTS + stores, false),
@@ -139,9 +136,16 @@ static LLVMValueRef new_tile(const struct gang *gang, const struct access *acces
                           LLVMArrayType2(vector_type(gang, cell_type(gang, access)), gang->lanes));
 }
 
-/* Counted from the buffer's start, so not below 0 in a lane that is on. */
+/* Counted from the start of the buffer or row, so not below 0 in a lane that is on. */
 static LLVMValueRef element_numbers(const struct gang *gang, const struct access *access) {
     return sum_offsets(gang, &access->plan->address, access->part, gang->unit->i32, access->size);
+}
+
+/* One for all the lanes, or a vector. */
+static LLVMValueRef base_of(const struct gang *gang, const struct access *access) {
+    LLVMValueRef base = access->plan->address.base;
+    return is_uniform(gang->divergence, base) ? scalar_of(gang, base)
+                                              : vector_of(gang, base, access->part);
 }
 
 /* A helper takes a vector by its address. */
@@ -159,9 +163,9 @@ struct tile {
     LLVMValueRef expected; /* a variable: that round's indices */
 };
 
-/* Whether a row from any of these indices would reach past the end of the buffer. */
-static LLVMValueRef is_near_end(const struct gang *gang, const struct access *access,
-                                LLVMValueRef indices) {
+/* The lanes in which a tile from these indices would pass the end of the buffer. */
+static LLVMValueRef near_end_of_buffer(const struct gang *gang, const struct access *access,
+                                       LLVMValueRef indices) {
     struct unit *unit = gang->unit;
     LLVMBuilderRef builder = gang->builder;
     LLVMValueRef bytes = buffer_bytes(gang, access->plan->address.base);
@@ -169,23 +173,38 @@ static LLVMValueRef is_near_end(const struct gang *gang, const struct access *ac
         builder, LLVMBuildUDiv(builder, bytes, const_i64(unit, access->size), ""), unit->i32, "");
     LLVMValueRef last_start =
         LLVMBuildSub(builder, count, const_i32(unit, rounds_in_tile(gang, access)), "");
-    return any_in_part(gang,
-                       LLVMBuildICmp(builder, LLVMIntSGT, indices, splat(gang, last_start), ""));
+    return LLVMBuildICmp(builder, LLVMIntSGT, indices, splat(gang, last_start), "");
 }
 
-/* Near the end of the buffer, a gather fills just the tile's last round. */
+/* The lanes that may not have a tile's worth of rounds left. */
+static LLVMValueRef near_end_of_loop(const struct gang *gang, const struct access *access) {
+    LLVMBuilderRef builder = gang->builder;
+    const struct loop_counter *counter = &access->plan->counter;
+    LLVMValueRef now = vector_of(gang, counter->phi, access->part);
+    LLVMValueRef end = vector_of(gang, counter->end, access->part);
+    int64_t least = rounds_in_tile(gang, access) - counter->includes_end;
+    LLVMValueRef spare = LLVMBuildSub(builder, LLVMBuildSub(builder, end, now, ""),
+                                      lane_sequence(gang, LLVMTypeOf(counter->phi), least, 0), "");
+    LLVMValueRef signs = LLVMBuildOr(builder, LLVMBuildOr(builder, now, end, ""), spare, "");
+    signs = LLVMBuildOr(builder, signs, LLVMBuildSub(builder, end, now, ""), "");
+    return LLVMBuildICmp(builder, LLVMIntSLT, signs, LLVMConstNull(LLVMTypeOf(signs)), "");
+}
+
+/* Near the end, a gather fills just the tile's last round. */
 static void fill_tile(const struct gang *gang, const struct access *access, const struct tile *tile,
                       struct indexed_address address, LLVMBasicBlockRef ready) {
     struct unit *unit = gang->unit;
     LLVMBuilderRef builder = gang->builder;
-    LLVMTypeRef type = LLVMTypeOf(address.index);
-    LLVMValueRef starts = blend(gang, access->mask, address.index, LLVMConstNull(type));
+    LLVMValueRef is_near_end = access->plan->counter.phi
+                                   ? near_end_of_loop(gang, access)
+                                   : near_end_of_buffer(gang, access, address.index);
     LLVMBuildStore(
         builder,
         blend(gang, access->mask, address.index, lane_sequence(gang, unit->i32, INT32_MIN, 0)),
         tile->expected);
     LLVMBasicBlockRef gathered = append_block(unit, ""), transposed = append_block(unit, "");
-    build_cold_branch(unit, is_near_end(gang, access, starts), gathered, transposed);
+    build_cold_branch(unit, any_in_part(gang, mask_and(gang, access->mask, is_near_end)), gathered,
+                      transposed);
 
     LLVMPositionBuilderAtEnd(builder, gathered);
     LLVMValueRef last = const_i32(unit, rounds_in_tile(gang, access) - 1);
@@ -200,7 +219,9 @@ static void fill_tile(const struct gang *gang, const struct access *access, cons
     LLVMBuildBr(builder, ready);
 
     LLVMPositionBuilderAtEnd(builder, transposed);
-    move_tile(gang, access, (LLVMValueRef[]){tile->vectors, address.base, in_memory(gang, starts)});
+    LLVMValueRef starts = blend(gang, access->mask, address_at(gang, address, address.index),
+                                splat(gang, tile->vectors)); /* which is safe to read */
+    move_tile(gang, access, (LLVMValueRef[]){tile->vectors, in_memory(gang, starts)});
     LLVMBuildStore(builder, const_i32(unit, 0), tile->next);
     LLVMBuildBr(builder, ready);
 }
@@ -208,8 +229,8 @@ static void fill_tile(const struct gang *gang, const struct access *access, cons
 LLVMValueRef tiled_load(const struct gang *gang, const struct access *access) {
     struct unit *unit = gang->unit;
     LLVMBuilderRef builder = gang->builder;
-    struct indexed_address address = {scalar_of(gang, access->plan->address.base),
-                                      element_numbers(gang, access), access->size};
+    struct indexed_address address = {base_of(gang, access), element_numbers(gang, access),
+                                      access->size};
     LLVMTypeRef type = vector_type(gang, cell_type(gang, access)),
                 indices = LLVMTypeOf(address.index);
     LLVMValueRef used_up = const_i32(unit, rounds_in_tile(gang, access));
@@ -261,9 +282,9 @@ static void write_out_if(const struct gang *gang, const struct filling_tile *til
     LLVMPositionBuilderAtEnd(builder, write);
     LLVMValueRef counts = load_variable(gang, tile->counts);
     LLVMValueRef starts = LLVMBuildSub(builder, load_variable(gang, tile->ends), counts, "");
+    starts = element_at(unit, tile->access.type, tile->base, starts);
     move_tile(gang, &tile->access,
-              (LLVMValueRef[]){tile->vectors, tile->base, in_memory(gang, starts),
-                               in_memory(gang, counts)});
+              (LLVMValueRef[]){tile->vectors, in_memory(gang, starts), in_memory(gang, counts)});
     LLVMBuildStore(builder, const_i32(unit, 0), tile->rounds);
     LLVMBuildStore(builder, LLVMConstNull(LLVMTypeOf(counts)), tile->counts);
     LLVMBuildBr(builder, rest);
@@ -310,7 +331,7 @@ LLVMValueRef tiled_store(struct gang *gang, const struct access *access) {
     const struct block *block = cfg_block_of(gang->divergence->cfg, access->original);
     struct filling_tile tile = {*access,
                                 block->loop,
-                                scalar_of(gang, access->plan->address.base),
+                                base_of(gang, access),
                                 new_tile(gang, access),
                                 build_initialized_variable(unit, const_i32(unit, 0)),
                                 build_initialized_variable(unit, zeros),

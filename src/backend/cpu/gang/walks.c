@@ -67,9 +67,34 @@ static bool has_row_to_itself(struct unit *unit, const struct cfg *cfg, LLVMValu
     return true;
 }
 
+/* Whether an item that has begun the loop is sure to run all the rounds that its counter says. */
+static bool runs_to_its_end(const struct cfg *cfg, const struct loop *loop) {
+    for (size_t b = loop->header->index;
+         b < cfg->blocks.count && loop_contains(loop, cfg->blocks.items[b]); b++) {
+        const struct block *block = cfg->blocks.items[b];
+        for (size_t s = 0; s < block->successors.count; s++)
+            if (block != loop->latch && !loop_contains(loop, block->successors.items[s]))
+                return false;
+        FOR_EACH_INSTRUCTION (instruction, block->ref)
+            if (builtin_called(instruction) != NOT_A_BUILTIN)
+                return false;
+        if (block->loop != loop) /* which might never end */
+            return false;
+    }
+    return true;
+}
+
+/* A row's length is not known, so a load reads ahead only what later rounds would. */
+static bool may_read_ahead_in_row(struct unit *unit, const struct cfg *cfg,
+                                  const struct block *block, struct shape walk,
+                                  struct access_plan *plan) {
+    return walk.exact_bits >= 32 && block_dominates(block, block->loop->latch) &&
+           runs_to_its_end(cfg, block->loop) &&
+           find_loop_counter(unit, cfg, block->loop, &plan->counter) && plan->counter.step == 1;
+}
+
 bool may_tile(struct unit *unit, const struct item *item, const struct cfg *cfg,
-              const struct cpu_target *target, LLVMValueRef access,
-              const struct access_plan *plan) {
+              const struct cpu_target *target, LLVMValueRef access, struct access_plan *plan) {
     uint64_t size = type_size(unit, accessed_type(access));
     /* At a barrier, a tile would have to be saved. */
     if (plan->pattern != ACCESS_SCATTERED || target->set == ISA_SSE2 ||
@@ -81,6 +106,10 @@ bool may_tile(struct unit *unit, const struct item *item, const struct cfg *cfg,
         return false;
     struct shape walk = walk_of(cfg, access, &plan->address);
     if (walk.stride != (int64_t)size)
+        return false;
+    if (LLVMIsAInstruction(plan->address.base) &&
+        (loop_contains(block->loop, cfg_block_of(cfg, plan->address.base)) ||
+         (!access_writes(access) && !may_read_ahead_in_row(unit, cfg, block, walk, plan))))
         return false;
     if (is_unchanging(unit, access, plan))
         return true;

@@ -47,6 +47,29 @@ public class RowsTest {
     }
 
     @Test
+    public void eachItemWalksARowOfItsOwnLength() {
+        int[][] from = IntStream.range(0, 301).mapToObj(y -> ints(100 + y * 7 % 90, x -> x * y)).toArray(int[][]::new);
+        int[][] sums = Arrays.stream(from).map(row -> new int[row.length]).toArray(int[][]::new);
+        int[] firstForty = new int[from.length];
+        new Kernel() {
+            @Override public void run() {
+                int y = getGlobalId();
+                int[] row = from[y];
+                int sum = 0;
+                for (int x = 0; x < row.length; x++) {
+                    sum += row[x];
+                    sums[y][x] = sum;
+                }
+                for (int x = 0; x < 40; x++) {
+                    firstForty[y] += row[x];
+                }
+            }
+        }.execute(from.length);
+        IntStream.range(0, from.length).forEach(y -> assertEach(sums[y], x -> y * x * (x + 1) / 2));
+        assertEach(firstForty, y -> 780 * y);
+    }
+
+    @Test
     public void theCpuMakesNoCopyOfLongRows() {
         assumeTrue(Checks.isOnCpu());
         new Adder(8, 1024).runAndCheck();
