@@ -1,3 +1,4 @@
+#include "analysis/cfg.h"
 #include "base/error.h"
 #include "ir/values.h"
 #include "runtime/api/registry.h"
@@ -67,6 +68,7 @@ static weft_status compile_and_count(struct unit *unit, void *context) {
     variant.fixed.is_thorough = census->is_thorough;
     LLVMTargetMachineRef machine;
     TRY(specialize_kernel(unit, &kernel->prepared, &variant));
+    census->source_loops = (unsigned)cfg_build(unit, unit_kernel(unit))->loops.count;
     TRY(use_cpu_target(unit, census->target, &machine));
     TRY(lower_for_cpu(unit, &kernel->prepared, &variant, census->target, machine, &census->header));
     value_list all = list_instructions(

@@ -131,6 +131,16 @@ static void long_division_needs_avx2_to_stay_in_vectors(void **target) {
     assert_int_equal(census.vector_divisions > 0, census.target->set == ISA_SSE2);
 }
 
+WEFT_KERNEL static void from_a_start(const int *starts, const float *in, float *out) {
+    int i = weft_global_id(0);
+    for (int k = 0; k < 500; k++)
+        out[i] += in[starts[i] + k];
+}
+
+static void a_loop_gets_a_copy_without_its_check(void **target) {
+    assert_int_equal(CENSUS(from_a_start).source_loops, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FOR_EACH_SET(a_uniform_branch_survives),
@@ -142,6 +152,7 @@ int main(void) {
         FOR_EACH_SET(a_varying_branch_masks_its_accesses),
         FOR_EACH_SET(math_casts_and_division_stay_in_vectors),
         FOR_EACH_SET(long_division_needs_avx2_to_stay_in_vectors),
+        FOR_EACH_SET(a_loop_gets_a_copy_without_its_check),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
