@@ -114,12 +114,30 @@ TEST(lanes_that_are_off_undo_no_store) {
     assert_each(i, GROUPS * GROUP, out[i], (i & ~3) + (in[i / 4] & 3));
 }
 
+WEFT_KERNEL void broadcast(const int *numbers, int *chosen) {
+    WEFT_LOCAL int shared[2];
+    int i = weft_local_id(0), id = weft_global_id(0);
+    if (i == 0)
+        shared[0] = numbers[id];
+    if (i == (numbers[weft_group_id(0)] & (GROUP - 1)))
+        shared[1] = id;
+    weft_barrier();
+    chosen[id] = shared[0] ^ shared[1];
+}
+
+TEST(one_item_stores_for_its_group) {
+    assert_runs(broadcast, weft_groups(weft_range(GROUPS * GROUP), GROUP), WHOLE(in), WHOLE(out));
+    assert_each(i, GROUPS * GROUP, out[i],
+                in[i - i % GROUP] ^ (i - i % GROUP + (in[i / GROUP] & (GROUP - 1))));
+}
+
 int main(void) {
     setenv("WEFT_SPECIALIZE", "always", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bitonic_sorts),
         cmocka_unit_test(a_scan_by_a_tree),
         cmocka_unit_test(lanes_that_are_off_undo_no_store),
+        cmocka_unit_test(one_item_stores_for_its_group),
     };
     return cmocka_run_group_tests(tests, fill, NULL);
 }

@@ -77,11 +77,12 @@ struct access_plan plan_access(struct unit *unit, const struct item *item,
                                const struct divergence *divergence, const struct cpu_target *target,
                                LLVMValueRef load_or_store) {
     LLVMValueRef pointer = accessed_pointer(load_or_store);
-    if (is_uniform(divergence, pointer))
-        return (struct access_plan){.pattern = ACCESS_UNIFORM};
-
-    struct access_plan plan = {.pattern = ACCESS_SCATTERED,
+    struct access_plan plan = {.pattern = ACCESS_UNIFORM,
                                .address = decompose_address(unit, pointer)};
+    if (is_uniform(divergence, pointer))
+        return plan;
+
+    plan.pattern = ACCESS_SCATTERED;
     bool has_one_base = is_uniform(divergence, plan.address.base);
     plan.narrow =
         !item->variant->wide_buffers && has_one_base && points_to_start(unit, plan.address.base);
