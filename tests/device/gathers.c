@@ -14,6 +14,8 @@ CASE(
     })
 CASE(a_field_that_the_data_chooses, int, 4, out[4 * i] = 1; out[4 * i + (in[i] & 3)] = 2;
      out[4 * i + 1] += out[4 * i];)
+CASE(a_field_read_back_by_another_name, unsigned, 6, unsigned j = 5 * i + n, *p = out + j;
+     p[0] = in[i]; unsigned between = p[1]; p[2] = i; p[3] = 3 * between + (out + (j - 1))[1];)
 CASE(long_records, int, 13, int *p = out + 13 * i;
      for (int k = 0; k < 4; k++) p[3 * k] += p[12 - k] ^ in[13 * i + 5];)
 CASE(records_backwards, int, 3, out[3 * (n - 1 - i) + 1] = in[3 * (n - 1 - i) + 2];)
@@ -116,6 +118,7 @@ int main(void) {
         cmocka_unit_test(fields_in_any_order),
         cmocka_unit_test(fields_under_a_mask),
         cmocka_unit_test(a_field_that_the_data_chooses),
+        cmocka_unit_test(a_field_read_back_by_another_name),
         cmocka_unit_test(long_records),
         cmocka_unit_test(records_backwards),
         cmocka_unit_test(any_record),

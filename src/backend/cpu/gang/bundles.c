@@ -34,6 +34,9 @@ static struct bundle *gather_bundle(struct gang *gang, LLVMValueRef first,
             break;
         if (!accessed_pointer(next) || regions_differ(unit, first, next))
             continue;
+        /* Another bundle's stores have moved down to this one. */
+        if (!stores && access_writes(next) && map_get(&gang->bundles, next))
+            break;
         int place = place_beside(unit, first, plan, next);
         if (stores ? !place || bundle->members[place] : !place && access_writes(next))
             break;
