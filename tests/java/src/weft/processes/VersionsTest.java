@@ -2,6 +2,7 @@ package weft.processes;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assume.assumeFalse;
+import static org.junit.Assume.assumeTrue;
 import static weft.support.Checks.assertContains;
 
 import java.io.IOException;
@@ -102,7 +103,10 @@ public class VersionsTest {
 
     @Test
     public void classesForJava8Compile() throws Exception {
-        assertContains(run(jdks(17).get(0), "8", BRIDGES), "[100, 103, 104] 1 item 3 of 4");
+        Path jdk = jdks(17).get(0);
+        // A GPU pack's runtime leaves out the older releases' signatures.
+        assumeTrue(Files.exists(jdk.resolve("lib/ct.sym")));
+        assertContains(run(jdk, "8", BRIDGES), "[100, 103, 104] 1 item 3 of 4");
     }
 
     @Test
