@@ -235,12 +235,20 @@ static void measure_each_size(void) {
 enum { BALANCING_ATTEMPTS = 4, FIRST_STEPS = 60, MOST_STEPS = 2000 };
 
 /* As a scalar, the count would be specialized on, at some moment after it was adjusted. */
-WEFT_KERNEL void balanced(const int *steps, const float *seeds, float *orbits) {
-    int i = weft_global_id(0);
-    float x = seeds[i];
+static float orbit(float x, const int *steps) {
     for (int step = 0; step < *steps; step++)
         x = 3.7F * x * (1 - x);
-    orbits[i] = x;
+    return x;
+}
+
+WEFT_KERNEL void balanced(const int *steps, const float *seeds, float *orbits) {
+    int i = weft_global_id(0);
+    orbits[i] = orbit(seeds[i], steps);
+}
+
+WEFT_KERNEL void balanced_output(const int *steps, float *orbits) {
+    int i = weft_global_id(0);
+    orbits[i] = orbit((float)(i % 1000 + 1) / 1024, steps);
 }
 
 static int item_count, *step_count;
@@ -254,6 +262,11 @@ static void run_balanced(void) {
 static void run_on_fresh_seeds(void) {
     LAUNCH(balanced, weft_range(item_count), DATA(step_count), DATA(other_seeds), DATA(orbits));
     run_balanced();
+}
+
+/* With no input to send or compare, a GPU takes the least from the host's threads. */
+static void run_without_seeds(void) {
+    LAUNCH(balanced_output, weft_range(item_count), DATA(step_count), DATA(orbits));
 }
 
 static void set_up_balanced(int size) {
@@ -274,6 +287,7 @@ static const int BALANCED_SIZES[] = {1 << 22, 1 << 24, 1 << 26};
 static const struct workload BALANCED[] = {
     {.name = "balanced", .set_up = set_up_balanced, .run = run_balanced},
     {.name = "balanced_fresh", .set_up = set_up_balanced, .run = run_on_fresh_seeds},
+    {.name = "balanced_output", .set_up = set_up_balanced, .run = run_without_seeds},
 };
 
 /* ---- The program ---- */
