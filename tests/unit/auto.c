@@ -62,7 +62,7 @@ static void spend_time(int device, const struct launch *launch) {
 
 static void launch_on_gpu(int ordinal, const struct launch *launch) {
     spend_time(GPU + ordinal, launch);
-    if (world.uploads_left && world.uploads_left--)
+    if (world.uploads_left-- > 0)
         world.busy[GPU] += (int64_t)world.upload_time;
     world.lingering = launch->may_linger ? world.wait : 0;
     world.busy[GPU] += world.wait - world.lingering;

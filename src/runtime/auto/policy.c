@@ -121,8 +121,9 @@ static void continue_trial(struct policy *policy, float work, float nanoseconds)
         own->count > 1 && policy->against > 0 && warm > HOPELESS_RATIO * policy->against;
     policy->loss += nanoseconds - policy->against;
     policy->launches_left = is_hopeless || policy->loss > MOST_LOSS ? 0 : policy->launches_left - 1;
-    if (policy->cold_launches_left && !--policy->cold_launches_left)
-        own->count = 0;
+    if (policy->cold_launches_left == 1)
+        own->count = 0; /* only the times that follow are typical */
+    policy->cold_launches_left = MAX(policy->cold_launches_left - 1, 0);
 }
 
 bool policy_learn(struct policy *policy, struct decision decision, float work, float nanoseconds,

@@ -15,8 +15,9 @@ size_t random_below(size_t limit) {
 }
 
 static cu_result maybe_fail(void) {
-    return lazy_cuda.fail_after > 0 && !--lazy_cuda.fail_after ? CU_ERROR_OUT_OF_MEMORY
-                                                               : CU_SUCCESS;
+    if (!lazy_cuda.fail_after)
+        return CU_SUCCESS;
+    return --lazy_cuda.fail_after ? CU_SUCCESS : CU_ERROR_OUT_OF_MEMORY;
 }
 
 /* ---- Streams ---- */
