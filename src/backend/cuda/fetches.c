@@ -7,6 +7,7 @@ enum {
     MOST_FETCHED_BYTES = 16 << 20, /* beside more, the wait that a fetch saves is nothing */
     LEAST_AREA_BYTES = 256 * 1024,
     LEAST_BATCH_BYTES = 256 * 1024, /* for the pool to copy out */
+    MOST_BATCH_BYTES = 2 << 20,
     PLACE_ALIGNMENT = 256,
 };
 
@@ -87,7 +88,7 @@ struct fetch *fetches_find(struct fetches *fetches, device_address from, size_t 
 cu_result fetch_take(struct fetch *fetch, struct stream *stream, char *to, size_t size) {
     while (size) {
         size_t least = fetch->taken + (size < 2 * LEAST_BATCH_BYTES ? size : LEAST_BATCH_BYTES);
-        size_t most = fetch->taken + MIN(size, MOST_UPDATE_BYTES);
+        size_t most = fetch->taken + MIN(size, MOST_BATCH_BYTES);
         size_t share = fetch->taken / COURIER_SHARE_BYTES;
         for (; share * COURIER_SHARE_BYTES < most; share++) {
             if (fetch->receipts[share])

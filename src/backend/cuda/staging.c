@@ -10,6 +10,8 @@ enum {
     SMALL_ALIGNMENT = 256,
     LEAST_CHUNKS = 4,             /* so that copying and crossing overlap */
     MIN_CHUNK_BYTES = 512 * 1024, /* takes as long to cross as to ask for */
+    MAX_CHUNK_BYTES = 2 << 20,    /* crosses before the pool's threads fall asleep */
+    MAX_COMPARED_BYTES = 8 << 20, /* in a chunk, after which they all wait for the slowest */
     MOST_HELD_BYTES = 256 * 1024, /* of an upload, for it to start together with the launch */
 };
 
@@ -64,9 +66,9 @@ static cu_result download_small(struct staging *staging, const struct crossing *
 
 /* ---- Large copies ---- */
 
-static size_t chunk_bytes(size_t size) {
+static size_t chunk_bytes(size_t size, size_t most) {
     size_t chunk = MIN_CHUNK_BYTES;
-    while (chunk < MOST_UPDATE_BYTES && chunk * LEAST_CHUNKS < size)
+    while (chunk < most && chunk * LEAST_CHUNKS < size)
         chunk *= 2;
     return chunk;
 }
@@ -91,7 +93,8 @@ static char *slot_memory(const struct staging *staging, size_t slot) {
     return staging->ring + slot * staging->slot_bytes;
 }
 
-static cu_result upload_through_twin(const struct crossing *copy, size_t chunk) {
+static cu_result upload_through_twin(const struct crossing *copy) {
+    size_t chunk = chunk_bytes(copy->size, MAX_COMPARED_BYTES);
     for (size_t at = 0; at < copy->size; at += chunk) {
         struct extent changed =
             update_bytes(copy->twin + at, copy->host + at, MIN(copy->size - at, chunk),
@@ -107,10 +110,10 @@ cu_result staging_upload(struct staging *staging, const struct crossing *copy) {
     CU_TRY(fetches_drop(&staging->fetches, copy->stream));
     if (copy->size <= SMALL_COPY_BYTES)
         return upload_small(staging, copy);
-    size_t chunk = chunk_bytes(copy->size);
     if (copy->twin)
-        return upload_through_twin(copy, chunk);
+        return upload_through_twin(copy);
 
+    size_t chunk = chunk_bytes(copy->size, MAX_CHUNK_BYTES);
     CU_TRY(make_room(staging, copy->stream, chunk));
     for (size_t at = 0; at < copy->size; at += chunk) {
         size_t slot = staging->next_slot++ % STAGING_SLOTS, part = MIN(copy->size - at, chunk);
@@ -131,7 +134,7 @@ static char *landing(const struct staging *staging, const struct crossing *copy,
 static cu_result download_by_engine(struct staging *staging, const struct crossing *copy) {
     if (copy->size <= SMALL_COPY_BYTES)
         return download_small(staging, copy);
-    size_t size = copy->size, chunk = chunk_bytes(size), asked = 0;
+    size_t size = copy->size, chunk = chunk_bytes(size, MAX_CHUNK_BYTES), asked = 0;
     CU_TRY(make_room(staging, copy->stream, chunk));
     for (size_t at = 0; at < size; at += chunk) {
         for (; asked < MIN(size, at + chunk * STAGING_SLOTS); asked += chunk) {

@@ -15,6 +15,7 @@ enum {
     MOST_SMALL_THREADS = 8,
     LEAST_LARGE_BYTES = 1 << 20,
     LARGE_PIECE_BYTES = 32 * 1024,
+    MOST_PIECES = 64, /* fit in a word */
     LARGE_THREADS = 16,
 };
 
@@ -25,7 +26,6 @@ struct update {
     size_t piece_bytes, piece_count;
     _Atomic uint64_t claimed, changed; /* a bit for each piece */
 };
-_Static_assert(MOST_UPDATE_BYTES / LARGE_PIECE_BYTES <= 64, "the pieces fit in a word");
 
 /* Returns whether it has changed. */
 static bool update_piece(const struct update *update, size_t piece) {
@@ -53,11 +53,11 @@ static void update_pieces(void *context, int worker) {
 }
 
 struct extent update_bytes(char *to, const char *from, size_t size, size_t known_bytes) {
-    size_t threads = LARGE_THREADS, piece = LARGE_PIECE_BYTES;
-    if (size < LEAST_LARGE_BYTES) {
-        threads = size < LEAST_SHARED_BYTES ? 1 : MIN(size / LEAST_PIECE_BYTES, MOST_SMALL_THREADS);
-        piece = round_up(divide_rounding_up(size, threads), CACHE_LINE_BYTES);
-    }
+    size_t threads = LARGE_THREADS, pieces = MIN(size / LARGE_PIECE_BYTES, MOST_PIECES);
+    if (size < LEAST_LARGE_BYTES)
+        pieces = threads =
+            size < LEAST_SHARED_BYTES ? 1 : MIN(size / LEAST_PIECE_BYTES, MOST_SMALL_THREADS);
+    size_t piece = round_up(divide_rounding_up(size, pieces), CACHE_LINE_BYTES);
     struct update update = {.to = to,
                             .from = from,
                             .size = size,

@@ -3,8 +3,6 @@
 
 #include "passes/footprint/footprint.h"
 
-enum { MOST_UPDATE_BYTES = 2 << 20 }; /* cross the bus before the pool's threads fall asleep */
-
-/* Copies from 1 to MOST_UPDATE_BYTES, and returns a part that holds all the changes. Bytes past
- * `known_bytes` count as changed. */
+/* Copies at least a byte, and returns a part that holds all the changes. Bytes past `known_bytes`
+ * count as changed. */
 struct extent update_bytes(char *to, const char *from, size_t size, size_t known_bytes);
