@@ -107,8 +107,10 @@ bool may_tile(struct unit *unit, const struct item *item, const struct cfg *cfg,
     struct shape walk = walk_of(cfg, access, &plan->address);
     if (walk.stride != (int64_t)size)
         return false;
+    /* A tile keeps to one row, and stores may wait for an exit from the whole nest of loops. */
+    const struct loop *span = access_writes(access) ? outermost_loop(block->loop) : block->loop;
     if (LLVMIsAInstruction(plan->address.base) &&
-        (loop_contains(block->loop, cfg_block_of(cfg, plan->address.base)) ||
+        (loop_contains(span, cfg_block_of(cfg, plan->address.base)) ||
          (!access_writes(access) && !may_read_ahead_in_row(unit, cfg, block, walk, plan))))
         return false;
     if (is_unchanging(unit, access, plan))

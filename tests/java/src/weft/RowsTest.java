@@ -70,6 +70,34 @@ public class RowsTest {
     }
 
     @Test
+    public void anItemReturnsFromTheMiddleOfOneOfItsRows() {
+        int[][] rows = new int[3 * 301][200];
+        int[] widths = ints(rows.length, y -> y % 3 == 0 && y % 2 == 0 ? 0 : 200);
+        int[] stops = ints(rows.length, y -> y % 3 == 0 ? 5 : 200);
+        new Kernel() {
+            @Override public void run() {
+                for (int y = 3 * getGlobalId(); y < 3 * getGlobalId() + 3; y++) {
+                    int[] row = rows[y];
+                    int width = widths[y];
+                    int stop = stops[y];
+                    int first = row[0];
+                    for (int x = 0; x < width; x++) {
+                        row[x] = first + y + x;
+                        if (x == stop) {
+                            return;
+                        }
+                    }
+                }
+            }
+        }.execute(rows.length / 3);
+        IntStream.range(0, rows.length).forEach(y -> {
+            boolean returns = y / 3 % 2 == 1;
+            int filled = y % 3 == 0 ? returns ? 6 : 0 : returns ? 0 : 200;
+            assertEach(rows[y], x -> x < filled ? y + x : 0);
+        });
+    }
+
+    @Test
     public void theCpuMakesNoCopyOfLongRows() {
         assumeTrue(Checks.isOnCpu());
         new Adder(8, 1024).runAndCheck();
