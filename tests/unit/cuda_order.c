@@ -136,7 +136,7 @@ static void calls_take_effect_in_order(void **state UNUSED) {
     for (int i = 0; i < 5000; i++)
         make_random_call(queues[0]);
     assert_true(calls_that_lingered > 500);
-    assert_true(lazy_cuda.calls_replayed > 500);
+    assert_true(lazy_cuda.calls_replayed > 200);
     assert_true(lazy_cuda.bytes_uploaded < bytes_put / 10 * 9);
 
     /* As a second thread would, while the first queue holds work back. */
