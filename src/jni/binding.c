@@ -14,8 +14,7 @@ static jobject object_at(const struct binding *binding, const struct jvm_path *p
     return binding->paths[path->number].object;
 }
 
-/* Leaves no numbers if the pools turn out not to be as the program assumes. */
-static weft_status fill_pools(struct binding *binding, jobject pools, bool is_explicit) {
+static weft_status list_need_objects(struct binding *binding) {
     JNIEnv *env = binding->env;
     const struct jvm_program *program = &binding->program->translated;
     binding->need_arrays = JNI(NewObjectArray, (jsize)program->needs.count, java.object, NULL);
@@ -26,15 +25,38 @@ static weft_status fill_pools(struct binding *binding, jobject pools, bool is_ex
                 object_at(binding, program->needs.items[i].path));
             TRY(check_pending(env));
         }
+    return WEFT_OK;
+}
+
+/* Leaves no numbers if the pools turn out not to be as the program assumes. */
+static weft_status fill_pools(struct binding *binding, bool is_explicit) {
+    JNIEnv *env = binding->env;
+    TRY(list_need_objects(binding));
     binding->need_numbers =
-        JNI(CallObjectMethod, pools, java.bind_pools, binding->program->layout.version,
+        JNI(CallObjectMethod, binding->pools, java.bind_pools, binding->program->layout.version,
             binding->program->plan, binding->need_arrays, is_explicit);
     return check_pending(env);
+}
+
+const struct program *find_current_program(JNIEnv *env, struct entry *entry, struct layout layout,
+                                           jobject kernel, jobject pools) {
+    struct binding binding;
+    binding.env = env;
+    const struct program *program = binding.program =
+        entry_find(env, entry, layout, kernel, binding.paths);
+    if (!program || !program->plan || !program->translated.depends_on_members)
+        return program;
+    bool is_current =
+        list_need_objects(&binding) == WEFT_OK &&
+        JNI(CallBooleanMethod, pools, java.are_pools_current, program->plan, binding.need_arrays);
+    return check_pending(env) == WEFT_OK && is_current ? program : NULL;
 }
 
 weft_status binding_open(JNIEnv *env, struct entry *entry, struct layout layout, jobject kernel,
                          jobject pools, bool is_explicit, struct binding *binding) {
     binding->env = env;
+    binding->pools = pools;
+    binding->may_conflict = false;
     binding->rows = NULL;
     binding->compile_nanoseconds = 0;
     struct program *program = binding->program =
@@ -44,11 +66,13 @@ weft_status binding_open(JNIEnv *env, struct entry *entry, struct layout layout,
     if (program->refusal)
         return fail(WEFT_ERROR_KERNEL, "%s", program->refusal);
     if (program->plan) {
-        TRY(fill_pools(binding, pools, is_explicit));
+        TRY(fill_pools(binding, is_explicit));
         if (!binding->need_numbers) {
             binding->program = NULL;
             return WEFT_OK;
         }
+        JNI(GetIntArrayRegion, binding->need_numbers, (jsize)program->translated.needs.count, 1,
+            &binding->may_conflict);
     }
     if (!program->kernel) {
         int64_t start = clock_nanoseconds();

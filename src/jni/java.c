@@ -51,6 +51,8 @@ static const struct {
     {ENGINE_PACKAGE "Schema", "findLink", "(I" FIELD ")[I", false, &java.find_link},
     {ENGINE_PACKAGE "Schema", "typeOfPool", "(I)" CLASS, false, &java.type_of_pool},
     {ENGINE_PACKAGE "Pools", "bind", "(I[I[Ljava/lang/Object;Z)[I", false, &java.bind_pools},
+    {ENGINE_PACKAGE "Pools", "isCurrent", "([I[" OBJECT ")Z", false, &java.are_pools_current},
+    {ENGINE_PACKAGE "Pools", "commitAtomics", "()Z", false, &java.commit_atomics},
 };
 
 /* HotSpot's checks do not own up through isCopy. */

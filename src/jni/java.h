@@ -22,7 +22,7 @@ struct java {
         create_fault;
     jmethodID find_class, name_of, read_class, initialize, read_space, describe_lambda;
     jmethodID is_shared, find_root, find_column, find_link, limit_length, type_of_pool;
-    jmethodID bind_pools;
+    jmethodID bind_pools, are_pools_current, commit_atomics;
     /* Pinning an array copies it, and unpinning stores all of it, as under -Xcheck:jni. */
     bool pins_are_copies;
 };

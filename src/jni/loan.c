@@ -22,6 +22,9 @@ enum { ROWS_FOR_A_SLICE = 16384, NANOSECONDS_TO_PIN = 30 };
 /* No experience holds for loops that follow the data, and this much takes no time to copy. */
 enum { FEW_BYTES = 4096 };
 
+/* Threads that have not met at an atomic while this much was copied are taken to share none. */
+enum { MOST_TENTATIVE_BYTES = 1 << 30 };
+
 struct loan {
     JNIEnv *env;
     const struct binding *binding;
@@ -32,6 +35,7 @@ struct loan {
     int64_t rows_pinned, hold_count; /* in all */
     int64_t worth_of_copying; /* if not 0, what the last hold showed that copies would save */
 
+    bool is_tentative;
     int64_t copying_nanoseconds;
     void *block; /* null while the arrays themselves are lent */
     struct array_copy *copies;
@@ -67,11 +71,14 @@ static size_t first_parameter_with(const struct loan *loan, const void *handle) 
 
 /* ---- Copying ---- */
 
+static bool is_column(const struct program *program, size_t parameter) {
+    return fills_need(&program->translated, &program->translated.sources[parameter], NEED_COLUMN);
+}
+
 /* A column's atomics are copies already. */
 static bool has_shared_atomics(const struct program *program, size_t parameter) {
     const struct kernel *kernel = program->kernel;
-    return bits_has(kernel->prepared.traits.atomic, parameter) &&
-           !fills_need(&program->translated, &program->translated.sources[parameter], NEED_COLUMN);
+    return bits_has(kernel->prepared.traits.atomic, parameter) && !is_column(program, parameter);
 }
 
 /* False if the kernel's atomics could tell a copy from an array that other threads use too. */
@@ -127,7 +134,7 @@ static void try_copying(struct loan *loan, uint64_t most_bytes) {
     if (loan->copies && list_copies(loan, most_bytes))
         loan->block = copies_make(loan->env, loan->copies, loan->copy_count);
     loan->copying_nanoseconds += clock_nanoseconds() - start;
-    if (loan->block && !java.pins_are_copies)
+    if (loan->block && !java.pins_are_copies && !loan->is_tentative)
         log_line("%s runs on copies of its arrays, which could not stay pinned",
                  loan->binding->program->translated.image.name);
 }
@@ -202,6 +209,51 @@ static void release(void *context, void *handle, void *address, bool written) {
         end_hold(loan);
 }
 
+/* ---- Tentative launches ---- */
+
+/* Not if it writes to the engine's own memory. */
+static bool can_be_undone(const struct binding *binding) {
+    const struct program *program = binding->program;
+    for (size_t i = 0; i < program->translated.image.parameter_count; i++) {
+        const struct value *value = &binding->values[i];
+        if (program->translated.sources[i].changes && value->kind == VALUE_BUFFER &&
+            (!handle_of(value) || is_column(program, i)))
+            return false;
+    }
+    return true;
+}
+
+static void try_making_tentative(struct loan *loan) {
+    struct program *program = loan->binding->program;
+    if ((program->tentative_bytes > MOST_TENTATIVE_BYTES && !program->has_conflicted) ||
+        !can_be_undone(loan->binding))
+        return;
+    loan->is_tentative = true;
+    try_copying(loan, MOST_BYTES_FOR_FEW_ITEMS);
+    loan->is_tentative = loan->block;
+    for (size_t i = 0; loan->block && i < loan->copy_count; i++)
+        program->tentative_bytes += loan->copies[i].size;
+}
+
+/* The columns go back first, since Java finds the atomics' new values in them. */
+static weft_status commit_atomics(struct loan *loan) {
+    JNIEnv *env = loan->env;
+    struct program *program = loan->binding->program;
+    for (size_t i = 0; i < parameter_count(loan); i++) {
+        if (!is_column(program, i))
+            continue;
+        struct array_copy *copy = &loan->copies[loan->first_copy[i]];
+        TRY(copies_write_back(env, copy, 1));
+        copy->is_written = false;
+    }
+    bool is_committed = JNI(CallBooleanMethod, loan->binding->pools, java.commit_atomics);
+    TRY(check_pending(env));
+    if (is_committed)
+        return WEFT_OK;
+    program->has_conflicted = true;
+    return fail(WEFT_ERROR_RANGE, "it has to see another thread's changes to an atomic");
+}
+
 /* ---- A launch ---- */
 
 static double count_items(const weft_range *range) {
@@ -240,8 +292,10 @@ static weft_status run_and_return(struct loan *loan, const struct launch_request
     weft_status status = launch_run(request, fault);
     if (loan->block) {
         int64_t start = clock_nanoseconds();
-        if (copies_write_back(loan->env, loan->copies, loan->copy_count) != WEFT_OK)
-            status = WEFT_ERROR_MEMORY;
+        weft_status returned = loan->is_tentative ? commit_atomics(loan) : WEFT_OK;
+        if (returned == WEFT_OK)
+            returned = copies_write_back(loan->env, loan->copies, loan->copy_count);
+        status = returned == WEFT_OK ? status : returned;
         free(loan->block);
         loan->copying_nanoseconds += clock_nanoseconds() - start;
     }
@@ -278,6 +332,10 @@ weft_status launch_with_loan(struct binding *binding, struct launch_request requ
     loan.binding = binding;
     struct host_access access = {acquire, release, &loan};
     request.access = &access;
+    if (binding->may_conflict)
+        try_making_tentative(&loan);
+    if (loan.is_tentative)
+        return run_and_return(&loan, &request, fault);
     /* A device with memory of its own has the arrays only while they are copied there. */
     const struct backend *backend = request.device->backend;
     bool may_use_cpu = !backend || backend->shares_host_memory;

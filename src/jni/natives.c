@@ -162,10 +162,10 @@ static jlong launch(STATIC_METHOD, jlong handle, jlong entry, jint version,
 }
 
 static jint facts_of_program(STATIC_METHOD, jlong entry, jint version, jboolean has_rows_in_place,
-                             jobject kernel) {
-    union field_value values[MAX_PATHS];
+                             jobject kernel, jobject pools) {
     struct layout layout = {version, has_rows_in_place};
-    const struct program *program = entry_find(env, from_handle(entry), layout, kernel, values);
+    const struct program *program =
+        find_current_program(env, from_handle(entry), layout, kernel, pools);
     return program ? (jint)program_facts(program) : 0;
 }
 
@@ -262,7 +262,7 @@ static const JNINativeMethod METHODS[] = {
     {"keepLines", "()V", keep_lines},
     {"allocate", "(Ljava/lang/Class;)" OBJECT, allocate},
     {"launch", "(JJIZ" OBJECT ENGINE("Pools") "JIIIIIIIZZ)J", launch},
-    {"programFacts", "(JIZ" OBJECT ")I", facts_of_program},
+    {"programFacts", "(JIZ" OBJECT ENGINE("Pools") ")I", facts_of_program},
     {"createInstance", "()J", create_instance},
     {"freeInstance", "(J)V", free_instance},
     {"clear", "(J)V", clear},

@@ -90,7 +90,7 @@ static weft_status write_plan(JNIEnv *env, struct program *program) {
 
 static void survey(struct program *program) {
     const struct jvm_program *translated = &program->translated;
-    program->has_assumptions = translated->aliases.count;
+    program->has_assumptions = translated->aliases.count || translated->depends_on_members;
     for (size_t i = 0; i < translated->paths.count; i++) {
         const struct jvm_path *path = translated->paths.items[i];
         program->has_assumptions |= path->assumes_class || path->assumes_value;

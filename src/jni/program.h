@@ -35,6 +35,9 @@ struct program {
     _Atomic(struct kernel *) kernel;   /* made when it is first needed */
     bool has_assumptions, has_local_arrays;
     _Atomic bool has_run;
+    /* Of its tentative launches: what they have copied, and whether one has been undone. */
+    _Atomic uint64_t tentative_bytes;
+    _Atomic bool has_conflicted;
     struct item_times item_times;
 };
 

@@ -8,7 +8,7 @@ enum outcome {
     /* Facts of the program. */
     HAS_PROGRAM = 1,
     IS_LIKE_BYTECODE = 1 << 1,
-    HAS_ASSUMPTIONS = 1 << 2, /* so another may be needed when a field changes */
+    HAS_ASSUMPTIONS = 1 << 2, /* so another may be needed when the objects change */
     HAS_LOOPS = 1 << 3,
 
     RAN_ON_CPU = 1 << 4,

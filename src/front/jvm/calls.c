@@ -106,6 +106,8 @@ static struct operand call_virtual(struct translator *t, struct method *resolved
     struct method **methods = ARENA_NEW(t->arena, struct method *, origins.count);
     origin_set *groups = ARENA_NEW(t->arena, origin_set, origins.count);
     size_t count = 0;
+    if (may_be_overridden(resolved))
+        note_tested(t, call.arguments[0]);
     for (size_t i = 0; i < origins.count; i++) {
         size_t group = 0;
         methods[count] = select_method(t, origins.items[i]->class, resolved);

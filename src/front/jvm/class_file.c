@@ -258,7 +258,7 @@ weft_status class_file_read(struct arena *arena, const void *data, size_t size,
     require(&reader, read_unsigned(&in, 4) == CLASS_FILE_MAGIC, "it does not start as one does");
     cursor_take(&in, 4); /* the version */
     read_constants(&reader, &in);
-    read_u2(&in); /* the access flags */
+    file->access = read_u2(&in);
     file->name = expect(&reader, read_u2(&in), CONSTANT_CLASS)->text;
     file->superclass = optional_class(&reader, read_u2(&in));
     FOR_EACH_ENTRY (&reader, &in)

@@ -77,6 +77,7 @@ struct bootstrap {
 typedef LIST(struct member) member_list;
 
 struct class_file {
+    uint16_t access;
     const char *name, *superclass; /* "java/lang/Object", whose superclass is null */
     const char *source;            /* null without debug information */
     name_list interfaces, annotations;

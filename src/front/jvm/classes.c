@@ -237,9 +237,14 @@ static struct method *search_overrides(struct translator *t, struct class *class
     return is_virtual(own) && can_override(class, above ? above : resolved) ? own : above;
 }
 
+bool may_be_overridden(const struct method *method) {
+    return is_virtual(method) &&
+           !((method->member->access | method->owner->file->access) & ACCESS_FINAL);
+}
+
 struct method *select_method(struct translator *t, struct class *receiver,
                              struct method *resolved) {
-    if (!is_virtual(resolved) || resolved->member->access & ACCESS_FINAL)
+    if (!may_be_overridden(resolved))
         return resolved;
     struct method *method = search_overrides(t, receiver, resolved, 0);
     if (!method)

@@ -102,6 +102,7 @@ static LLVMValueRef pop_condition(struct translator *t, enum opcode opcode) {
         return compare(t, PREDICATES[(opcode - OP_IFEQ) % 6], pop(t, 'I').value, b);
     }
     struct operand b = pop(t, 'L');
+    note_tested(t, b);
     LLVMValueRef same = opcode >= OP_IFNULL ? is_null(t, b) : are_identical(t, pop(t, 'L'), b);
     return opcode == OP_IF_ACMPEQ || opcode == OP_IFNULL ? same
                                                          : LLVMBuildNot(t->builder, same, "");

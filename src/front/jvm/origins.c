@@ -127,6 +127,8 @@ static LLVMValueRef are_same_object(struct translator *t, struct operand a, stru
 LLVMValueRef are_identical(struct translator *t, struct operand a, struct operand b) {
     LLVMValueRef result = both(t, is_null(t, a), is_null(t, b));
     spend(t, a.origins.count * b.origins.count);
+    note_tested(t, a);
+    note_tested(t, b);
     for (size_t i = 0; i < a.origins.count; i++)
         for (size_t j = 0; j < b.origins.count; j++) {
             const struct origin *first = a.origins.items[i], *second = b.origins.items[j];
@@ -148,6 +150,7 @@ static LLVMValueRef has_class(struct translator *t, struct operand reference,
                               const struct class *class, origin_set *fitting) {
     LLVMValueRef misfit = truth(t, false);
     *fitting = (origin_set){0};
+    note_tested(t, reference);
     for (size_t i = 0; i < reference.origins.count; i++) {
         const struct origin *origin = reference.origins.items[i];
         if (origin == t->null || is_subtype(t, origin->class, class))

@@ -116,6 +116,7 @@ struct operand follow_link(struct translator *t, const struct origin *pool,
     const struct column_facts *column = facts_of_column(t, pool, field);
     const struct jvm_link *link = column->link;
     struct operand target = reference_to(t, t->null);
+    t->program->depends_on_members |= !link->target_count;
     if (!link->target_count)
         return target;
 
@@ -174,6 +175,11 @@ void note_compared(struct translator *t, const struct origin *pool) {
     if (pool->is_copy)
         refuse(t, "a comparison with a clone of %s", pool->name);
     find_need(t, (struct jvm_need){NEED_IDENTITY, pool->pool, NULL, 0});
+}
+
+void note_tested(struct translator *t, struct operand reference) {
+    for (size_t i = 0; i < reference.origins.count; i++)
+        t->program->depends_on_members |= reference.origins.items[i]->kind == ORIGIN_POOL;
 }
 
 static bool has_pool_of(const struct translator *t, const struct class *class) {

@@ -136,6 +136,8 @@ struct jvm_program {
     uint64_t private_bytes;
     /* Calling the method once for each global id could give other bits, or do other things. */
     bool differs_from_bytecode;
+    /* Objects of other classes in its pools, or nulls, could lead to code that is not in it. */
+    bool depends_on_members;
     bool has_rows; /* without them, it is the same whether or not they are in place */
 };
 

@@ -247,6 +247,7 @@ struct field *resolve_field(struct translator *t, struct class *class, const cha
                             const char *descriptor);
 struct method *resolve_method(struct translator *t, struct class *class, const char *name,
                               const char *descriptor);
+bool may_be_overridden(const struct method *method);
 struct method *select_method(struct translator *t, struct class *receiver, struct method *resolved);
 
 /* ---- operands.c ---- */
@@ -356,6 +357,8 @@ struct operand copy_of_member(struct translator *t, struct operand member);
 /* The host has the kernel translated again before the pool gets a longer array. */
 int32_t longest_in_pool(struct translator *t, const struct origin *pool);
 void note_compared(struct translator *t, const struct origin *pool);
+/* For a reference whose class, or whether it is null, decides what runs. */
+void note_tested(struct translator *t, struct operand reference);
 void keep_buffers_apart(struct translator *t);
 
 /* ---- allocations.c ---- */

@@ -5,6 +5,7 @@ import static org.junit.Assert.assertTrue;
 import static org.junit.Assume.assumeTrue;
 import static weft.support.Checks.assertEach;
 import static weft.support.Checks.assertFaults;
+import static weft.support.Checks.executeDuring;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
@@ -26,19 +27,6 @@ import weft.support.Checks;
 /** A kernel shares its data, and the garbage collector, with other threads. */
 public class SharingTest {
     @Rule public final Timeout timeout = Timeout.seconds(120);
-
-    /** Runs passes until the action has been done between two of them. */
-    private static void executeDuring(Kernel kernel, int size, Runnable action) {
-        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> {
-            while (kernel.getCurrentPass() < 1) {
-                Thread.yield();
-            }
-            action.run();
-            kernel.cancelMultiPass();
-        });
-        kernel.execute(size, Integer.MAX_VALUE);
-        other.join();
-    }
 
     @Test
     public void updatesOfAtomicsAddUpWithTheHosts() {
@@ -81,28 +69,17 @@ public class SharingTest {
     }
 
     @Test
-    public void anExchangeThatMeetsTheHostsUpdateIsReported() {
-        AtomicInteger pending = new AtomicInteger(7);
-        int[] drained = new int[1];
-        Kernel kernel = new Kernel() {
-            @Override public void run() {
-                drained[0] += pending.getAndSet(0);
-            }
-        };
-        assertFaults(ConcurrentModificationException.class, () -> executeDuring(kernel, 1, pending::incrementAndGet));
-        assertEquals(8, pending.get());
-    }
-
-    @Test
-    public void soIsANumberThatBothHaveDrawn() {
+    public void aNumberThatBothHaveDrawnIsReportedIfTheLaunchCannotBeUndone() {
         AtomicInteger tickets = new AtomicInteger();
-        int[] drawn = new int[1];
         Kernel kernel = new Kernel() {
+            @Scratch final int[] drawn = new int[1];
+
             int draw() { return tickets.getAndIncrement(); }
 
             @Override public void run() { drawn[0] = draw(); }
         };
         assertFaults(ConcurrentModificationException.class, () -> executeDuring(kernel, 1, tickets::incrementAndGet));
+        assertEquals(1, tickets.get());
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.junit.Assert.assertSame;
 import static org.junit.Assert.assertTrue;
 import static weft.support.Checks.assertContains;
 import static weft.support.Checks.assertEach;
+import static weft.support.Checks.executeDuring;
 import static weft.support.Checks.in;
 import static weft.support.Checks.line;
 
@@ -16,9 +17,11 @@ import com.aparapi.device.Device;
 import com.aparapi.device.JavaDevice;
 import com.aparapi.internal.kernel.KernelManager;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.logging.Logger;
 import org.junit.Before;
 import org.junit.Test;
@@ -114,6 +117,78 @@ public class FallbackTest {
             }
         }.execute(1);
         assertOneWarning("waits for another thread", "phase");
+    }
+
+    private static class Tally {
+        int count;
+
+        int step() { return 1; }
+    }
+
+    @Test(timeout = 120_000)
+    public void aLaunchThatDrewTheHostsNumberLeavesNoTrace() {
+        AtomicLong tickets = new AtomicLong();
+        AtomicInteger added = new AtomicInteger();
+        Tally tally = new Tally();
+        long[] sumsOfTickets = new long[2];
+        Kernel kernel = new Kernel() {
+            @Override public void run() {
+                sumsOfTickets[0] += tickets.getAndIncrement();
+                added.incrementAndGet();
+                tally.count++;
+            }
+        };
+        executeDuring(kernel, 1, () -> sumsOfTickets[1] = tickets.getAndIncrement());
+        long drawn = tickets.get();
+        assertTrue(drawn > 2);
+        assertEquals(drawn * (drawn - 1) / 2, sumsOfTickets[0] + sumsOfTickets[1]);
+        assertEquals(drawn - 1, added.get());
+        assertEquals(drawn - 1, tally.count);
+        assertOneWarning("another thread", "atomic");
+        assertTrue(kernel.isRunningCL());
+    }
+
+    @Test(timeout = 120_000)
+    public void aKernelDrainsWhatTheHostAdds() {
+        AtomicInteger[] pending = {new AtomicInteger(7), new AtomicInteger(5)};
+        int[] drained = new int[2];
+        executeDuring(new Kernel() {
+            @Override public void run() { drained[getGlobalId()] += atomicXchg(pending[getGlobalId()], 0); }
+        }, 2, pending[1]::incrementAndGet);
+        assertEach(drained, i -> 7 - i - pending[i].get());
+    }
+
+    /** The range covers little of the data, so that bytecode is sure to be standing in. */
+    private void assertNoticesElement(Tally[] tallies, Counter kernel, Tally swappedIn) {
+        Arrays.setAll(tallies, i -> new Tally());
+        for (int i = 0; i < 400; i++) {
+            kernel.execute(N);
+        }
+        tallies[3] = swappedIn;
+        kernel.execute(N);
+        assertEach(kernel.counts, i -> i == 3 ? 402 : 401);
+        assertOneWarning("toString");
+    }
+
+    @Test
+    public void aNewClassAmongTheElementsIsNoticedAtOnce() {
+        Tally[] tallies = new Tally[100_000];
+        assertNoticesElement(tallies, new Counter(N) {
+            @Override public void run() { counts[getGlobalId()] += tallies[getGlobalId()].step(); }
+        }, new Tally() {
+            @Override int step() { return Integer.toString(count + 10).length(); }
+        });
+    }
+
+    @Test
+    public void soIsANull() {
+        Tally[] tallies = new Tally[100_000];
+        assertNoticesElement(tallies, new Counter(N) {
+            @Override public void run() {
+                Tally tally = tallies[getGlobalId()];
+                counts[getGlobalId()] += tally == null ? Integer.toString(N).length() : tally.count + 1;
+            }
+        }, null);
     }
 
     @Test

@@ -12,6 +12,7 @@ import com.aparapi.internal.engine.Engine;
 import com.aparapi.internal.engine.EngineException;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.function.ThrowingRunnable;
@@ -69,6 +70,19 @@ public final class Checks {
                 System.gc();
             }
         }
+    }
+
+    /** Runs passes until the action has been done between two of them. */
+    public static void executeDuring(Kernel kernel, int size, Runnable action) {
+        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> {
+            while (kernel.getCurrentPass() < 1) {
+                Thread.yield();
+            }
+            action.run();
+            kernel.cancelMultiPass();
+        });
+        kernel.execute(size, Integer.MAX_VALUE);
+        other.join();
     }
 
     /** Returns the cause. */

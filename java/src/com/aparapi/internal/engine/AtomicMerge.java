@@ -20,6 +20,10 @@ final class AtomicMerge {
 
     private AtomicMerge() { }
 
+    static boolean canMerge(int changes) {
+        return Integer.bitCount(changes) == 1 && (changes & MERGEABLE) != 0;
+    }
+
     /**
      * With no `before`, stores every value. False if some atomic was changed by both sides in ways that do not add up;
      * it then keeps the other thread's value.
@@ -40,10 +44,9 @@ final class AtomicMerge {
     }
 
     private static boolean merge(Object atomic, long before, long after, int changes) {
-        boolean canMerge = Integer.bitCount(changes) == 1 && (changes & MERGEABLE) != 0;
         long expected = before;
         long found = exchange(atomic, expected, after);
-        while (found != expected && canMerge) {
+        while (found != expected && canMerge(changes)) {
             expected = found;
             found = exchange(atomic, expected, apply(changes, before, after, expected));
         }
@@ -62,7 +65,7 @@ final class AtomicMerge {
         }
     }
 
-    private static long exchange(Object atomic, long expected, long value) {
+    static long exchange(Object atomic, long expected, long value) {
         return atomic instanceof AtomicInteger
                 ? ((AtomicInteger) atomic).compareAndExchange((int) expected, (int) value)
                 : ((AtomicLong) atomic).compareAndExchange(expected, value);

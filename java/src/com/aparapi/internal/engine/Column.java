@@ -7,18 +7,18 @@ import java.util.List;
 /** The numbers in one field, or in the elements, of a pool's members, as one array that the engine can use. */
 final class Column {
     final ColumnShape shape;
+    final Pool pool;
     final Object values;
+    /** The values as they were gathered, so that what others have written to the members meanwhile is left alone. */
+    Object before;
     /** The engine's copy of the values is the one that counts. */
     boolean isResident;
     /** The members lack what a kernel has written. */
     boolean isAhead;
 
-    private final Pool pool;
     private final Class<?> type;
     /** How the latest launch changes the values, as {@link AtomicMerge} has it; 0 if they are resident. */
     private int changes;
-    /** The values as they were gathered, so that what others have written to the members meanwhile is left alone. */
-    private Object before;
 
     Column(ColumnShape shape, Pool pool) {
         this.shape = shape;
@@ -40,6 +40,12 @@ final class Column {
     void beforeLaunch(boolean written) {
         isResident = pool.isResident;
         isAhead |= written;
+    }
+
+    /** Whether the launch changes atomics in a way that another thread's changes would spoil. */
+    boolean isUnmergeable() {
+        return isAhead && !isResident && shape.field != null && shape.field.isAtomic()
+                && !AtomicMerge.canMerge(changes);
     }
 
     /** Returns whether the values have to be scattered. */

@@ -8,7 +8,7 @@ public final class EngineException extends Exception {
     public enum Reason {
         /** The kernel cannot be compiled. The message names the method, line and construct. */
         REFUSED,
-        /** The range is not valid, or passes a limit. Nothing has run. */
+        /** The range is not valid or passes a limit, or another thread uses an atomic. Nothing has changed. */
         RANGE,
         /** The device is unknown, absent or failing. */
         DEVICE,

@@ -270,7 +270,8 @@ public final class EngineKernel {
             select(kernel, name);
             takePuts();
             int version = kernelClass.schema.version();
-            return hostHasAllData() && Native.programFacts(entry, version, pools.rows.isInPlace(), kernel) == program;
+            return hostHasAllData()
+                    && Native.programFacts(entry, version, pools.rows.isInPlace(), kernel, pools) == program;
         }
     }
 

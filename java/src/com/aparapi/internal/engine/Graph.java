@@ -217,6 +217,28 @@ final class Graph {
         }
     }
 
+    // ---- A launch's results ----
+
+    List<Column> unmergeableColumns() {
+        List<Column> found = new ArrayList<>();
+        for (Pool pool : pools) {
+            for (Column column : pool.columns) {
+                if (column.isUnmergeable()) {
+                    found.add(column);
+                }
+            }
+        }
+        return found;
+    }
+
+    void dropResults() {
+        for (Pool pool : pools) {
+            for (Column column : pool.columns) {
+                column.afterLaunch();
+            }
+        }
+    }
+
     /** False if a change to an atomic could not be reconciled with another thread's. */
     boolean afterLaunch() {
         boolean isReconciled = true;

@@ -92,8 +92,8 @@ final class Native {
             long device, int x, int y, int z, int groupX, int groupY, int groupZ, int passes, boolean explicit,
             boolean mayDecline) throws EngineException;
 
-    /** The PROGRAM_FACTS that a launch would report now; 0 unless its program has been launched before. */
-    static native int programFacts(long entry, int version, boolean rowsInPlace, Object kernel);
+    /** The PROGRAM_FACTS that a launch would report now; 0 if it might need a program that has not been launched. */
+    static native int programFacts(long entry, int version, boolean rowsInPlace, Object kernel, Pools pools);
 
     // An instance holds the progress and the resident arrays of one kernel object. Arrays are of primitives.
 

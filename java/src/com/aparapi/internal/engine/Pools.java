@@ -2,6 +2,7 @@ package com.aparapi.internal.engine;
 
 import com.aparapi.internal.engine.Schema.ColumnShape;
 import com.aparapi.internal.engine.Schema.RootShape;
+import com.aparapi.internal.parallel.OtherThreads;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -53,6 +54,7 @@ final class Pools {
     /** The graph before that, for programs that swap two arrays between launches. */
     private Reference<Graph> spare = new WeakReference<>(null);
     private boolean isBound;
+    private boolean hasLostRace;
 
     Pools(KernelClass kernelClass, long instance) {
         rows = new RowPlacement(kernelClass.rowHabits);
@@ -63,12 +65,13 @@ final class Pools {
     /**
      * Called by the native library before a launch. Takes the objects of the needs that have one, and replaces them by
      * the needs' arrays. Returns each need's number, which for rows is their count, and for another array 1 if it is
-     * resident; or null if the program is not for these objects after all, and the schema has a new version or the
-     * rows another placement.
+     * resident, and then 1 if the launch should be tentative; or null if the program is not for these objects after
+     * all, and the schema has a new version or the rows another placement.
      */
     int[] bind(int version, int[] plan, Object[] objects, boolean explicit) throws EngineException {
         boundAt = System.nanoTime();
         isBound = true;
+        hasLostRace = false;
         try {
             int[] numbers = fill(version, plan, objects, explicit);
             hasClaimedAtomics = !claims.isEmpty();
@@ -86,11 +89,7 @@ final class Pools {
         if (graph != null && graph.version != version) {
             retire();
         }
-        for (int i = 0; i < objects.length; i++) {
-            if (plan[NEED_SIZE * i] == ROOT) {
-                roots.put(schema.shape(plan[NEED_SIZE * i + 1], RootShape.class), objects[i]);
-            }
-        }
+        takeRoots(plan, objects);
         if (graph == null || !graph.isCurrent(roots)) {
             replaceGraph();
         }
@@ -111,12 +110,29 @@ final class Pools {
             return null;
         }
         claimAtomics(plan);
+        int[] numbers = new int[objects.length + 1];
+        // Before gathering, since a thread could change an atomic after that and then end.
+        numbers[objects.length] = hasUnmergeableChanges(plan) && OtherThreads.mayRun() ? 1 : 0;
         gatherColumns(plan);
-        int[] numbers = new int[objects.length];
         for (int i = 0; i < objects.length; i++) {
             numbers[i] = provide(plan, i, objects, explicit);
         }
         return numbers;
+    }
+
+    private void takeRoots(int[] plan, Object[] objects) {
+        for (int i = 0; i < objects.length; i++) {
+            if (plan[NEED_SIZE * i] == ROOT) {
+                roots.put(schema.shape(plan[NEED_SIZE * i + 1], RootShape.class), objects[i]);
+            }
+        }
+    }
+
+    /** For the native library: whether the needs lead to the same objects as in a recent launch. */
+    boolean isCurrent(int[] plan, Object[] objects) {
+        takeRoots(plan, objects);
+        Graph other = spare.get();
+        return graph != null && graph.isCurrent(roots) || other != null && other.isCurrent(roots);
     }
 
     private void replaceGraph() throws EngineException {
@@ -174,6 +190,15 @@ final class Pools {
         claims.take();
     }
 
+    private boolean hasUnmergeableChanges(int[] plan) {
+        for (int at = 0; !claims.isEmpty() && at < plan.length; at += NEED_SIZE) {
+            if (plan[at] == COLUMN && plan[at + 2] != 0 && !AtomicMerge.canMerge(plan[at + 2])) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private boolean isResident(Object root) {
         return root instanceof AtomicInteger[] && ((Object[]) root).length > MANY_ATOMICS
                 || movedByProgram != null && root instanceof Object[] && movedByProgram.contains(root);
@@ -206,6 +231,16 @@ final class Pools {
         }
     }
 
+    /** For the native library, after a tentative launch. If it returns false, no object gets the launch's results. */
+    boolean commitAtomics() {
+        AtomicCommit.Outcome outcome = AtomicCommit.of(graph.unmergeableColumns());
+        hasLostRace = outcome == AtomicCommit.Outcome.PARTLY_DONE;
+        if (outcome != AtomicCommit.Outcome.DONE) {
+            graph.dropResults();
+        }
+        return outcome == AtomicCommit.Outcome.DONE;
+    }
+
     /** Must follow every launch. Returns whether it bound any pools. */
     boolean afterLaunch() throws EngineException {
         if (!isBound) {
@@ -214,7 +249,7 @@ final class Pools {
         isBound = false;
         long start = System.nanoTime();
         try {
-            if (graph != null && !graph.afterLaunch()) {
+            if (graph != null && !graph.afterLaunch() || hasLostRace) {
                 String problem = "another thread changed an atomic while the kernel used the results of its own "
                         + "changes, or changed it in several ways. It has kept that thread's value. An "
                         + "AtomicIntegerArray can be shared so on the CPU, and any atomic in mode JTP";

@@ -68,7 +68,7 @@ final class BytecodePath {
     boolean takeTurn(String entry, Range range, int passes, Device device) throws EngineException {
         Permit permit = permits.get(entry);
         BytecodeTrial trial = permit == null ? null : permit.trials[BytecodeTrial.indexOf(range, passes)];
-        if (trial == null || permit.device != device || !trial.picksBytecode()) {
+        if (trial == null || permit.device != device || !trial.picksBytecode() || !range.isValid()) {
             return false;
         }
         if (permit.loop == null && SUITS.get(kernel.getClass())) {
@@ -83,7 +83,6 @@ final class BytecodePath {
             return false;
         }
         try {
-            // An array of objects may by now hold one whose methods do more than the translator has seen.
             if (permit.hasPools) {
                 runOnCopies(permit.loop, range, passes, trial.nanosToShare() / passes);
             } else {

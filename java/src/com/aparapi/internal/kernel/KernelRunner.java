@@ -258,9 +258,9 @@ public class KernelRunner {
 
     // ---- Progress ----
 
-    /** For the Java path. False if the pass is not to run. */
+    /** For the Java path. False if it is not to run. One that was seen in a launch that was undone runs again. */
     public boolean startPass(int number) {
-        if (number > 0 && cancelled) {
+        if (cancelled && number > Math.max(0, passSeen)) {
             return false;
         }
         pass.lazySet(number);

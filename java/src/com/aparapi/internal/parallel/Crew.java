@@ -51,6 +51,10 @@ public final class Crew {
         spinNanos = hasCoreForEach ? SPIN_NANOS : 0;
     }
 
+    static boolean owns(Thread thread) {
+        return thread instanceof PoolThread;
+    }
+
     /** The task must not throw. */
     public void start(Runnable task) {
         offer(task);
