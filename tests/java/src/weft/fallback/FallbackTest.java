@@ -5,6 +5,7 @@ import static org.junit.Assert.assertSame;
 import static org.junit.Assert.assertTrue;
 import static weft.support.Checks.assertContains;
 import static weft.support.Checks.assertEach;
+import static weft.support.Checks.assertFaults;
 import static weft.support.Checks.executeDuring;
 import static weft.support.Checks.in;
 import static weft.support.Checks.line;
@@ -98,6 +99,26 @@ public class FallbackTest {
     public void aStaticInitializerMayExecuteAKernelThatUsesItsClass() {
         assertEach(Lengths.KERNEL.counts, Lengths::of);
         assertOneWarning("toString");
+    }
+
+    /** The same, but after a barrier. */
+    private static final class Stalled {
+        static final Kernel KERNEL = in(EXECUTION_MODE.JTP, new Counter(4) {
+            @Override public void run() {
+                localBarrier();
+                counts[getGlobalId()] = one();
+            }
+        });
+        static final Throwable CAUSE =
+                assertFaults(IllegalStateException.class, () -> KERNEL.execute(Range.create(4, 4)));
+
+        static int one() { return 1; }
+    }
+
+    @Test(timeout = 120_000)
+    public void withBarriersThatIsReported() {
+        assertContains(Stalled.CAUSE.getMessage(), "static initializer");
+        assertEquals("run", Stalled.CAUSE.getStackTrace()[0].getMethodName());
     }
 
     @Test(timeout = 120_000)

@@ -90,6 +90,11 @@ public final class Crew {
         running.awaitAdvance(phase);
     }
 
+    /** Lets {@link #join} return, though tasks may still be running. */
+    public void abandon() {
+        running.forceTermination();
+    }
+
     private Offer offer(Runnable task) {
         Offer offer = new Offer(task);
         running.register();

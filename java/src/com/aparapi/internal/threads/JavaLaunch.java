@@ -29,6 +29,8 @@ public final class JavaLaunch {
     final int groupSize;
     final boolean dealsGroups;
     boolean hasLightItems;
+    /** False where that makes no difference. */
+    boolean isInsideInitializer;
 
     /** The groups or items of a pass. */
     private final long units;
@@ -56,7 +58,8 @@ public final class JavaLaunch {
     /** In a static initializer the calling thread works alone, since another that used the class would wait for it. */
     public void runOnPool(int passes) {
         int count = workerCount();
-        run(passes, count > 1 && Initializers.isInsideOne() ? 1 : count, Shares.MOST_CHUNKS);
+        isInsideInitializer = (count > 1 || layout.mayHaveBarriers) && Initializers.isInsideOne();
+        run(passes, isInsideInitializer ? 1 : count, Shares.MOST_CHUNKS);
     }
 
     /** Whether Java threads need nothing for a kernel of the class but plain copies of it. */

@@ -40,21 +40,42 @@ public final class Worker implements Runnable, Shares.Taker {
 
     /** The items of a group, a thread each. Ending counts as arriving, which exposes a barrier that only some reach. */
     private final class Team extends Phaser {
-        final Crew crew = new Crew(false);
+        private final Crew crew = new Crew(false);
+        private final StallWatch watch;
         private volatile boolean someoneEnded;
 
         Team(int size) {
             super(size);
+            watch = new StallWatch(size, this::abandon);
         }
 
         void start() {
+            watch.enter(0);
+            if (launch.isInsideInitializer) {
+                watch.start();
+            }
             for (int i = 1; i < getRegisteredParties(); i++) {
-                Item item = items[i];
+                int item = i;
                 int x = origin[0] + i % extent[0];
                 int y = origin[1] + i / extent[0] % extent[1];
                 int z = origin[2] + i / extent[0] / extent[1];
-                crew.start(() -> end(item.run(x, y, z, 1)));
+                crew.start(() -> {
+                    watch.enter(item);
+                    end(items[item].run(x, y, z, 1));
+                    watch.leave(item);
+                });
             }
+        }
+
+        void join() {
+            crew.join();
+            watch.stop();
+        }
+
+        private void abandon(Throwable cause) {
+            launch.fail(items[0].copy, cause);
+            forceTermination();
+            crew.abandon();
         }
 
         void end(boolean succeeded) {
@@ -176,7 +197,7 @@ public final class Worker implements Runnable, Shares.Taker {
         isFirstItem = false;
         if (team != null) {
             team.end(succeeded);
-            team.crew.join();
+            team.join();
             team = null;
             return;
         }
