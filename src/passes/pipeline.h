@@ -13,6 +13,7 @@ struct kernel_traits {
     bool uses_groups; /* it has a barrier, or asks for a local or group id, size or count */
     bool has_barriers;
     bool orders_atomics; /* it uses some atomic's result, so atomics acquire and release */
+    bool has_fast_math;  /* so other code for it could give other results */
     struct loop_survey loops;
     bool spins;                                /* a loop's way out depends on an atomic's result */
     uint64_t read[BITS_WORDS(MAX_PARAMETERS)]; /* buffers that it may read */

@@ -47,6 +47,18 @@ static void find_builtin_uses(struct unit *unit, struct kernel_traits *traits) {
     }
 }
 
+static bool has_fast_math(LLVMValueRef function) {
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            if (LLVMCanValueUseFastMathFlags(instruction) &&
+                LLVMGetFastMathFlags(instruction) &
+                    (LLVMFastMathAllowReassoc | LLVMFastMathAllowContract))
+                return true;
+        }
+    }
+    return false;
+}
+
 static weft_status prepare(struct unit *unit, void *context) {
     struct prepared_kernel *kernel = context;
     const struct kernel_image *image = kernel->image;
@@ -66,7 +78,9 @@ static weft_status prepare(struct unit *unit, void *context) {
     kernel->traits.loops = survey_loops(unit);
     find_builtin_uses(unit, &kernel->traits);
     find_buffer_accesses(unit, image, &kernel->traits);
-    find_steering(unit, &kernel->steering);
+    kernel->traits.has_fast_math = has_fast_math(unit_kernel(unit));
+    if (!kernel->traits.has_fast_math)
+        find_steering(unit, &kernel->steering);
     TRY(footprint_build(unit, image, &kernel->footprint));
     return unit_write_bitcode(unit, &kernel->bitcode);
 }

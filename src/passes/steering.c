@@ -102,22 +102,8 @@ static void visit_all(struct search *search, void (*visit)(struct search *, LLVM
     }
 }
 
-static bool has_fast_math(LLVMValueRef function) {
-    FOR_EACH_BLOCK (block, function) {
-        FOR_EACH_INSTRUCTION (instruction, block) {
-            if (LLVMCanValueUseFastMathFlags(instruction) &&
-                LLVMGetFastMathFlags(instruction) &
-                    (LLVMFastMathAllowReassoc | LLVMFastMathAllowContract))
-                return true;
-        }
-    }
-    return false;
-}
-
 void find_steering(struct unit *unit, struct steering *steering) {
     LLVMValueRef function = unit_kernel(unit);
-    if (has_fast_math(function))
-        return;
     struct search search = {.unit = unit, .cfg = cfg_build(unit, function), .steering = steering};
     for (unsigned slot = 0; slot < LLVMCountParams(function); slot++)
         if (is_integer(LLVMGetParam(function, slot)))

@@ -16,7 +16,6 @@ struct steering {
     uint64_t masks[MAX_STEERING];   /* the bits of each that the kernel sees */
 };
 
-/* Finds none in a kernel with fast math, whose results may depend on what the compiler knows. */
 void find_steering(struct unit *unit, struct steering *steering);
 
 /* Replaces the fixed ones with constants. */

@@ -23,11 +23,17 @@ static const char SOURCE[] =
     "    int next = out[I ^ 1];\n"
     "    weft_barrier();\n"
     "    out[I] = next;\n"
+    "}\n"
+    "WEFT_KERNEL void loose_turn(int *out) {\n"
+    "#pragma clang fp reassociate(on)\n"
+    "    float next = out[I ^ 1] * 0.7f;\n"
+    "    weft_barrier();\n"
+    "    out[I] = next / weft_global_size(0) + I % weft_global_size(0);\n"
     "}\n";
 
 enum { ITEMS = 4096, HOT = 10000000, TAPS = 1, WIDTH = 2, BOTH = TAPS | WIDTH };
 
-static struct kernel *sum, *mixed, *turn;
+static struct kernel *sum, *mixed, *turn, *loose_turn;
 static int out[ITEMS];
 
 static weft_status create_kernels(struct unit *unit, void *unused) {
@@ -35,6 +41,7 @@ static weft_status create_kernels(struct unit *unit, void *unused) {
     image_list images = compile_c_kernels(unit, SOURCE);
     assert_ok(kernel_create(find_image(&images, "sum"), &sum));
     assert_ok(kernel_create(find_image(&images, "turn"), &turn));
+    assert_ok(kernel_create(find_image(&images, "loose_turn"), &loose_turn));
     return kernel_create(find_image(&images, "mixed"), &mixed);
 }
 
@@ -48,6 +55,7 @@ static int tear_down(void **state) {
     kernel_free(sum);
     kernel_free(mixed);
     kernel_free(turn);
+    kernel_free(loose_turn);
     return 0;
 }
 
@@ -134,27 +142,32 @@ TEST(a_hot_kernel_gets_code_for_its_values_up_to_a_limit) {
     assert_ptr_equal(prepare_sum(sum, 4, 100, 1), general);
 }
 
-static struct executable *prepare_turn(int group) {
+static struct executable *prepare_turn(struct kernel *kernel, int group) {
     static weft_range range;
     static struct value array = {
         .kind = VALUE_HOST, .handle = out, .count = ITEMS, .element_size = 4};
     static struct launch_request request = {.range = &range, .values = &array};
     range = weft_groups(weft_range(16 * group), group);
-    request.kernel = turn;
+    request.kernel = kernel;
     assert_ok(plan_launch(&request, &plan));
     assert_ok(prepare_on(&plan, cpu_device()));
     return plan.launch.executable;
 }
 
 TEST(a_group_that_could_be_one_gang_gets_thorough_code_later) {
-    struct executable *general = prepare_turn(64);
+    struct executable *general = prepare_turn(turn, 64);
     for (int times_hot = 1; times_hot <= 4; times_hot++) {
         specializer_note(&plan, HOT, true);
         background_finish();
-        assert_int_equal(prepare_turn(64) != general, times_hot == 4);
+        assert_int_equal(prepare_turn(turn, 64) != general, times_hot == 4);
     }
     assert_null(plan.specializer);
-    prepare_turn(100);
+    prepare_turn(turn, 100);
+    assert_null(plan.specializer);
+}
+
+TEST(a_kernel_with_fast_math_keeps_its_code) {
+    prepare_turn(loose_turn, 64);
     assert_null(plan.specializer);
 }
 
@@ -200,6 +213,7 @@ int main(void) {
         cmocka_unit_test(each_value_is_judged_alone),
         CASE(a_hot_kernel_gets_code_for_its_values_up_to_a_limit),
         CASE(a_group_that_could_be_one_gang_gets_thorough_code_later),
+        CASE(a_kernel_with_fast_math_keeps_its_code),
         CASE(the_cache_gives_specialized_code_at_once),
         CASE(a_first_launch_in_pieces_runs_each_pass_once),
         CASE(a_fixed_divisor_of_zero_still_faults),

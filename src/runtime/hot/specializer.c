@@ -45,8 +45,9 @@ static const struct steering *steering_of(const struct plan *plan) {
 
 static bool may_be_thorough(const struct plan *plan) {
     const struct backend *backend = plan->device->backend;
-    return backend->gains_from_thoroughness &&
-           backend->gains_from_thoroughness(&plan->request->kernel->prepared, &plan->variant);
+    const struct prepared_kernel *kernel = &plan->request->kernel->prepared;
+    return !kernel->traits.has_fast_math && backend->gains_from_thoroughness &&
+           backend->gains_from_thoroughness(kernel, &plan->variant);
 }
 
 static struct fixed_values all_values(const struct plan *plan) {

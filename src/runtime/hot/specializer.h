@@ -2,8 +2,7 @@
  *
  * Each general variant has a specializer, which times a sample of its launches and has versions
  * with the stable values fixed compiled in the background, later thoroughly if the back end gains
- * from that. A list of those goes in the disk cache,
- * so that the next process starts with them. */
+ * from that. A list of those goes in the disk cache, so that the next process starts with them. */
 #pragma once
 
 #include "runtime/plan.h"
