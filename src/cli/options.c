@@ -89,6 +89,15 @@ static struct option respell_dependencies(struct options *options, struct option
     return option;
 }
 
+/* gcc's preprocessor takes -M options, some with a word after them, where clang's takes none. */
+static bool passes_dependency_word(const struct options *options, struct option option) {
+    const char *before =
+        options->list.count ? options->list.items[options->list.count - 1].value : NULL;
+    return option.value && is_among(option.word, "-Xpreprocessor") &&
+           (starts_with(option.value, "-M") ||
+            (before && is_among(before, "-MD -MMD -MF -MT -MQ")));
+}
+
 /* As for gcc, the last -O decides, unless fast math itself is named. */
 static bool asks_for_fast_math(const struct options *options) {
     const char *named = NULL, *level = "";
@@ -123,6 +132,8 @@ weft_status parse_options(struct arena *arena, word_list words, struct options *
             language = value_of(option, "-x");
             continue;
         }
+        if (passes_dependency_word(options, option))
+            option.role = ROLE_HOST;
         option = respell_dependencies(options, option);
         note_option(options, option);
         options->links |= (option.role & ROLES_OF_INPUTS) && !is_header(option);

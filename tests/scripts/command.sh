@@ -100,6 +100,8 @@ for compiler in "$@"; do
     rm ./*.o ./*.d
 done
 export WEFT_CC="$gcc"
+exits 0 "$weft" cc -Iinclude -Dpower=2 -Dfirst=1 -Xpreprocessor -MD -Xpreprocessor passed.d -c one.c
+has include/fill.h passed.d
 
 # A setting that means nothing is an error, and not ignored.
 printf '#include <err.h>\n#include <weft.h>\nWEFT_KERNEL void k(void) {}
