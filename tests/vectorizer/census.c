@@ -38,6 +38,15 @@ static void count_instruction(struct unit *unit, struct census *census, LLVMValu
         census->float_lanes = LLVMGetVectorSize(type);
 }
 
+static void count_source(struct unit *unit, struct census *census) {
+    const struct cfg *cfg = cfg_build(unit, unit_kernel(unit));
+    census->source_loops = (unsigned)cfg->loops.count;
+    for (size_t b = 0; b < cfg->blocks.count; b++)
+        FOR_EACH_INSTRUCTION (instruction, cfg->blocks.items[b]->ref)
+            census->looped_source_loads +=
+                cfg->blocks.items[b]->loop && LLVMIsALoadInst(instruction);
+}
+
 static struct variant typical_variant(const struct kernel *kernel) {
     struct variant variant = {0};
     struct geometry geometry = {.size = {SIDE, SIDE, 1}, .group = {1, 1, 1}};
@@ -68,7 +77,7 @@ static weft_status compile_and_count(struct unit *unit, void *context) {
     variant.fixed.is_thorough = census->is_thorough;
     LLVMTargetMachineRef machine;
     TRY(specialize_kernel(unit, &kernel->prepared, &variant));
-    census->source_loops = (unsigned)cfg_build(unit, unit_kernel(unit))->loops.count;
+    count_source(unit, census);
     TRY(use_cpu_target(unit, census->target, &machine));
     TRY(lower_for_cpu(unit, &kernel->prepared, &variant, census->target, machine, &census->header));
     value_list all = list_instructions(

@@ -28,6 +28,7 @@ struct census {
     unsigned float_lanes;      /* in the widest arithmetic on floats */
     unsigned vector_divisions; /* of integers, which x86 would take apart */
     unsigned source_loops;     /* in what the back end is given */
+    unsigned looped_source_loads;
     unsigned locked_operations;
     unsigned reductions; /* of a vector to its sum */
     unsigned own_calls;  /* of the functions that move tiles and load tables */

@@ -160,6 +160,22 @@ static void a_lone_item_has_its_own_loop_vectorized(void **target) {
     assert_true(census.reductions > 0);
 }
 
+WEFT_KERNEL static void nearest(int n, const float *points, const float *centres, float *out) {
+    int i = weft_global_id(0);
+    float least = 1e30f;
+    for (int c = 0; c < n; c++) {
+        float distance = 0;
+        for (int d = 0; d < 12; d++)
+            distance += points[12 * i + d] * centres[12 * c + d];
+        least = distance < least ? distance : least;
+    }
+    out[i] = least;
+}
+
+static void loads_that_unrolling_makes_invariant_leave_their_loop(void **target) {
+    assert_int_equal(CENSUS(nearest).looped_source_loads, 12);
+}
+
 WEFT_KERNEL static void corner(const int *index, const float *points, float *out) {
     int i = weft_global_id(0), first = 3 * index[i];
     out[i] = points[first] * points[first + 1] + points[first + 2];
@@ -216,6 +232,7 @@ int main(void) {
         FOR_EACH_SET(a_private_array_is_interleaved),
         FOR_EACH_SET(private_arrays_that_swap_are_interleaved),
         FOR_EACH_SET(a_lone_item_has_its_own_loop_vectorized),
+        FOR_EACH_SET(loads_that_unrolling_makes_invariant_leave_their_loop),
         FOR_EACH_SET(a_gathered_record_is_loaded_whole),
         FOR_EACH_SET(a_shift_by_a_variable_is_likely_uniform),
         FOR_EACH_SET(a_table_for_each_byte_is_in_registers),

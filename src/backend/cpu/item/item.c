@@ -139,7 +139,7 @@ weft_status make_item(struct unit *unit, const struct prepared_kernel *kernel,
     lower_ids(unit, item);
     narrow_arithmetic(unit, item->function);
     if (item->layout == LAYOUT_RANGE_ROWS && !item->is_folded) {
-        TRY(normalize_control_flow(unit));
+        TRY(normalize_control_flow(unit)); /* for the analysis; private memory then adds loops */
         choose_lane_axis(unit, item);
     }
     item->private_bytes = lower_private_memory(unit, item);
