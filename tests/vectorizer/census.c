@@ -27,7 +27,8 @@ static void count_instruction(struct unit *unit, struct census *census, LLVMValu
                           is_vector(LLVMGetOperand(instruction, 0));
     census->own_calls +=
         called_function(instruction) && !LLVMIsDeclaration(called_function(instruction));
-    census->reductions += calls_intrinsic(instruction, "llvm.vector.reduce.add");
+    census->reductions += calls_intrinsic(instruction, "llvm.vector.reduce.add") ||
+                          calls_intrinsic(instruction, "llvm.vector.reduce.fadd");
     census->lane_moves += opcode == LLVMExtractElement;
     census->vector_divisions += is_integer_division(instruction) && is_vector(instruction);
     census->packings += calls_intrinsic(instruction, "llvm.x86.avx512.mask.compress") ||

@@ -176,6 +176,21 @@ static void loads_that_unrolling_makes_invariant_leave_their_loop(void **target)
     assert_int_equal(CENSUS(nearest).looped_source_loads, 12);
 }
 
+WEFT_KERNEL static void sum_own_row_loosely(int n, const float *in, float *out) {
+#ifdef __clang__
+#pragma clang fp reassociate(on)
+#endif
+    int row = weft_global_id(0);
+    float sum = 0;
+    for (int k = 0; k < n; k++)
+        sum += in[row * n + k];
+    out[row] = sum;
+}
+
+static void both_ways_add_in_one_order_even_with_fast_math(void **target) {
+    assert_int_equal(CENSUS(sum_own_row_loosely).reductions, 0);
+}
+
 WEFT_KERNEL static void corner(const int *index, const float *points, float *out) {
     int i = weft_global_id(0), first = 3 * index[i];
     out[i] = points[first] * points[first + 1] + points[first + 2];
@@ -233,6 +248,7 @@ int main(void) {
         FOR_EACH_SET(private_arrays_that_swap_are_interleaved),
         FOR_EACH_SET(a_lone_item_has_its_own_loop_vectorized),
         FOR_EACH_SET(loads_that_unrolling_makes_invariant_leave_their_loop),
+        FOR_EACH_SET(both_ways_add_in_one_order_even_with_fast_math),
         FOR_EACH_SET(a_gathered_record_is_loaded_whole),
         FOR_EACH_SET(a_shift_by_a_variable_is_likely_uniform),
         FOR_EACH_SET(a_table_for_each_byte_is_in_registers),

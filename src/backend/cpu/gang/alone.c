@@ -25,10 +25,11 @@ weft_status make_lone_gang(struct unit *unit, const struct item *item,
     *gang =
         vectorize_item(unit, item, assume_no_divergence(unit, item->function), target, SCALAR_FORM);
     value_list instructions = list_instructions(unit, item->function);
+    /* With fast math, the result would show which way had run an item. */
+    if (item->kernel->traits.has_fast_math || item->is_strip || instructions.count > LARGEST_ITEM)
+        return WEFT_OK;
     bool may_gain = divergence->cfg->loops.count;
     for (size_t i = 0; i < instructions.count && !may_gain; i++)
         may_gain = has_distant_lanes(unit, item, divergence, target, instructions.items[i]);
-    return may_gain && !item->is_strip && instructions.count <= LARGEST_ITEM
-               ? unit_run_passes_on(unit, *gang, VECTORIZE, machine)
-               : WEFT_OK;
+    return may_gain ? unit_run_passes_on(unit, *gang, VECTORIZE, machine) : WEFT_OK;
 }
