@@ -23,7 +23,7 @@ enum { ROWS_FOR_A_SLICE = 16384, NANOSECONDS_TO_PIN = 30 };
 enum { FEW_BYTES = 4096 };
 
 /* Threads that have not met at an atomic while this much was copied are taken to share none. */
-enum { MOST_TENTATIVE_BYTES = 1 << 30 };
+enum { MOST_TENTATIVE_BYTES = 256 << 20 };
 
 struct loan {
     JNIEnv *env;
@@ -229,7 +229,7 @@ static void try_making_tentative(struct loan *loan) {
         !can_be_undone(loan->binding))
         return;
     loan->is_tentative = true;
-    try_copying(loan, MOST_BYTES_FOR_FEW_ITEMS);
+    try_copying(loan, MOST_TENTATIVE_BYTES);
     loan->is_tentative = loan->block;
     for (size_t i = 0; loan->block && i < loan->copy_count; i++)
         program->tentative_bytes += loan->copies[i].size;
