@@ -185,6 +185,13 @@ bool loop_contains(const struct loop *loop, const struct block *block) {
     return around == loop;
 }
 
+block_list loop_blocks(const struct cfg *cfg, const struct loop *loop) {
+    size_t first = loop->header->index, end = first;
+    while (end < cfg->blocks.count && loop_contains(loop, cfg->blocks.items[end]))
+        end++;
+    return (block_list){.items = cfg->blocks.items + first, .count = end - first};
+}
+
 const struct loop *outermost_loop(const struct loop *loop) {
     while (loop && loop->parent)
         loop = loop->parent;

@@ -49,5 +49,7 @@ struct block *cfg_block_of(const struct cfg *cfg, LLVMValueRef value);
 bool block_dominates(const struct block *dominator, const struct block *block);
 /* A null loop stands for the whole function, and a null block for what is outside every loop. */
 bool loop_contains(const struct loop *loop, const struct block *block);
+/* Those of a loop in a reducible graph, header first: a part of the graph's own list. */
+block_list loop_blocks(const struct cfg *cfg, const struct loop *loop);
 /* Null for null. */
 const struct loop *outermost_loop(const struct loop *loop);

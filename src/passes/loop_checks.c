@@ -147,11 +147,9 @@ static void run_copy_if_unsafe(const struct rising_loop *rising) {
 
 /* Empty unless the loop is innermost, small, and free of barriers and polls. */
 static value_list find_linear_checks(struct rising_loop *rising, size_t *size) {
-    const block_list *all = &rising->cfg->blocks;
+    const block_list *all = &rising->blocks;
     value_list checks = {0};
-    for (size_t b = rising->loop->header->index;
-         b < all->count && loop_contains(rising->loop, all->items[b]); b++) {
-        LIST_PUSH(rising->unit->arena, rising->blocks, all->items[b]);
+    for (size_t b = 0; b < all->count; b++) {
         FOR_EACH_INSTRUCTION (call, all->items[b]->ref) {
             enum builtin builtin = builtin_called(call);
             if (all->items[b]->loop != rising->loop || ++*size > LARGEST_LOOP ||
@@ -168,7 +166,8 @@ static value_list find_linear_checks(struct rising_loop *rising, size_t *size) {
 
 /* Returns the instructions copied. */
 static size_t hoist_from(struct unit *unit, const struct cfg *cfg, const struct loop *loop) {
-    struct rising_loop rising = {.unit = unit, .cfg = cfg, .loop = loop};
+    struct rising_loop rising = {
+        .unit = unit, .cfg = cfg, .loop = loop, .blocks = loop_blocks(cfg, loop)};
     if (!find_loop_counter(unit, cfg, loop, &rising.counter))
         return 0;
     size_t size = 0;

@@ -152,8 +152,9 @@ TEST(rows_in_turn_where_a_kernel_transposes) {
         assert_runs(run % 2 ? transpose : transpose_in_line,
                     run % 2 ? weft_range(columns + 3, rows + 2) : weft_range(count), rows, columns,
                     weft_array(in, count), weft_array(out, count));
-        assert_each(i, count, out[i % columns * rows + i / columns],
-                    run % 2 || in[i] % 7 ? in[i] : 0);
+        for (int i = 0; i < count; i++)
+            assert_int_equal(out[i % columns * rows + i / columns],
+                             run % 2 || in[i] % 7 ? in[i] : 0);
         guarded_free(from);
         guarded_free(to);
     }

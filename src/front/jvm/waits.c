@@ -103,10 +103,9 @@ static bool changes_atomic(const struct block *block) {
  */
 static bool waits_on(struct search search, const struct shared_read *read) {
     bool has_exit[VARYING + 1] = {0}, has_atomic_change = false;
-    for (size_t i = search.loop->header->index;
-         i < search.cfg->blocks.count && loop_contains(search.loop, search.cfg->blocks.items[i]);
-         i++) {
-        const struct block *block = search.cfg->blocks.items[i];
+    block_list blocks = loop_blocks(search.cfg, search.loop);
+    for (size_t i = 0; i < blocks.count; i++) {
+        const struct block *block = blocks.items[i];
         search.steps = 0;
         if (leaves_loop(search.loop, block))
             has_exit[course_of_branch(&search, block, NULL)] = true;

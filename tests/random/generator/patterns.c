@@ -144,6 +144,10 @@ static void write_own_cell(struct plan *plan, bool is_in_loop) {
 static const char *expand(struct plan *plan, const char *text, int depth);
 
 static void expand_rule(struct plan *plan, char rule, int depth) {
+    if (rule == 'o' || rule == 'O') {
+        write_own_cell(plan, rule == 'O');
+        return;
+    }
     const char *const *texts = texts_for(rule, plan->is_real);
     int count = 1;
     while (texts[count])
@@ -171,10 +175,8 @@ static const char *expand(struct plan *plan, const char *text, int depth) {
             text = expand_element(plan, text + 1, depth);
         else if (*text != '$')
             putchar(*text);
-        else if (*++text == 'o' || *text == 'O')
-            write_own_cell(plan, *text == 'O');
         else
-            expand_rule(plan, *text, depth);
+            expand_rule(plan, *++text, depth);
     }
     return text;
 }

@@ -48,10 +48,10 @@ static bool has_row_to_itself(struct unit *unit, const struct cfg *cfg, LLVMValu
                               bool is_sure) {
     const struct block *home = cfg_block_of(cfg, access);
     bool is_stored = false;
-    for (size_t b = home->loop->header->index;
-         b < cfg->blocks.count && loop_contains(home->loop, cfg->blocks.items[b]); b++) {
-        FOR_EACH_INSTRUCTION (other, cfg->blocks.items[b]->ref) {
-            if (builtin_called(other) == BUILTIN_ATOMIC || cfg->blocks.items[b]->loop != home->loop)
+    block_list blocks = loop_blocks(cfg, home->loop);
+    for (size_t b = 0; b < blocks.count; b++) {
+        FOR_EACH_INSTRUCTION (other, blocks.items[b]->ref) {
+            if (builtin_called(other) == BUILTIN_ATOMIC || blocks.items[b]->loop != home->loop)
                 return false;
             if (!accessed_pointer(other) || regions_differ(unit, access, other) ||
                 !(access_writes(access) || access_writes(other) || other == access))
@@ -69,9 +69,9 @@ static bool has_row_to_itself(struct unit *unit, const struct cfg *cfg, LLVMValu
 
 /* Whether an item that has begun the loop is sure to run all the rounds that its counter says. */
 static bool runs_to_its_end(const struct cfg *cfg, const struct loop *loop) {
-    for (size_t b = loop->header->index;
-         b < cfg->blocks.count && loop_contains(loop, cfg->blocks.items[b]); b++) {
-        const struct block *block = cfg->blocks.items[b];
+    block_list blocks = loop_blocks(cfg, loop);
+    for (size_t b = 0; b < blocks.count; b++) {
+        const struct block *block = blocks.items[b];
         for (size_t s = 0; s < block->successors.count; s++)
             if (block != loop->latch && !loop_contains(loop, block->successors.items[s]))
                 return false;

@@ -37,14 +37,14 @@ static LLVMValueRef evaluate(struct unit *unit, const struct map *phis, LLVMValu
                                : LLVMBuildBinOp(unit->builder, opcode_of(value), a, b, ""));
 }
 
-/* By running the loop's counters. 0 if they are not constants, or it takes more than `most`. */
-static size_t count_rounds(struct unit *unit, const struct loop *loop, size_t most) {
+/* By running the loop's counters. 0 if they are not constants, or there are too many. */
+static size_t count_rounds(struct unit *unit, const struct loop *loop) {
     if (!loop->preheader || !loop->latch || loop->latch->successors.count != 2)
         return 0;
     LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch->ref));
     LLVMValueRef leaves = const_int(unit->i1, loop->latch->successors.items[0] != loop->header);
     struct map phis = {0};
-    for (size_t round = 1; round <= most; round++) {
+    for (size_t round = 1; round <= MOST_ROUNDS; round++) {
         struct map next = {0};
         const struct block *from = round == 1 ? loop->preheader : loop->latch;
         FOR_EACH_PHI (phi, loop->header->ref)
@@ -62,9 +62,9 @@ static size_t count_rounds(struct unit *unit, const struct loop *loop, size_t mo
 static size_t size_with_barrier(const struct cfg *cfg, const struct loop *loop) {
     size_t size = 0;
     bool has_barrier = false;
-    for (size_t b = loop->header->index;
-         b < cfg->blocks.count && loop_contains(loop, cfg->blocks.items[b]); b++) {
-        FOR_EACH_INSTRUCTION (instruction, cfg->blocks.items[b]->ref) {
+    block_list blocks = loop_blocks(cfg, loop);
+    for (size_t b = 0; b < blocks.count; b++) {
+        FOR_EACH_INSTRUCTION (instruction, blocks.items[b]->ref) {
             has_barrier |= builtin_called(instruction) == BUILTIN_BARRIER;
             size++;
         }
@@ -86,13 +86,13 @@ static bool request_outermost(struct unit *unit, size_t most_instructions) {
         return false;
     size_t total = list_instructions(unit, unit_kernel(unit)).count;
     size_t *rounds = ARENA_NEW(unit->arena, size_t, cfg->loops.count);
-    for (size_t l = 0; l < cfg->loops.count && total < most_instructions; l++) {
+    for (size_t l = 0; l < cfg->loops.count; l++) {
         const struct loop *loop = cfg->loops.items[l];
         if (loop->parent)
             continue;
         size_t size = size_with_barrier(cfg, loop);
-        rounds[l] = count_rounds(unit, loop, MIN(MOST_ROUNDS, (most_instructions - total) / size));
-        if (!rounds[l])
+        rounds[l] = count_rounds(unit, loop);
+        if (!rounds[l] || total + rounds[l] * size > most_instructions)
             return false;
         total += (rounds[l] - 1) * size;
     }

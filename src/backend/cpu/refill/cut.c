@@ -61,12 +61,10 @@ static unsigned block_cost(const struct divergence *divergence, const struct blo
 
 /* Returns whether lanes leave it unevenly. */
 static bool survey_loop(struct unit *unit, struct loop_cut *cut) {
-    const block_list *blocks = &cut->divergence->cfg->blocks;
     bool is_uneven = false;
-    for (size_t b = cut->loop->header->index;
-         b < blocks->count && loop_contains(cut->loop, blocks->items[b]); b++) {
-        struct block *block = blocks->items[b];
-        LIST_PUSH(unit->arena, cut->inside, block);
+    cut->inside = loop_blocks(cut->divergence->cfg, cut->loop);
+    for (size_t b = 0; b < cut->inside.count; b++) {
+        struct block *block = cut->inside.items[b];
         cut->turn_cost += block_cost(cut->divergence, block);
         if (exit_of(cut, block)) {
             LIST_PUSH(unit->arena, cut->exiting, block);

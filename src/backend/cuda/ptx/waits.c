@@ -11,9 +11,9 @@ enum { FIRST_SLEEP = 32, LONGEST_READING_SLEEP = 256, LONGEST_WRITING_SLEEP = 16
 /* 0 unless each round is like the last, and a failed one changes nothing. */
 static int longest_sleep(const struct cfg *cfg, const struct loop *loop) {
     int sleep = 0;
-    for (size_t b = loop->header->index;
-         b < cfg->blocks.count && loop_contains(loop, cfg->blocks.items[b]); b++) {
-        FOR_EACH_INSTRUCTION (instruction, cfg->blocks.items[b]->ref) {
+    block_list blocks = loop_blocks(cfg, loop);
+    for (size_t b = 0; b < blocks.count; b++) {
+        FOR_EACH_INSTRUCTION (instruction, blocks.items[b]->ref) {
             enum builtin builtin = builtin_called(instruction);
             bool tries = builtin == BUILTIN_ATOMIC &&
                          builtin_selector(instruction) <= ATOMIC_COMPARE_EXCHANGE &&
