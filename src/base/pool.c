@@ -39,13 +39,15 @@ struct job {
     alignas(CACHE_LINE_BYTES) _Atomic uint64_t offer;
     void (*work)(void *context, int worker);
     void *context;
+    /* Of all jobs, counted in the first, so that the usual offer arrives with the news of it. */
+    _Atomic uint32_t all_postings;
     alignas(CACHE_LINE_BYTES) _Atomic bool in_use;
     uint64_t postings;
 };
 
 static struct {
-    alignas(CACHE_LINE_BYTES) _Atomic uint32_t postings;
-    _Atomic int jobs_used; /* none from this index on has ever been posted */
+    alignas(
+        CACHE_LINE_BYTES) _Atomic int jobs_used; /* none from this index on has ever been posted */
     alignas(CACHE_LINE_BYTES) _Atomic int started;
     _Atomic int sleeping, unclaimed_helper;
     _Atomic int64_t retry_time;
@@ -54,6 +56,7 @@ static struct {
 } pool;
 
 static int thread_count;
+static _Thread_local struct pool_want expected[POOL_MOST_WANTS];
 
 static void forget_threads(void) {
     memset(&pool, 0, sizeof pool);
@@ -115,6 +118,21 @@ static void wake_children(int job, int worker, int helpers) {
     }
 }
 
+static void fetch(struct pool_want want) {
+    uintptr_t line = (uintptr_t)want.start / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
+    for (; line < (uintptr_t)want.start + want.bytes; line += CACHE_LINE_BYTES) {
+        if (want.writes)
+            prefetch_for_writing((const void *)line);
+        else
+            __builtin_prefetch((const void *)line);
+    }
+}
+
+void pool_fetch(unsigned place, struct pool_want want) {
+    expected[place] = want;
+    fetch(want);
+}
+
 /* `served` is the job's offer that this helper last took up. */
 static bool try_to_help(int helper, int index, uint64_t *served) {
     struct job *job = &pool.jobs[index];
@@ -124,6 +142,8 @@ static bool try_to_help(int helper, int index, uint64_t *served) {
         return false;
     *served = offer;
     _Atomic uint32_t *state = &pool.helpers[helper].state;
+    for (size_t i = 0; i < POOL_MOST_WANTS; i++)
+        fetch(expected[i]);
     *state = FIRST_JOB + (uint32_t)index;
     if (job->offer == offer) {
         wake_children(index, worker, helpers);
@@ -138,7 +158,7 @@ static bool try_to_help(int helper, int index, uint64_t *served) {
 static bool sleep_until_posting(_Atomic uint32_t *state, uint32_t postings) {
     pool.sleeping++;
     *state = ASLEEP;
-    if (pool.postings == postings)
+    if (pool.jobs[0].all_postings == postings)
         word_wait(state, ASLEEP);
     pool.sleeping--;
     return atomic_exchange(state, IDLE) != ASLEEP;
@@ -149,12 +169,13 @@ static void *run_helper(void *unused) {
     uint64_t served[MAX_JOBS] = {0};
     int64_t bedtime = clock_nanoseconds() + SPIN_NANOSECONDS;
     for (;;) {
-        uint32_t postings = pool.postings;
+        uint32_t postings = pool.jobs[0].all_postings;
         for (int i = 0; i < pool.jobs_used; i++)
             if (try_to_help(helper, i, &served[i]))
                 bedtime = clock_nanoseconds() + SPIN_NANOSECONDS;
         /* Postings for other helpers must not keep this one up. */
-        if (clock_nanoseconds() < bedtime && spin_for_change(&pool.postings, postings, bedtime))
+        if (clock_nanoseconds() < bedtime &&
+            spin_for_change(&pool.jobs[0].all_postings, postings, bedtime))
             continue;
         if (sleep_until_posting(&pool.helpers[helper].state, postings))
             bedtime = clock_nanoseconds() + SPIN_NANOSECONDS;
@@ -213,7 +234,7 @@ void pool_run(int threads, void (*work)(void *context, int worker), void *contex
     job->context = context;
     atomic_store_explicit(&job->offer, ++job->postings << 16 | (uint64_t)helpers,
                           memory_order_release);
-    pool.postings++;
+    pool.jobs[0].all_postings++;
     wake_children(index, 0, helpers);
 
     work(context, 0);

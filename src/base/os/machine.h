@@ -17,3 +17,9 @@ bool memory_has_room(uint64_t bytes);
 
 /* Makes this thread's stores that went around the cache visible before its later ones. */
 void finish_streamed_stores(void);
+
+/* Compilers write a plain prefetch unless told that the processor has this, though all accept it.
+ */
+static inline void prefetch_for_writing(const void *address) {
+    __asm__("prefetchw (%0)" : : "r"(address));
+}

@@ -114,18 +114,14 @@ static void work_on_share(const struct job *job, struct share *share, struct shi
     }
 }
 
-static void ask_for(const void *start, size_t bytes) {
-    for (size_t offset = 0; offset < bytes + CACHE_LINE_BYTES - 1; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)start + offset);
-}
-
-/* What the caller has just written would otherwise reach a helper one line after another. */
 static void ask_for_launch(const struct job *job, int number) {
-    ask_for(job, offsetof(struct job, threads));
-    __builtin_prefetch(&job->shares[number], 1);
+    pool_fetch(0,
+               (struct pool_want){job, offsetof(struct job, threads) + sizeof job->threads, false});
+    pool_fetch(1, (struct pool_want){&job->shares[number], sizeof *job->shares, true});
     const struct launch *launch = job->grid.launch;
-    ask_for(launch, sizeof *launch);
-    ask_for(launch->slots, launch->slot_count * sizeof *launch->slots);
+    pool_fetch(2, (struct pool_want){launch, sizeof *launch, false});
+    pool_fetch(
+        3, (struct pool_want){launch->slots, launch->slot_count * sizeof *launch->slots, false});
 }
 
 static float share_nanoseconds(const struct job *job) {
