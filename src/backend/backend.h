@@ -104,6 +104,9 @@ struct backend {
     weft_status (*finish)(struct queue *, struct fault *fault);
     /* Waits for the work that lingers. Null in a back end where none does. */
     weft_status (*settle)(struct device *);
+    /* If the latest launch lingered, starts an empty kernel and waits for it, which shows how much
+     * of a launch's time is the waiting. Null where `settle` is. */
+    weft_status (*ping)(struct device *);
 };
 
 extern const struct backend cpu_backend, cuda_backend, opencl_backend;

@@ -74,6 +74,11 @@ static weft_status settle(struct device *device __attribute__((unused))) {
     return WEFT_OK;
 }
 
+static weft_status ping(struct device *device __attribute__((unused))) {
+    world.busy[GPU] += world.wait + (int64_t)MICROSECOND;
+    return WEFT_OK;
+}
+
 /* It gives the background time to finish, as a launch of the length that it pretends would. */
 static weft_status launch_on_cpu(struct queue *queue, const struct launch *launch) {
     spend_time(CPU, launch);
@@ -339,12 +344,13 @@ TEST(a_gpu_that_queues_launches_wins_unless_each_is_followed_by_a_get) {
     gpu = *separate_device(0);
     queuing = *gpu.backend;
     queuing.settle = settle;
+    queuing.ping = ping;
     gpu.backend = &queuing;
     world.listed[0] = &gpu;
     start_driver();
     set_times(9 * MICROSECOND, 0);
     world.overhead[GPU] = 5 * MICROSECOND;
-    world.wait = (int64_t)(8 * MICROSECOND);
+    world.wait = (int64_t)(15 * MICROSECOND);
 
     weft_buffer *buffer;
     assert_ok(buffer_create(BUFFER_COPIED, weft_array(in, N), host_move(N).device, NULL, &buffer));

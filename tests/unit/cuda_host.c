@@ -210,15 +210,50 @@ TEST(a_recurring_launch_and_its_copies_are_one_replay) {
     cuda_backend.release(&gpu.device, address, sizeof host);
 }
 
-TEST(short_launches_are_not_held_back_once_that_has_delayed_one) {
+TEST(a_chain_in_use_keeps_its_graph_while_others_come_and_go) {
+    static struct cu_function strangers[3 * KNOWN_CHAINS];
+    static struct chains chains;
+    static struct call calls[2];
+    for (size_t i = 0; i < COUNT_OF(strangers); i++) {
+        calls[0].function = calls[1].function = &strangers[i];
+        assert_false(chains_replay(&chains, calls, 2, queue->stream.handle));
+        for (size_t k = 0; k < 2; k++)
+            courier_begin(&queue->stream.courier, &calls[k], (struct parcel){0});
+        bool is_replayed = chains_replay(&chains, calls, 2, queue->stream.handle);
+        assert_true(is_replayed || i < KNOWN_CHAINS / 2);
+    }
+    chains_forget(&chains, calls[0].function);
+}
+
+static struct launch hold_a_short_launch(void) {
     struct launch launch = counting(1);
     launch.may_linger = true;
     counter.short_work = 100;
     assert_int_equal(run(&launch), WEFT_OK);
     assert_int_equal(lazy_cuda.calls, 0);
+    return launch;
+}
+
+static void come_back_late(void) {
     usleep(100);
     cuda_backend.close_queue(queue);
     assert_int_equal(cuda_backend.open_queue(&gpu.device, &queue), 0);
+}
+
+TEST(a_pause_after_a_launch_has_settled_does_not_end_the_holding) {
+    for (int round = 0; round < 2; round++) {
+        hold_a_short_launch();
+        assert_int_equal(cuda_backend.settle(&gpu.device), 0);
+        assert_int_equal(cuda_backend.ping(&gpu.device), 0);
+        assert_int_equal(lazy_cuda.calls, 2);
+        assert_int_equal(passes.next, FIRST_PASS + 1);
+        come_back_late();
+    }
+}
+
+TEST(short_launches_are_not_held_back_once_that_has_delayed_one) {
+    struct launch launch = hold_a_short_launch();
+    come_back_late();
     launch.first_pass++;
     assert_int_equal(run(&launch), WEFT_OK);
     assert_int_equal(lazy_cuda.calls + lazy_cuda.calls_replayed, 2);
@@ -240,6 +275,8 @@ int main(void) {
         cmocka_unit_test(a_fault_stops_the_passes),
         cmocka_unit_test(a_cancellation_stops_after_the_current_pass),
         cmocka_unit_test(a_recurring_launch_and_its_copies_are_one_replay),
+        cmocka_unit_test(a_chain_in_use_keeps_its_graph_while_others_come_and_go),
+        cmocka_unit_test(a_pause_after_a_launch_has_settled_does_not_end_the_holding),
         cmocka_unit_test(short_launches_are_not_held_back_once_that_has_delayed_one),
     };
     return cmocka_run_group_tests(tests, open_queue, NULL);

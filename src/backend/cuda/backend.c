@@ -141,6 +141,14 @@ static weft_status settle(struct device *device) {
     return gpu_leave(cu_status(gpu_settle(gpu_of(device)), "finish the launch"));
 }
 
+static weft_status ping(struct device *device) {
+    struct stream *stream = gpu_of(device)->lingering;
+    if (!stream)
+        return WEFT_OK;
+    TRY(gpu_enter(gpu_of(device)));
+    return gpu_leave(cu_status(stream_ping(stream), "time a wait"));
+}
+
 const struct backend cuda_backend = {
     .name = "cuda",
     .count_devices = gpu_count,
@@ -159,4 +167,5 @@ const struct backend cuda_backend = {
     .launch = launch,
     .finish = gpu_queue_finish,
     .settle = settle,
+    .ping = ping,
 };

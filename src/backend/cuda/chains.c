@@ -72,14 +72,17 @@ static struct chain *find_or_add(struct chains *chains, const struct call *calls
     struct chain wanted = {.count = count};
     for (size_t i = 0; i < count; i++)
         wanted.functions[i] = calls[i].function;
-    for (struct chain *chain = chains->known; chain < chains->known + KNOWN_CHAINS; chain++)
+    struct chain *stalest = chains->known;
+    for (struct chain *chain = chains->known; chain < chains->known + KNOWN_CHAINS; chain++) {
         if (chain->count == count && memcmp((void *)chain->functions, (void *)wanted.functions,
                                             sizeof wanted.functions) == 0)
             return chain;
-    struct chain *added = &chains->known[chains->oldest++ % KNOWN_CHAINS];
-    forget(added);
-    *added = wanted;
-    return added;
+        if (chain->last_use < stalest->last_use)
+            stalest = chain;
+    }
+    forget(stalest);
+    *stalest = wanted;
+    return stalest;
 }
 
 static bool make_graph(struct chain *chain, const struct call *calls) {
@@ -92,6 +95,7 @@ bool chains_replay(struct chains *chains, const struct call *calls, size_t count
     if (count < 2)
         return false;
     struct chain *chain = find_or_add(chains, calls, count);
+    chain->last_use = ++chains->uses;
     chain->calls_to_save += count - 1;
     if (chain->calls_to_save < CALLS_WORTH_A_GRAPH)
         return false;

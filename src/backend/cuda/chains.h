@@ -6,7 +6,12 @@
 #include "backend/cuda/driver.h"
 #include "backend/cuda/ptx/ptx.h"
 
-enum { MOST_CALLS_IN_CHAIN = 16, KNOWN_CHAINS = 32, MOST_CALL_WORDS = ENTRY_SLOTS + MAX_SLOTS };
+enum {
+    MOST_CALLS_IN_CHAIN = 16,
+    /* One kernel's run of launches can end at any length, with or without a copy at each end. */
+    KNOWN_CHAINS = 4 * MOST_CALLS_IN_CHAIN,
+    MOST_CALL_WORDS = ENTRY_SLOTS + MAX_SLOTS,
+};
 
 /* Each parameter starts at the word with its number. */
 struct call {
@@ -25,13 +30,14 @@ struct chain {
     size_t count;
     cu_function functions[MOST_CALLS_IN_CHAIN];
     size_t calls_to_save; /* that a graph would have, so far */
+    uint64_t last_use;
     struct graph *graph;
 };
 
 /* Starts as all zeros. */
 struct chains {
     struct chain known[KNOWN_CHAINS];
-    size_t oldest;
+    uint64_t uses;
 };
 
 cu_result call_start(const struct call *call, cu_stream stream);

@@ -59,8 +59,10 @@ static weft_status create_queue(struct gpu *gpu, struct queue **created) {
     return WEFT_OK;
 }
 
+/* Work that has been settled meanwhile was not delayed. */
 static void note_return(struct queue *queue) {
-    if (queue->held_since && clock_nanoseconds() - queue->held_since > MOST_HOLDING_NANOSECONDS)
+    if (queue->held_since && clock_nanoseconds() - queue->held_since > MOST_HOLDING_NANOSECONDS &&
+        stream_holds_calls(&queue->stream))
         queue->flushes_owed = FLUSHES_FOR_A_DELAY;
     queue->held_since = 0;
 }

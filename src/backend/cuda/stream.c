@@ -113,6 +113,13 @@ cu_result stream_wait(struct stream *stream) {
     return flushed ? flushed : finished;
 }
 
+cu_result stream_ping(struct stream *stream) {
+    struct call nothing;
+    courier_begin(&stream->courier, &nothing, (struct parcel){0});
+    CU_TRY(call_start(&nothing, stream->handle));
+    return stream_wait(stream);
+}
+
 cu_result stream_await(struct stream *stream, const receipt *arrived) {
     for (int64_t start = clock_nanoseconds(), queried = start; !*arrived; processor_relax()) {
         int64_t now = clock_nanoseconds();

@@ -36,5 +36,7 @@ cu_result stream_download(struct stream *stream, void *to, device_address from, 
 cu_result stream_clear(struct stream *stream, device_address address, size_t size);
 
 cu_result stream_wait(struct stream *stream);
+/* Waits as well, for a kernel that does nothing. */
+cu_result stream_ping(struct stream *stream);
 /* Waits for a share of a parcel that has been flushed, and so for all calls before the parcel's. */
 cu_result stream_await(struct stream *stream, const receipt *arrived);

@@ -214,7 +214,10 @@ static weft_status run_and_learn(struct attempt *attempt, struct fault *fault) {
     float nanoseconds = time_since(attempt, start);
     if (may_linger) {
         TRY(device->backend->settle(device));
-        nanoseconds = time_if_queued(nanoseconds, time_since(attempt, start));
+        float until_end = time_since(attempt, start);
+        TRY(device->backend->ping(device));
+        nanoseconds =
+            time_if_queued(nanoseconds, until_end, time_since(attempt, start) - until_end);
     }
     learn(attempt, nanoseconds);
     return WEFT_OK;

@@ -15,8 +15,8 @@ static const float LAUNCH_TIME = 8000, PASS_TIME = 1000, BEST_BUS_SPEED = 55;
 /* An input that has not changed is only compared (docs/cuda.md), by the CPU's threads, at best at
  * this speed for each. Until then it is uploaded, at worst at this one. */
 static const float BEST_COMPARING_SPEED = 25, WORST_UPLOAD_SPEED = 5;
-/* What a wait adds to a launch, and how often at best a GPU starts one from its queue. */
-static const float WAIT_TIME = 7000, QUEUED_LAUNCH_TIME = 2000;
+/* How often at best a GPU starts a launch from its queue. */
+static const float QUEUED_LAUNCH_TIME = 2000;
 /* A buffer's move also allocates and faults in its new storage. */
 static const float MOVE_TIME = 10000, MOVE_SPEED = 10;
 /* A split falls short of its members' joint speed, and has threads to wake. */
@@ -49,8 +49,10 @@ struct gpu_times least_times_on_gpu(const struct plan *plan, const struct device
     };
 }
 
-float time_if_queued(float until_return, float until_end) {
-    float queued = fmaxf(until_return, fmaxf(until_end - WAIT_TIME, QUEUED_LAUNCH_TIME));
+/* In a queue, an empty kernel would take as long as a pass. The rest of its time is waiting. */
+float time_if_queued(float until_return, float until_end, float of_empty_kernel) {
+    float waiting = fmaxf(0, of_empty_kernel - PASS_TIME);
+    float queued = fmaxf(until_return, fmaxf(until_end - waiting, QUEUED_LAUNCH_TIME));
     return queued + (until_end - queued) * streak_share_of_wait();
 }
 
@@ -114,7 +116,7 @@ void assess(const struct plan *plan, struct device *const *devices, size_t count
         count > 1 ? least_times_on_gpu(plan, devices[CPU_OPTION]) : (struct gpu_times){0};
     float least_on_gpu = gpu.with_same_inputs;
     if (count > 1 && might_be_queued(plan))
-        least_on_gpu = time_if_queued(0, least_on_gpu);
+        least_on_gpu = time_if_queued(0, least_on_gpu, LAUNCH_TIME);
     if (fits_in_lanes(plan, devices[CPU_OPTION]))
         least_on_gpu = MAX(least_on_gpu, policy->estimates[CPU_OPTION].typical * plan_work(plan));
     for (size_t i = 0; i < count; i++) {

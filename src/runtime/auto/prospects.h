@@ -15,8 +15,9 @@ struct gpu_times {
 
 struct gpu_times least_times_on_gpu(const struct plan *plan, const struct device *cpu);
 
-/* What a launch costs its thread, given how long it took to return and to end on an idle GPU. */
-float time_if_queued(float until_return, float until_end);
+/* What a launch costs its thread, given how long it took to return and to end on an idle GPU, and
+ * how long an empty kernel takes to end there. */
+float time_if_queued(float until_return, float until_end, float of_empty_kernel);
 
 /* The devices are as in struct candidates. Opens every option that the plan allows. */
 void assess(const struct plan *plan, struct device *const *devices, size_t count,
