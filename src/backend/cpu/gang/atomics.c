@@ -230,6 +230,7 @@ struct turns {
     struct atomic *atomic;
     struct vectors operands[3];   /* by spill slot; null for a uniform one */
     struct indexed_address lanes; /* has a base if the first are indices, and not addresses */
+    bool counts_from_start;       /* of the buffer, so that no index is negative */
 };
 
 static void find_operands(struct turns *turns) {
@@ -241,6 +242,7 @@ static void find_operands(struct turns *turns) {
         if (!is_uniform(gang->divergence, value))
             turns->operands[slot] = vectors_of(gang, value);
     }
+    turns->counts_from_start = !plan.address.constant;
     for (unsigned part = 0; plan.narrow && part < gang->parts; part++) {
         struct access access = access_for_part(gang, turns->call, &plan, part);
         turns->lanes = index_lanes(gang, &access);
@@ -262,7 +264,11 @@ static LLVMValueRef lane_operand(const struct turns *turns, unsigned operand, LL
             ? LLVMBuildExtractElement(gang->builder, parts[number / gang->lanes],
                                       const_i32(gang->unit, number % gang->lanes), "")
             : LLVMBuildLoad2(gang->builder, type, spilled_lane(gang, slot, type, lane), "");
-    return slot == SPILL_FIRST && turns->lanes.base ? address_at(gang, turns->lanes, value) : value;
+    if (slot != SPILL_FIRST || !turns->lanes.base)
+        return value;
+    if (turns->counts_from_start) /* which saves an instruction in each lane */
+        value = LLVMBuildZExt(gang->builder, value, gang->unit->i64, "");
+    return address_at(gang, turns->lanes, value);
 }
 
 static void take_turn(const struct turns *turns, LLVMValueRef lane,
