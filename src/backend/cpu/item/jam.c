@@ -58,6 +58,9 @@ static LLVMValueRef build_later_row(struct unit *unit, const struct item *item, 
     LLVMBuilderRef builder = unit->builder;
     LLVMPositionBuilderBefore(builder,
                               LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(item->function)));
+    /* A group's rows never run out, and a plain sum need not be saved across barriers. */
+    if (item->layout == LAYOUT_GROUP_ROWS)
+        return LLVMBuildNSWAdd(builder, item_row(item), const_i32(unit, distance), "");
     LLVMValueRef last = LLVMBuildSub(builder, item_parameter(item, item->function, ITEM_ROWS),
                                      const_i32(unit, 1), "");
     LLVMValueRef skipped = build_simple_intrinsic(
