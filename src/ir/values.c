@@ -144,6 +144,10 @@ void set_metadata(struct unit *unit, LLVMValueRef instruction, const char *kind,
                     LLVMMetadataAsValue(unit->context, node));
 }
 
+void mark_instruction(struct unit *unit, LLVMValueRef instruction, const char *kind) {
+    set_metadata(unit, instruction, kind, LLVMMDNodeInContext2(unit->context, NULL, 0));
+}
+
 bool has_metadata(const struct unit *unit, LLVMValueRef instruction, const char *kind) {
     return LLVMGetMetadata(instruction, metadata_kind(unit, kind));
 }

@@ -73,6 +73,8 @@ void add_parameter_attribute(LLVMValueRef function, unsigned parameter, const ch
 unsigned metadata_kind(const struct unit *unit, const char *name);
 void set_metadata(struct unit *unit, LLVMValueRef instruction, const char *kind,
                   LLVMMetadataRef node);
+/* Metadata that says nothing but that it is there. */
+void mark_instruction(struct unit *unit, LLVMValueRef instruction, const char *kind);
 bool has_metadata(const struct unit *unit, LLVMValueRef instruction, const char *kind);
 /* Promises that an i32 from a load or call lies from `first` to `last`. */
 void set_range(struct unit *unit, LLVMValueRef instruction, int64_t first, int64_t last);

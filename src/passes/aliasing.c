@@ -123,7 +123,6 @@ void describe_aliasing(struct unit *unit, const struct prepared_kernel *kernel,
         if (region)
             set_alias_region(unit, access, region);
         if (LLVMIsALoadInst(access) && never_changes(&kernel->traits, variant, &set))
-            set_metadata(unit, access, "invariant.load",
-                         LLVMMDNodeInContext2(unit->context, NULL, 0));
+            mark_instruction(unit, access, "invariant.load");
     }
 }

@@ -4,6 +4,7 @@
 #include "backend/cpu/barriers.h"
 #include "backend/cpu/driver/driver.h"
 #include "backend/cpu/gang/alone.h"
+#include "backend/cpu/item/common_rounds.h"
 #include "backend/cpu/item/jam.h"
 #include "backend/cpu/item/neighbours.h"
 #include "backend/cpu/item/rounds.h"
@@ -40,10 +41,6 @@ static const char FOLD_CONSTANTS[] =
 
 enum { REGISTERS_FOR_ROW = 8 };
 
-static LLVMValueRef lane_of(const struct item *item) {
-    return item_parameter(item, item->function, ITEM_LANE);
-}
-
 /* As their plan has them. */
 static weft_status make_gangs(struct unit *unit, const struct item *item,
                               const struct divergence *divergence, const struct cpu_target *target,
@@ -61,12 +58,17 @@ static weft_status make_gangs(struct unit *unit, const struct item *item,
     gangs->batch = make_batch(unit, item, divergence, target, gangs->plan.main);
     if (gangs->plan.has_scalar)
         TRY(make_lone_gang(unit, item, divergence, target, machine, &gangs->scalar));
-    if (gangs->plan.has_tail) {
+    if (gangs->plan.has_tail)
         gangs->tail = vectorize_item(unit, item, divergence, target, gangs->plan.tail);
-        struct map may_guess = find_safe_guesses(unit, item, divergence);
-        divergence = analyze_divergence_guessing(unit, item->function, lane_of(item), &may_guess);
-        gangs->plan.main = join_parts(unit, item, divergence, target, gangs->plan.main);
+    if (!plan_is_scalar(&gangs->plan)) {
+        TRY(split_off_common_rounds(unit, item, &divergence));
+        struct map may_guess = find_safe_guesses(unit, item, divergence, gangs->plan.has_tail);
+        if (may_guess.count)
+            divergence =
+                analyze_divergence_guessing(unit, item->function, item_lane(item), &may_guess);
     }
+    if (gangs->plan.has_tail)
+        gangs->plan.main = join_parts(unit, item, divergence, target, gangs->plan.main);
     mute_remarks(unit, false);
     gangs->main = vectorize_item(unit, item, divergence, target, gangs->plan.main);
     TRY(unit_check_well_formed(unit));
@@ -91,7 +93,7 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
     TRY(make_item(unit, kernel, variant, &item));
     unit_dump(unit, "item");
 
-    const struct divergence *divergence = analyze_divergence(unit, item.function, lane_of(&item));
+    const struct divergence *divergence = analyze_divergence(unit, item.function, item_lane(&item));
     struct memory_habits habits = find_memory_habits(unit, &item, divergence, target);
     struct traversal traversal = plan_traversal(unit, &item, &habits);
     if (habits.rows_share_loads)
@@ -99,7 +101,7 @@ weft_status lower_for_cpu(struct unit *unit, const struct prepared_kernel *kerne
     else if (habits.transposes)
         loop_over_rows(unit, &item, divergence->cfg);
     if (item.rows > 1)
-        divergence = analyze_divergence(unit, item.function, lane_of(&item));
+        divergence = analyze_divergence(unit, item.function, item_lane(&item));
     join_neighbouring_loads(unit, &item, divergence, target);
     mark_fixed_places(unit, &item);
     bool has_loops = divergence->cfg->loops.count;

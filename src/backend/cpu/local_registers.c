@@ -72,8 +72,7 @@ void mark_fixed_places(struct unit *unit, const struct item *item) {
         if (is_local_array(item, slot) &&
             find_fixed_accesses(unit, item, LLVMGetParam(item->function, slot), &accesses))
             for (size_t a = 0; a < accesses.count; a++)
-                set_metadata(unit, accesses.items[a], FIXED_PLACE,
-                             LLVMMDNodeInContext2(unit->context, NULL, 0));
+                mark_instruction(unit, accesses.items[a], FIXED_PLACE);
     }
 }
 

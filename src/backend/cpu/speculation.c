@@ -1,6 +1,7 @@
 #include "backend/cpu/speculation.h"
 
 #include "analysis/pointers.h"
+#include "backend/cpu/item/common_rounds.h"
 #include "base/numbers.h"
 #include "ir/builtins.h"
 #include "passes/aliasing.h"
@@ -79,12 +80,17 @@ static bool decides_loop_exit(const struct cfg *cfg, LLVMValueRef condition, int
 }
 
 /* Over a loop's rounds, a guess is soon wrong unless it is about a fixed bound, as in a filter that
- * tests each neighbour against the image's edge. */
+ * tests each neighbour against the image's edge, or about two indices that keep their distance from
+ * lane to lane, as the ends of a window do. */
 static bool stays_right_in_loop(const struct divergence *proved, const struct loop *loop,
                                 LLVMValueRef instruction) {
     const struct cfg *cfg = proved->cfg;
     if (LLVMIsASelectInst(instruction))
         return true; /* its condition decides */
+    struct shape first = shape_of(proved, LLVMGetOperand(instruction, 0));
+    if (LLVMIsAICmpInst(instruction) && first.stride &&
+        first.stride == shape_of(proved, LLVMGetOperand(instruction, 1)).stride)
+        return true;
     bool is_order = LLVMIsAICmpInst(instruction) &&
                     LLVMGetICmpPredicate(instruction) != LLVMIntEQ &&
                     LLVMGetICmpPredicate(instruction) != LLVMIntNE;
@@ -100,15 +106,17 @@ static bool stays_right_in_loop(const struct divergence *proved, const struct lo
 }
 
 struct map find_safe_guesses(struct unit *unit, const struct item *item,
-                             const struct divergence *proved) {
+                             const struct divergence *proved, bool can_give_up) {
     const struct cfg *cfg = proved->cfg;
-    struct map early = find_early_instructions(unit, item, proved);
+    struct map early = can_give_up ? find_early_instructions(unit, item, proved) : (struct map){0};
     struct map safe = {0};
     for (size_t b = 0; b < cfg->blocks.count; b++) {
         const struct loop *loop = cfg->blocks.items[b]->loop;
         FOR_EACH_INSTRUCTION (instruction, cfg->blocks.items[b]->ref) {
-            if (!map_get(&early, instruction))
-                break;
+            if (is_common_test(unit, instruction))
+                map_put(unit->arena, &safe, instruction, instruction);
+            if (!map_get(&early, instruction) || is_parting_test(unit, instruction))
+                continue;
             bool computes = LLVMIsABinaryOperator(instruction) || LLVMIsAICmpInst(instruction) ||
                             LLVMIsASelectInst(instruction) || is_clamp(instruction);
             if (opcode_of(instruction) == LLVMXor) /* see ACCESS_EXCHANGED */

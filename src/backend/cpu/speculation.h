@@ -10,6 +10,7 @@
 struct map find_early_instructions(struct unit *unit, const struct item *item,
                                    const struct divergence *divergence);
 
-/* The instructions among those at which a gang would rarely have to give up. */
+/* The instructions among those at which a gang would rarely have to give up, if it `can_give_up`,
+ * and the tests of item/common_rounds.h, at which it need not. */
 struct map find_safe_guesses(struct unit *unit, const struct item *item,
-                             const struct divergence *proved);
+                             const struct divergence *proved, bool can_give_up);

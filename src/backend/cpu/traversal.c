@@ -3,7 +3,7 @@
 #include "backend/cpu/gang/addresses.h"
 
 static bool rows_share_loads(struct unit *unit, const struct item *item, const struct cfg *cfg) {
-    struct map by_column = dependents_of(unit, item_parameter(item, item->function, ITEM_LANE));
+    struct map by_column = dependents_of(unit, item_lane(item));
     struct map by_row = dependents_of(unit, item_row(item));
     if (by_row.count == 1) /* there are no rows */
         return false;

@@ -17,6 +17,10 @@ enum {
     SHORT_KERNEL = 24,
     TESTED_ACCESS_COST = 16,
     SCATTERED_ACCESS_COST = 8,
+    /* Lines that lie a multiple of this apart share a few of the cache's sets. */
+    CLASHING_BYTES = 2048,
+    MOST_LEAPING_PARTS = 16,
+    FEWEST_GANGS_IN_LEAP = 8, /* for the threads to share */
 };
 
 struct survey {
@@ -24,6 +28,7 @@ struct survey {
     unsigned cost;          /* vector instructions for one part */
     unsigned local_cost;    /* those of them that go if local arrays are in registers */
     unsigned carried_words; /* the most varying 32-bit words that one loop carries */
+    uint64_t leap;          /* the most items' elements that a round passes over, if lines clash */
     bool has_loop, has_bytes;
     bool has_tiles; /* and so reads as many streams as it has lanes */
     bool has_atomic, has_atomic_by_lane;
@@ -41,9 +46,21 @@ static bool is_index_arithmetic(LLVMValueRef instruction) {
     return is_pointer(instruction) || LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
 }
 
+static uint64_t leap_of(const struct unit *unit, const struct cfg *cfg, LLVMValueRef access,
+                        const struct access_plan *plan) {
+    if (plan->pattern != ACCESS_REGULAR)
+        return 0;
+    uint64_t bytes = (uint64_t)llabs(bytes_per_round(cfg, access, &plan->address));
+    uint64_t item_bytes = (uint64_t)llabs(plan->step) * type_size(unit, accessed_type(access));
+    return bytes % CLASHING_BYTES ? 0 : bytes / item_bytes;
+}
+
 static void survey_access(const struct unit *unit, struct survey *survey, struct access_plan plan,
-                          LLVMValueRef access, const struct loop *loop, bool lanes_leave) {
-    if (loop && plan.pattern == ACCESS_SCATTERED && LLVMIsALoadInst(access))
+                          LLVMValueRef access, const struct cfg *cfg, bool lanes_leave) {
+    uint64_t leap = leap_of(unit, cfg, access, &plan);
+    survey->leap = MAX(survey->leap, leap);
+    if (cfg_block_of(cfg, access)->loop && plan.pattern == ACCESS_SCATTERED &&
+        LLVMIsALoadInst(access))
         survey->gather_in_loop = access;
     unsigned cost = plan.pattern == ACCESS_SCATTERED ? SCATTERED_ACCESS_COST
                     : plan.pattern > ACCESS_REGULAR  ? TESTED_ACCESS_COST
@@ -75,7 +92,7 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
             else if (pointer)
                 survey_access(unit, &survey,
                               plan_access(unit, item, divergence, target, instruction), instruction,
-                              block->loop, lanes_leave);
+                              divergence->cfg, lanes_leave);
             if (shape_of(divergence, instruction).kind != SHAPE_VARYING)
                 continue;
             unsigned words = words_in(unit, instruction);
@@ -89,6 +106,8 @@ static struct survey survey_item(struct unit *unit, const struct item *item,
         survey.carried_words = MAX(survey.carried_words, carried);
     }
     survey.may_lose |= survey.has_atomic_by_lane;
+    if (item->rows > 1) /* their sums already fill the registers */
+        survey.leap = 0;
     return survey;
 }
 
@@ -98,6 +117,16 @@ static bool waits_for_own_gather(struct unit *unit, LLVMValueRef gather) {
         return false;
     struct map dependents = dependents_of(unit, gather);
     return map_get(&dependents, accessed_pointer(gather));
+}
+
+/* A loop that goes down columns, or strides by the range, takes a few lines from each page, and
+ * where those clash, the caches keep nothing that was prefetched for the next gang. */
+static struct gang_form widen_for_leaps(const struct survey *survey, struct gang_form form) {
+    unsigned most_parts = survey->has_atomic_by_lane ? MAX_PARTS : MOST_LEAPING_PARTS;
+    while (!survey->has_tiles && form.parts < most_parts &&
+           (uint64_t)2 * gang_width(form) * FEWEST_GANGS_IN_LEAP <= survey->leap)
+        form.parts *= 2;
+    return form;
 }
 
 static struct gang_form widest_useful_form(struct unit *unit, const struct survey *survey,
@@ -112,6 +141,7 @@ static struct gang_form widest_useful_form(struct unit *unit, const struct surve
     else if (!survey->has_loop && !survey->has_bytes && !survey->has_atomic &&
              survey->narrow + survey->wide < SHORT_KERNEL)
         form.parts = 2;
+    form = widen_for_leaps(survey, form);
     while (form.parts > 1 &&
            (survey->cost * (form.parts + 1) > CODE_BUDGET ||
             survey->carried_words * gang_width(form) > target->register_count * register_words))

@@ -42,6 +42,9 @@ struct access_plan plan_access(struct unit *unit, const struct item *item,
                                const struct divergence *divergence, const struct cpu_target *target,
                                LLVMValueRef load_or_store);
 
+/* How far the access is likely to move in each round of its innermost loop, or 0 if unknown. */
+int64_t bytes_per_round(const struct cfg *cfg, LLVMValueRef access, const struct address *address);
+
 /* LONGEST_STEP, plus the elements from the first access to the other. 0 unless the other is sure to
  * be nearer than that, and of the same size. */
 int place_beside(struct unit *unit, LLVMValueRef first, const struct access_plan *plan,

@@ -1,5 +1,6 @@
 /* Tests the shapes that were guessed (backend/cpu/speculation.h). */
 #include "backend/cpu/gang/gang.h"
+#include "backend/cpu/item/common_rounds.h"
 
 #include <stdlib.h>
 
@@ -22,7 +23,20 @@ static bool compares_signed(LLVMValueRef instruction) {
     return calls_intrinsic(instruction, "llvm.smin") || calls_intrinsic(instruction, "llvm.smax");
 }
 
-/* For an index against a bound, the ends of the gang tell without any vector. Otherwise null. */
+static bool is_short_line(const struct gang *gang, LLVMValueRef index) {
+    return LLVMTypeOf(index) == gang->unit->i32 && !has_vectors(gang, index) &&
+           llabs(shape_of(gang->divergence, index).stride) <= INT16_MAX;
+}
+
+/* Whether the index passes the greatest value, as the instruction orders them, between two lanes.
+ */
+static LLVMValueRef wraps(const struct gang *gang, LLVMValueRef instruction, LLVMValueRef index) {
+    return spans(gang, index, const_i32(gang->unit, compares_signed(instruction) ? INT32_MAX : -1),
+                 false);
+}
+
+/* For an index against a bound, or against another with its stride, the ends of the gang tell
+ * without any vector. Otherwise null. */
 static LLVMValueRef bound_is_crossed(const struct gang *gang, LLVMValueRef instruction) {
     LLVMBuilderRef builder = gang->builder;
     if (!LLVMIsAICmpInst(instruction) && !is_clamp(instruction))
@@ -30,14 +44,17 @@ static LLVMValueRef bound_is_crossed(const struct gang *gang, LLVMValueRef instr
     unsigned first_is_bound = is_uniform(gang->divergence, LLVMGetOperand(instruction, 0));
     LLVMValueRef index = LLVMGetOperand(instruction, first_is_bound);
     LLVMValueRef bound = LLVMGetOperand(instruction, !first_is_bound);
-    if (LLVMTypeOf(index) != gang->unit->i32 || has_vectors(gang, index) ||
-        !is_uniform(gang->divergence, bound) ||
-        llabs(shape_of(gang->divergence, index).stride) > INT16_MAX)
+    if (!is_short_line(gang, index) || !is_short_line(gang, bound))
+        return NULL;
+    if (LLVMIsAICmpInst(instruction) &&
+        shape_of(gang->divergence, index).stride == shape_of(gang->divergence, bound).stride)
+        return LLVMBuildOr(builder, wraps(gang, instruction, index),
+                           wraps(gang, instruction, bound), "");
+    if (!is_uniform(gang->divergence, bound))
         return NULL;
 
-    LLVMValueRef greatest = const_i32(gang->unit, compares_signed(instruction) ? INT32_MAX : -1);
     LLVMValueRef crossed = LLVMBuildOr(builder, spans(gang, index, scalar_of(gang, bound), true),
-                                       spans(gang, index, greatest, false), "");
+                                       wraps(gang, instruction, index), "");
     if (LLVMIsAICmpInst(instruction))
         return crossed;
     LLVMValueRef clamped =
@@ -81,11 +98,18 @@ static LLVMValueRef some_lane_differs(struct gang *gang, LLVMValueRef instructio
 }
 
 void test_guess(struct gang *gang, LLVMValueRef instruction) {
-    remark(gang->unit, instruction, REMARK_GUESSED);
     LLVMValueRef wrong = bound_is_crossed(gang, instruction);
     if (!wrong)
         wrong = period_is_crossed(gang, instruction);
     if (!wrong)
         wrong = some_lane_differs(gang, instruction);
-    give_up(gang, begin_stop(gang, LLVMBuildFreeze(gang->builder, wrong, "")));
+    wrong = LLVMBuildFreeze(gang->builder, wrong, "");
+    if (is_common_test(gang->unit, instruction)) {
+        LLVMValueRef holds =
+            mask_and(gang, LLVMBuildNot(gang->builder, wrong, ""), scalar_of(gang, instruction));
+        define_value(gang, instruction)->scalar = holds;
+        return;
+    }
+    remark(gang->unit, instruction, REMARK_GUESSED);
+    give_up(gang, begin_stop(gang, wrong));
 }

@@ -325,8 +325,7 @@ static void begin_gang(struct gang *gang, struct gang_form form) {
     for (unsigned p = 0; p < LLVMCountParams(gang->function); p++)
         define_value(gang, LLVMGetParam(item->function, p))->scalar =
             LLVMGetParam(gang->function, p);
-    define_value(gang, item_parameter(item, item->function, ITEM_LANE))->scalar =
-        const_i32(unit, 0);
+    define_value(gang, item_lane(item))->scalar = const_i32(unit, 0);
     define_value(gang, item_parameter(item, item->function, ITEM_WIDTH))->scalar =
         const_i32(unit, gang_width(form));
     for (unsigned d = 0; form.is_group && d < 3; d++)

@@ -8,7 +8,7 @@
 
 enum {
     MAX_PARTS = 4,
-    MAX_GROUP_PARTS = 64, /* where one gang is a whole group */
+    MAX_GROUP_PARTS = 64, /* where one gang is a whole group; width.c has a case between */
     MAX_PART_LANES = 64,
 };
 

@@ -1,4 +1,5 @@
-/* Finds the accesses by which each lane walks along a row of its own, for tiles.c. */
+/* How an access moves from round to round of its loop. Where each lane walks along a row of its
+ * own, tiles.c takes over. */
 #include "backend/cpu/gang/patterns.h"
 
 #include "passes/aliasing.h"
@@ -14,7 +15,7 @@ static struct shape shape_over_rounds(const struct cfg *cfg, const struct loop *
         int64_t step;
         bool counts = LLVMGetIntTypeWidth(LLVMTypeOf(index)) >= 32 && is_addition(next) &&
                       LLVMGetOperand(next, 0) == index &&
-                      is_constant_int(LLVMGetOperand(next, 1), &step) && step == (int16_t)step;
+                      is_constant_int(LLVMGetOperand(next, 1), &step) && step == (int32_t)step;
         return counts ? (struct shape){SHAPE_LINEAR, 32, step} : VARYING_SHAPE;
     }
     if (!depth || !(LLVMIsABinaryOperator(index) || LLVMIsACastInst(index) ||
@@ -39,6 +40,10 @@ static struct shape walk_of(const struct cfg *cfg, LLVMValueRef access,
                                 term.scale));
     }
     return shape;
+}
+
+int64_t bytes_per_round(const struct cfg *cfg, LLVMValueRef access, const struct address *address) {
+    return cfg_block_of(cfg, access)->loop ? walk_of(cfg, access, address).stride : 0;
 }
 
 /* Whether nothing in the access's loop could tell that it is done early or late. If the walk is

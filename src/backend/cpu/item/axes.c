@@ -38,7 +38,7 @@ static double cost_along(struct unit *unit, const struct item *item, unsigned pa
 }
 
 static void move_lanes(struct unit *unit, const struct item *item) {
-    LLVMValueRef lane = item_parameter(item, item->function, ITEM_LANE);
+    LLVMValueRef lane = item_lane(item);
     LLVMValueRef index = item_parameter(item, item->function, ITEM_INDEX + item->lane_axis);
     LLVMReplaceAllUsesWith(lane, const_i32(unit, 0));
     LLVMPositionBuilderBefore(unit->builder,

@@ -132,7 +132,7 @@ static void replace_division(struct unit *unit, const struct item *item,
     LLVMValueRef result = item_parameter(item, item->function, ITEM_ROW);
     if (division->is_remainder)
         result = LLVMBuildNSWAdd(builder, item_parameter(item, item->function, ITEM_INDEX),
-                                 item_parameter(item, item->function, ITEM_LANE), "");
+                                 item_lane(item), "");
     result = LLVMBuildSExtOrBitCast(builder, result, LLVMTypeOf(division->instruction), "");
     if (division->is_signed && !division->is_remainder) {
         LLVMValueRef is_negative = LLVMBuildICmp(builder, LLVMIntSLT, division->width,

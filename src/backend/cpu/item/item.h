@@ -62,6 +62,10 @@ static inline LLVMValueRef item_parameter(const struct item *item, LLVMValueRef 
     return LLVMGetParam(function, item->slot_count + parameter);
 }
 
+static inline LLVMValueRef item_lane(const struct item *item) {
+    return item_parameter(item, item->function, ITEM_LANE);
+}
+
 /* The parameter that counts rows. */
 static inline unsigned row_parameter(const struct item *item) {
     return item->is_folded ? ITEM_ROW : ITEM_INDEX + swapped_axis(item->lane_axis, 1);

@@ -70,7 +70,7 @@ static LLVMValueRef expand_fill(struct unit *unit, LLVMValueRef fill, uint64_t l
 /* memory + shared * width + lane * lane_bytes */
 static LLVMValueRef build_lane_address(struct unit *unit, const struct item *item,
                                        LLVMValueRef shared, uint64_t lane_bytes) {
-    LLVMValueRef lane = item_parameter(item, item->function, ITEM_LANE);
+    LLVMValueRef lane = item_lane(item);
     LLVMValueRef width = item_parameter(item, item->function, ITEM_WIDTH);
     LLVMValueRef row = build_byte_offset(unit, item_parameter(item, item->function, ITEM_PRIVATE),
                                          LLVMBuildMul(unit->builder, shared, width, ""));

@@ -43,7 +43,7 @@ static LLVMValueRef start_of(struct unit *unit, LLVMValueRef buffer, LLVMValueRe
             unit->builder, LLVMIsAPHINode(offset) ? first_non_phi(LLVMGetInstructionParent(offset))
                                                   : LLVMGetNextInstruction(offset));
         start = build_base(unit, buffer, offset);
-        set_metadata(unit, start, ROW_START, LLVMMDNodeInContext2(unit->context, NULL, 0));
+        mark_instruction(unit, start, ROW_START);
         map_put(unit->arena, starts, offset, start);
     }
     return start;

@@ -239,7 +239,7 @@ static bool is_only_added_to(LLVMValueRef value, LLVMValueRef other) {
 
 /* An item must not see which gang and lane it is in, as it does through private memory. */
 static bool can_change_lanes(const struct item *item) {
-    LLVMValueRef lane = item_parameter(item, item->function, ITEM_LANE);
+    LLVMValueRef lane = item_lane(item);
     LLVMValueRef index = item_parameter(item, item->function, ITEM_INDEX + item->lane_axis);
     return is_only_added_to(lane, index) && is_only_added_to(index, lane);
 }

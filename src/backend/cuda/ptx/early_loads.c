@@ -43,8 +43,7 @@ static struct body survey_body(struct unit *unit, LLVMBasicBlockRef block) {
 
 static void want_loads_early(struct unit *unit, struct body body) {
     for (size_t i = 0; body.has_check && i < body.loads.count; i++)
-        set_metadata(unit, body.loads.items[i], WANTED_EARLY,
-                     LLVMMDNodeInContext2(unit->context, NULL, 0));
+        mark_instruction(unit, body.loads.items[i], WANTED_EARLY);
 }
 
 static void mark_loop(struct unit *unit, LLVMBasicBlockRef block) {

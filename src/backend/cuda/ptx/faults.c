@@ -204,7 +204,7 @@ static void skip_if_stopped(const struct lowering *lowering) {
     LLVMPositionBuilderBefore(unit->builder, lowering->start);
     LLVMValueRef stopped = LLVMBuildLoad2(unit->builder, unit->i32, stopped_address(lowering), "");
     /* Only earlier passes matter, so it may come from the cache that sees no later writes. */
-    set_metadata(unit, stopped, "invariant.load", LLVMMDNodeInContext2(unit->context, NULL, 0));
+    mark_instruction(unit, stopped, "invariant.load");
     if (lowering->barriers.count || variant_has_local_memory(lowering->variant))
         stopped = build_intrinsic(unit, "llvm.nvvm.barrier0.or", NULL, 0, &stopped);
     leave_if(unit, lowering->start, LLVMBuildIsNotNull(unit->builder, stopped, ""), lowering->exit);
