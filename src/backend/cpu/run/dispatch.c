@@ -32,6 +32,9 @@ static const float THREAD_NANOSECONDS = 1000, LOCKSTEP_THREAD_NANOSECONDS = 500;
 /* Long against claiming a chunk, and short against waiting for the last one. */
 static const float CHUNK_NANOSECONDS = 30000;
 static const float SHORTEST_CHUNK_NANOSECONDS = 2000, LONGEST_CHUNK_NANOSECONDS = 5000000;
+/* This much is claimed whole, so that a helper which began late has claimed it before the caller is
+ * done. Taking it over would drag its data between caches, in this launch and in the next. */
+static const float LAST_CHUNK_NANOSECONDS = 5000;
 static const float SHORT_SHARE_NANOSECONDS = 8000;
 static const float FEWEST_TURNING_ITEMS = 100000, MOST_TURNING_ITEMS = 700000; /* in a share */
 
@@ -72,7 +75,7 @@ static int64_t chunk_length(const struct job *job, float cell_nanoseconds, int64
     float nanoseconds =
         MIN(share / (float)CHUNKS_IN_SHARE, (float)remaining / 2) * cell_nanoseconds;
     nanoseconds = MIN(MAX(nanoseconds, SHORTEST_CHUNK_NANOSECONDS), longest);
-    if ((float)remaining * cell_nanoseconds < 1.5f * SHORTEST_CHUNK_NANOSECONDS)
+    if ((float)remaining * cell_nanoseconds < LAST_CHUNK_NANOSECONDS)
         return MAX(remaining, 1);
     /* However heavy the cells are, a bout needs two. */
     int64_t least = trial_has_rivals(&executable->trial) && remaining >= 4 ? 2 : 1;
