@@ -28,8 +28,7 @@ static bool is_short_line(const struct gang *gang, LLVMValueRef index) {
            llabs(shape_of(gang->divergence, index).stride) <= INT16_MAX;
 }
 
-/* Whether the index passes the greatest value, as the instruction orders them, between two lanes.
- */
+/* Whether, between two lanes, the index passes the greatest value in the instruction's order. */
 static LLVMValueRef wraps(const struct gang *gang, LLVMValueRef instruction, LLVMValueRef index) {
     return spans(gang, index, const_i32(gang->unit, compares_signed(instruction) ? INT32_MAX : -1),
                  false);

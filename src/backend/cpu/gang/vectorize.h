@@ -7,8 +7,8 @@
 #include "backend/cpu/target.h"
 
 enum {
-    MAX_PARTS = 4,
-    MAX_GROUP_PARTS = 64, /* where one gang is a whole group; width.c has a case between */
+    MAX_PARTS = 4,        /* unless a loop leaps through memory: see width.c */
+    MAX_GROUP_PARTS = 64, /* where one gang is a whole group */
     MAX_PART_LANES = 64,
 };
 
